@@ -1,0 +1,72 @@
+/* The run file: what the launcher and every recorded process share. It lies in the run's raw
+ * folder, beside one stream file for each process image, and all of them map it. */
+#ifndef SONDE_STREAM_RUN_H
+#define SONDE_STREAM_RUN_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define RAW_RUN_FILE "run"
+#define RAW_RUN_MAGIC 0x6e757265646e6f73ULL /* "sonderun" */
+
+enum { RAW_VERSION = 1, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8 };
+
+enum raw_perf_state {
+    RAW_PERF_PENDING, /* the launcher's first perf_event_open can take tens of milliseconds */
+    RAW_PERF_READY,
+    RAW_PERF_REFUSED, /* `perf_errno` says why */
+    RAW_PERF_UNWANTED,
+};
+
+/* Why a process was not recorded. */
+enum raw_miss_cause {
+    RAW_MISS_STATIC = 1,
+    RAW_MISS_SETUID,
+    RAW_MISS_FOREIGN,
+    RAW_MISS_NO_ACCESS, /* after a change of user or root it cannot reach sonde's files */
+    RAW_MISS_NO_STREAM, /* its stream file could not be made; `error` says why */
+};
+
+struct raw_miss {
+    _Atomic uint32_t cause; /* written last */
+    int32_t error;
+    char program[56]; /* base name */
+};
+
+/* All times are CLOCK_MONOTONIC unless named otherwise. */
+struct raw_run {
+    uint64_t magic;
+    uint32_t version;
+
+    /* Set by the launcher before the program starts. */
+    uint32_t asked_hz;
+    uint64_t stream_cap; /* most bytes in one stream file */
+    uint64_t start_ns, start_unix_ns;
+    char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
+    char host[72];
+    uint32_t cpus;
+    uint32_t text_size; /* bytes of `text` */
+
+    /* Set by the launcher later. */
+    _Atomic uint32_t perf_state;
+    int32_t perf_errno;
+    int32_t root_pid;
+    int32_t wait_status;
+    uint64_t end_ns;
+    uint64_t user_ns, kernel_ns; /* from wait4: the program and the children that it waited for */
+    _Atomic uint32_t finished; /* the four fields above hold; processes still alive stop sampling */
+
+    /* Set by the recorded processes. */
+    _Atomic uint32_t images; /* the streams are the files 0.raw, 1.raw, ... below this count */
+    _Atomic uint32_t miss_count;
+    uint32_t unused;
+    struct raw_miss misses[RAW_NAMED_MISSES];
+
+    /* NUL-ended strings: the result's absolute path, the working folder, then each argument. */
+    char text[];
+};
+
+/* Safe in any process, a vfork child too. */
+void raw_run_note_miss(struct raw_run *run, enum raw_miss_cause cause, int error, const char *path);
+
+#endif

@@ -1,0 +1,47 @@
+/* Walks call stacks by the objects' own unwind tables. Every function here may run in a signal
+ * handler, on many threads at once and nested on one: none locks, calls malloc, changes errno or
+ * reads memory unchecked, and a walk needs under 2 KiB of stack. */
+#ifndef SONDE_UNWIND_UNWIND_H
+#define SONDE_UNWIND_UNWIND_H
+
+#include "common/stream/frame.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* A thread's own stack. When the stack pointer lies in it, all from there to `high` is readable.
+ * Any other memory is probed before it is read. Both 0 if unknown. */
+struct stack_bounds {
+    uintptr_t low, high;
+};
+
+/* Call once, before any walk and before the program can have called dlopen: the objects loaded
+ * now are taken to stay. Runs ahead of libc's constructors and the sanitizers' start-up. */
+void unwind_init(void);
+
+/* Each fills `frames`, which holds RAW_MAX_DEPTH, innermost first, and returns their count
+ * (at least 1). A stack that is too deep keeps both its ends around RAW_MARKER_FRAMES_OMITTED;
+ * a walk that cannot reach the root ends with RAW_MARKER_CALLERS_UNKNOWN. */
+size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames);
+size_t unwind_caller(struct stack_bounds stack, raw_frame *frames);
+
+/* The frame for one code address. */
+raw_frame unwind_frame_at(uintptr_t address);
+
+/* An ELF object that a walk has met. It never changes, and outlives dlclose. */
+struct code_object {
+    const char *path; /* absolute, or "[vdso]" */
+    uint8_t build_id[RAW_BUILD_ID_BYTES];
+    uint8_t build_id_size;
+    /* Only for an object with no build id: the file when it was first met, else 0. */
+    uint64_t file_size, file_mtime_ns;
+    /* Only for the vDSO, which has no file: its whole ELF image. */
+    const void *image;
+    size_t image_size;
+};
+
+/* The object that a frame names; NULL for RAW_OBJECT_NONE and RAW_OBJECT_MARKER. */
+const struct code_object *unwind_object(uint32_t number);
+
+#endif

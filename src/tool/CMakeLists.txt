@@ -1,0 +1,18 @@
+# The sonde command. All but main() is a library, which the unit tests link too.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(TOOL_DEPS REQUIRED IMPORTED_TARGET libdw libelf sqlite3 libzstd)
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+
+sonde_sources(sources common tool)
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+add_library(sonde_tool STATIC ${sources})
+# libstdc++ is for __cxa_demangle alone.
+target_link_libraries(sonde_tool PUBLIC
+  sonde_outside PkgConfig::TOOL_DEPS ${ZYDIS_LIBRARY} Threads::Threads stdc++ m)
+
+add_executable(sonde_command cli/main.c)
+set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde)
+target_link_libraries(sonde_command PRIVATE sonde_tool)
+install(TARGETS sonde_command RUNTIME DESTINATION bin)

@@ -1,0 +1,21 @@
+/* Turns a run's raw folder into a profile. */
+#ifndef SONDE_INGEST_INGEST_H
+#define SONDE_INGEST_INGEST_H
+
+#include "common/base/error.h"
+#include "tool/result/profile.h"
+
+struct ingest_options {
+    bool store_source;
+    bool use_debuginfod;
+    /* Called often, if not NULL. `stage` is a phrase such as "reading samples". */
+    void (*progress)(void *context, const char *stage, double share_done);
+    void *context;
+};
+
+/* Fills an empty profile. Fails only if the run file is unusable: damaged or cut-off streams
+ * give all that can be read, with notes. Processes may still be writing. */
+int ingest_folder(const char *folder, const struct ingest_options *options, struct profile *profile,
+                  struct error *error);
+
+#endif

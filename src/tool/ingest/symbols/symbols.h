@@ -1,0 +1,28 @@
+/* Turns addresses into functions, lines and inline chains, and stores the hot code and source. */
+#ifndef SONDE_INGEST_SYMBOLS_H
+#define SONDE_INGEST_SYMBOLS_H
+
+#include "tool/result/profile.h"
+
+/* What the recording knows of an object beyond its path and build id. */
+struct object_origin {
+    uint64_t file_size, file_mtime_ns; /* to tell a changed file that has no build id; else 0 */
+    const void *image;                 /* the vDSO's ELF image; else NULL */
+    size_t image_size;
+};
+
+struct symbols_options {
+    bool store_source; /* the source files and machine code of the hot functions */
+    bool use_debuginfod;
+    /* Called, if not NULL, on the caller's thread as objects are read. */
+    void (*progress)(void *context, size_t done, size_t total);
+    void *context;
+};
+
+/* Takes a profile that has its objects, locations, stacks and samples; `origins` runs beside
+ * `objects`. Gives frames to every location that has none, and sets each object's state, but
+ * leaves objects that are OBJECT_NO_FILE alone. What cannot be read becomes a note. */
+void symbols_resolve(struct profile *profile, const struct object_origin *origins,
+                     const struct symbols_options *options);
+
+#endif

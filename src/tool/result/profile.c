@@ -1,0 +1,51 @@
+#include "tool/result/profile.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void profile_add_drop(struct profile *profile, const char *cause, uint64_t count)
+{
+    if (count == 0)
+        return;
+    VEC_EACH(drop, &profile->drops) {
+        if (strcmp(drop->cause, cause) == 0) {
+            drop->count += count;
+            return;
+        }
+    }
+    VEC_PUSH(&profile->drops, (struct drop){arena_string(&profile->text, cause), count});
+}
+
+void profile_add_note(struct profile *profile, const char *kind, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    VEC_PUSH(&profile->notes,
+             (struct note){arena_string(&profile->text, kind), arena_string(&profile->text, text)});
+}
+
+void profile_free(struct profile *profile)
+{
+    VEC_FREE(&profile->run.arguments);
+    VEC_FREE(&profile->drops);
+    VEC_FREE(&profile->notes);
+    VEC_FREE(&profile->processes);
+    VEC_FREE(&profile->threads);
+    VEC_FREE(&profile->objects);
+    VEC_FREE(&profile->files);
+    VEC_FREE(&profile->functions);
+    VEC_FREE(&profile->frames);
+    VEC_FREE(&profile->locations);
+    VEC_FREE(&profile->code);
+    VEC_FREE(&profile->code_lines);
+    VEC_FREE(&profile->code_labels);
+    VEC_FREE(&profile->stacks);
+    VEC_FREE(&profile->samples);
+    arena_free(&profile->text);
+    *profile = (struct profile){0};
+}

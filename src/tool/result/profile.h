@@ -1,0 +1,190 @@
+/* A result in memory: ingest builds one, the result file stores one, and views read one.
+ * Records refer to each other by index, with NONE for no record. Text is the user's own bytes,
+ * not always UTF-8; it is never NULL unless a comment says so, and lives in `text`. */
+#ifndef SONDE_RESULT_PROFILE_H
+#define SONDE_RESULT_PROFILE_H
+
+#include "common/base/arena.h"
+#include "common/base/map.h"
+#include "common/base/vec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum trigger { TRIGGER_PERF = 1, TRIGGER_TIMER = 2 };
+
+enum ending {
+    ENDING_UNKNOWN, /* recovered: sonde did not see the program end */
+    ENDING_EXITED,
+    ENDING_SIGNALLED,
+};
+
+struct run {
+    VEC(const char *) arguments;
+    const char *host;
+    const char *sonde_version;
+    uint64_t start_unix_ns;
+    uint64_t wall_ns;
+    uint64_t cpu_ns; /* the kernel's account; the weights of all samples add up to it */
+    uint32_t cpus;
+    uint32_t asked_hz;
+    uint32_t triggers; /* of enum trigger */
+    enum ending ending;
+    int ending_code; /* the exit status or the signal */
+};
+
+/* Something that was lost, as a count by cause. */
+struct drop {
+    const char *cause; /* a stable snake_case key */
+    uint64_t count;
+};
+
+/* One sentence that the reader needs to judge the numbers. */
+struct note {
+    const char *kind; /* a stable snake_case key */
+    const char *text;
+};
+
+/* One program image: exec starts another with the same pid. */
+struct process {
+    int32_t pid, parent_pid;
+    const char *name;          /* the program's base name */
+    const char *command;       /* its arguments, joined by spaces */
+    uint64_t start_ns, end_ns; /* since the run's start, as all moments here */
+    uint64_t cpu_ns;           /* the kernel's account */
+};
+
+struct thread {
+    uint32_t process;
+    int32_t tid;
+    const char *name;
+    uint64_t start_ns, end_ns;
+    uint64_t cpu_ns;   /* the kernel's account */
+    uint32_t triggers; /* of enum trigger */
+};
+
+enum object_state {
+    OBJECT_DEBUG_INFO, /* names, lines and inline chains */
+    OBJECT_SYMBOLS,    /* names only */
+    OBJECT_STRIPPED,   /* exported names at most */
+    OBJECT_CHANGED,    /* the file is no longer the one that ran, so nothing was read from it */
+    OBJECT_MISSING,    /* the file is gone or unreadable */
+    OBJECT_NO_FILE,    /* generated code, and the rows that stand for no code */
+};
+
+struct object {
+    const char *name; /* base name */
+    const char *path;
+    const char *build_id; /* hexadecimal, or empty */
+    enum object_state state;
+};
+
+struct source_file {
+    const char *path;
+    const char *content; /* the file's bytes, or NULL if it is not stored */
+    size_t size;
+    bool newer_than_object; /* edited since the build, so its lines may not match */
+};
+
+enum function_kind {
+    FUNCTION_NAMED,
+    FUNCTION_UNNAMED,   /* "object+0xoffset" */
+    FUNCTION_MARKER,    /* a bracketed frame that is no code, such as "[callers unknown]" */
+    FUNCTION_REMAINDER, /* bracketed too: CPU time that no stack explains */
+};
+
+/* One function of the source: its inlined copies, clones and cold parts are all this one. */
+struct function {
+    const char *name;        /* readable, without parameters: "ns::Grid::step", "solver::relax" */
+    const char *full_name;   /* with parameters where the language has overloads */
+    const char *symbol_name; /* as the linker knows it */
+    uint32_t object;
+    uint32_t file, line; /* its definition; NONE and 0 if unknown */
+    enum function_kind kind;
+};
+
+/* A place in the source. */
+struct frame {
+    uint32_t function;
+    uint32_t file, line; /* NONE and 0 if unknown */
+};
+
+/* An address in an object. Its frames run from the innermost inlined function, with the line
+ * that was running, out to the function that holds the code, with the line of the inlined call. */
+struct location {
+    uint32_t object;
+    uint32_t first_frame, frame_count; /* at least one frame */
+    uint64_t address;                  /* inside the instruction; for a caller, inside its call */
+};
+
+/* From `address` on, instructions come from this line of this (perhaps inlined) function. */
+struct code_line {
+    uint64_t address;
+    struct frame frame;
+};
+
+/* A stretch of a hot function's machine code. */
+struct code {
+    uint32_t function;
+    uint64_t address;
+    const uint8_t *bytes;
+    size_t size;
+    uint32_t first_line, line_count; /* in `code_lines`, by rising address */
+};
+
+/* The name of an address that stored code calls or jumps to. */
+struct code_label {
+    uint32_t object;
+    uint64_t address;
+    const char *name;
+};
+
+/* A node of the tree of call stacks. A parent always comes before its children. */
+struct stack {
+    uint32_t parent; /* the caller; NONE at the root */
+    uint32_t location;
+};
+
+enum sample_flag {
+    SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
+    SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
+    SAMPLE_DERIVED =
+        4, /* from the CPU clocks, not from an interrupt: it is not counted as a sample */
+};
+
+/* A stack whose leaf is a FUNCTION_REMAINDER is time that is not attributed. */
+struct sample {
+    uint64_t time_ns;   /* a whole number of microseconds */
+    uint64_t weight_ns; /* the CPU time that it stands for */
+    uint32_t stack;
+    uint32_t thread; /* NONE only for a remainder that belongs to no recorded process */
+    uint32_t flags;  /* of enum sample_flag */
+};
+
+/* A zeroed profile is empty. */
+struct profile {
+    struct arena text;
+    struct run run;
+    VEC(struct drop) drops;
+    VEC(struct note) notes;
+    VEC(struct process) processes;
+    VEC(struct thread) threads;
+    VEC(struct object) objects;
+    VEC(struct source_file) files;
+    VEC(struct function) functions;
+    VEC(struct frame) frames;
+    VEC(struct location) locations;
+    VEC(struct code) code;
+    VEC(struct code_line) code_lines;
+    VEC(struct code_label) code_labels;
+    VEC(struct stack) stacks;
+    VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
+};
+
+/* Adds to the cause's count; 0 adds nothing. */
+void profile_add_drop(struct profile *profile, const char *cause, uint64_t count);
+void profile_add_note(struct profile *profile, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void profile_free(struct profile *profile);
+
+#endif

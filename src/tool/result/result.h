@@ -1,0 +1,20 @@
+/* The result file: a profile as one SQLite database. */
+#ifndef SONDE_RESULT_RESULT_H
+#define SONDE_RESULT_RESULT_H
+
+#include "common/base/error.h"
+#include "tool/result/profile.h"
+
+/* Whether result_save could put a result at `path`. Leaves nothing behind. */
+int result_check_target(const char *path, struct error *error);
+
+/* Replaces `path` in one step or, on any failure, leaves it as it was. */
+int result_save(const struct profile *profile, const char *path, struct error *error);
+
+/* Fills an empty profile, in which every index is then in range; on failure it stays empty. */
+int result_load(const char *path, struct profile *profile, struct error *error);
+
+/* The newest *.sonde file in `folder`, for the caller to free; NULL with `error` set if none. */
+char *result_find_newest(const char *folder, struct error *error);
+
+#endif

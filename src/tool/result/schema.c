@@ -1,0 +1,168 @@
+#include "tool/result/schema.h"
+
+#include <string.h>
+
+enum {
+    ALL_TRIGGERS = TRIGGER_PERF | TRIGGER_TIMER,
+    ALL_SAMPLE_FLAGS = SAMPLE_KERNEL | SAMPLE_ESTIMATE | SAMPLE_DERIVED,
+};
+
+#define RECORD struct run
+static const struct column run_columns[] = {
+    {TEXT(host)},
+    {TEXT(sonde_version)},
+    {NUMBER(start_unix_ns)},
+    {NUMBER(wall_ns)},
+    {NUMBER(cpu_ns)},
+    {NUMBER(cpus)},
+    {NUMBER(asked_hz)},
+    {CHOICE(triggers, ALL_TRIGGERS)},
+    {CHOICE(ending, ENDING_SIGNALLED)},
+    {SIGNED(ending_code)},
+    {0},
+};
+#undef RECORD
+
+static const struct column argument_columns[] = {{.name = "word", .kind = COLUMN_TEXT}, {0}};
+
+#define RECORD struct drop
+static const struct column drop_columns[] = {{TEXT(cause)}, {NUMBER(count)}, {0}};
+#undef RECORD
+
+#define RECORD struct note
+static const struct column note_columns[] = {{TEXT(kind)}, {TEXT(text)}, {0}};
+#undef RECORD
+
+#define RECORD struct process
+static const struct column process_columns[] = {
+    {SIGNED(pid)},      {SIGNED(parent_pid)}, {TEXT(name)},     {TEXT(command)},
+    {NUMBER(start_ns)}, {NUMBER(end_ns)},     {NUMBER(cpu_ns)}, {0},
+};
+#undef RECORD
+
+#define RECORD struct thread
+static const struct column thread_columns[] = {
+    {INDEX(process, processes)},
+    {SIGNED(tid)},
+    {TEXT(name)},
+    {NUMBER(start_ns)},
+    {NUMBER(end_ns)},
+    {NUMBER(cpu_ns)},
+    {CHOICE(triggers, ALL_TRIGGERS)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct object
+static const struct column object_columns[] = {
+    {TEXT(name)}, {TEXT(path)}, {TEXT(build_id)}, {CHOICE(state, OBJECT_NO_FILE)}, {0},
+};
+#undef RECORD
+
+#define RECORD struct source_file
+static const struct column file_columns[] = {
+    {TEXT(path)},
+    {CHOICE(newer_than_object, true)},
+    {BYTES(content, size)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct function
+static const struct column function_columns[] = {
+    {TEXT(name)},
+    {TEXT(full_name)},
+    {TEXT(symbol_name)},
+    {INDEX(object, objects)},
+    {INDEX(file, files), .optional = true},
+    {NUMBER(line)},
+    {CHOICE(kind, FUNCTION_REMAINDER)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct frame
+static const struct column frame_columns[] = {
+    {INDEX(function, functions)},
+    {INDEX(file, files), .optional = true},
+    {NUMBER(line)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct location
+static const struct column location_columns[] = {
+    {INDEX(object, objects)},
+    {INDEX(first_frame, frames), .steady = true},
+    {NUMBER(frame_count)},
+    {NUMBER(address), .steady = true},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct code
+static const struct column code_columns[] = {
+    {INDEX(function, functions)}, {NUMBER(address)},    {NUMBER(first_line)},
+    {NUMBER(line_count)},         {BYTES(bytes, size)}, {0},
+};
+#undef RECORD
+
+#define RECORD struct code_line
+static const struct column code_line_columns[] = {
+    {NUMBER(address), .steady = true},
+    {INDEX(frame.function, functions)},
+    {INDEX(frame.file, files), .optional = true},
+    {NUMBER(frame.line), .steady = true},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct code_label
+static const struct column code_label_columns[] = {
+    {INDEX(object, objects)},
+    {NUMBER(address)},
+    {TEXT(name)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct stack
+static const struct column stack_columns[] = {
+    {INDEX(parent, stacks), .optional = true, .steady = true},
+    {INDEX(location, locations)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct sample
+static const struct column sample_columns[] = {
+    {NUMBER(time_ns), .steady = true},
+    {NUMBER(weight_ns)},
+    {INDEX(stack, stacks)},
+    {INDEX(thread, threads), .optional = true, .steady = true},
+    {CHOICE(flags, ALL_SAMPLE_FLAGS)},
+    {0},
+};
+#undef RECORD
+
+#define OF_PROFILE(vec) VECTOR(struct profile, vec)
+
+const struct stored_table profile_tables[] = {
+    {"stored_run", TABLE_SINGLE, offsetof(struct profile, run), sizeof(struct run), run_columns},
+    {"stored_arguments", TABLE_ROWS, OF_PROFILE(run.arguments), argument_columns},
+    {"stored_drops", TABLE_ROWS, OF_PROFILE(drops), drop_columns},
+    {"stored_notes", TABLE_ROWS, OF_PROFILE(notes), note_columns},
+    {"stored_processes", TABLE_ROWS, OF_PROFILE(processes), process_columns},
+    {"stored_threads", TABLE_ROWS, OF_PROFILE(threads), thread_columns},
+    {"stored_objects", TABLE_ROWS, OF_PROFILE(objects), object_columns},
+    {"stored_files", TABLE_ROWS, OF_PROFILE(files), file_columns},
+    {"stored_functions", TABLE_ROWS, OF_PROFILE(functions), function_columns},
+    {"stored_frames", TABLE_PACKED, OF_PROFILE(frames), frame_columns},
+    {"stored_locations", TABLE_PACKED, OF_PROFILE(locations), location_columns},
+    {"stored_code", TABLE_ROWS, OF_PROFILE(code), code_columns},
+    {"stored_code_lines", TABLE_PACKED, OF_PROFILE(code_lines), code_line_columns},
+    {"stored_code_labels", TABLE_ROWS, OF_PROFILE(code_labels), code_label_columns},
+    {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
+    {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
+    {0},
+};

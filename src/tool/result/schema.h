@@ -1,0 +1,80 @@
+/* How records map to tables. Saving, loading and validation all work from these descriptions, so
+ * a new table or column is a few lines in schema.c. Older files lack it and read it as empty. */
+#ifndef SONDE_RESULT_SCHEMA_H
+#define SONDE_RESULT_SCHEMA_H
+
+#include "common/base/alloc.h"
+#include "tool/result/profile.h"
+
+#include <stddef.h>
+
+enum {
+    RESULT_APPLICATION_ID = 0x736f6e64, /* "sond" */
+    RESULT_FORMAT = 1,                  /* rises only when an older sonde would misread the file */
+};
+
+enum column_kind {
+    COLUMN_NUMBER, /* any integer of 1, 4 or 8 bytes */
+    COLUMN_SIGNED, /* an int32_t */
+    COLUMN_CHOICE, /* an enum, flags or a bool: from 0 to `most` */
+    COLUMN_INDEX,  /* of a record in the vector at `other` in the profile */
+    COLUMN_TEXT,
+    COLUMN_BYTES, /* a pointer, perhaps NULL, whose size_t length is at `other` in the record */
+};
+
+struct column {
+    const char *name;
+    enum column_kind kind;
+    size_t offset, size; /* of the field in its record */
+    size_t other;
+    uint64_t most;
+    bool optional; /* an index that may be NONE */
+    bool steady;   /* near to the value before it, so that a packed table stores differences */
+};
+
+enum table_shape {
+    TABLE_ROWS,   /* a vector; one SQL row for each record */
+    TABLE_SINGLE, /* one record */
+    TABLE_PACKED, /* a vector of numbers only; one SQL row for each block of records */
+};
+
+struct stored_table {
+    const char *name;
+    enum table_shape shape;
+    size_t offset; /* of the vector or the record in its owner */
+    size_t record_size;
+    const struct column *columns; /* ends with a NULL name */
+};
+
+/* What the descriptions are written in. A FIELD is of the type that RECORD names at that point. */
+#define FIELD(field, column_kind)                                             \
+    .name = #field, .kind = (column_kind), .offset = offsetof(RECORD, field), \
+    .size = sizeof(((RECORD *)0)->field)
+#define NUMBER(field) FIELD(field, COLUMN_NUMBER)
+#define SIGNED(field) FIELD(field, COLUMN_SIGNED)
+#define TEXT(field) FIELD(field, COLUMN_TEXT)
+#define CHOICE(field, greatest) FIELD(field, COLUMN_CHOICE), .most = (greatest)
+#define INDEX(field, vec) FIELD(field, COLUMN_INDEX), .other = offsetof(struct profile, vec)
+#define BYTES(field, length) FIELD(field, COLUMN_BYTES), .other = offsetof(RECORD, length)
+#define VECTOR(owner, vec) offsetof(owner, vec), sizeof *((owner *)0)->vec.items
+
+/* The tables of a profile; a NULL name ends them. */
+extern const struct stored_table profile_tables[];
+
+/* Any VEC, seen without its type. */
+struct records {
+    char *items;
+    size_t count, capacity;
+};
+
+struct records records_at(const void *owner, size_t offset);
+struct records table_records(const struct stored_table *table, const void *owner);
+/* Appends `count` records with no text, no bytes, no optional index and 0 for each number. */
+char *table_append(const struct stored_table *table, void *owner, size_t count);
+
+/* A number as the file holds it, where NONE is -1. */
+int64_t column_get(const struct column *column, const char *record);
+/* False if the field cannot hold the value. */
+bool column_set(const struct column *column, char *record, int64_t value);
+
+#endif

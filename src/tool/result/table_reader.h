@@ -1,0 +1,14 @@
+/* Reads a profile's tables from a database that is not trusted. */
+#ifndef SONDE_RESULT_TABLE_READER_H
+#define SONDE_RESULT_TABLE_READER_H
+
+#include "common/base/error.h"
+#include "tool/result/profile.h"
+
+#include <sqlite3.h>
+
+/* Memory stays in proportion to `file_size`. Indexes are not yet validated. On failure the message
+ * is a clause that names the damage, and the caller frees the profile. */
+int tables_read(sqlite3 *db, uint64_t file_size, struct profile *profile, struct error *error);
+
+#endif

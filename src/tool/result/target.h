@@ -1,0 +1,13 @@
+/* Puts a finished file in place without ever harming the one that is there. */
+#ifndef SONDE_RESULT_TARGET_H
+#define SONDE_RESULT_TARGET_H
+
+#include "common/base/error.h"
+
+#include <stddef.h>
+
+/* A file, or the file that a symbolic link names, is replaced in one step; a pipe or a character
+ * device is written to. */
+int target_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+#endif

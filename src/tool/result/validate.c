@@ -1,0 +1,102 @@
+#include "tool/result/validate.h"
+
+#include "tool/result/schema.h"
+
+static int check_column(const struct profile *profile, const struct stored_table *table,
+                        const struct column *column, struct error *error)
+{
+    if (column->kind != COLUMN_INDEX && column->kind != COLUMN_CHOICE)
+        return 0;
+    struct records records = table_records(table, profile);
+    int64_t least = column->optional ? -1 : 0;
+    int64_t most = column->kind == COLUMN_CHOICE
+                       ? (int64_t)column->most
+                       : (int64_t)records_at(profile, column->other).count - 1;
+
+    for (size_t i = 0; i < records.count; i++) {
+        int64_t value = column_get(column, records.items + i * table->record_size);
+        if (value < least || value > most)
+            return error_set(error, "the %s of record %zu in %s is out of range", column->name, i,
+                             table->name);
+    }
+    return 0;
+}
+
+static bool fits(uint32_t first, uint32_t count, size_t available)
+{
+    return (uint64_t)first + count <= available;
+}
+
+static int check_locations(const struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        const struct location *location = &profile->locations.items[i];
+        if (location->frame_count == 0 ||
+            !fits(location->first_frame, location->frame_count, profile->frames.count))
+            return error_set(error, "the frames of location %zu are out of range", i);
+    }
+    return 0;
+}
+
+static int check_code(const struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->code.count; i++) {
+        const struct code *code = &profile->code.items[i];
+        if (code->size > UINT64_MAX - code->address || (code->size && !code->bytes) ||
+            !fits(code->first_line, code->line_count, profile->code_lines.count))
+            return error_set(error, "stretch %zu of machine code is out of range", i);
+        for (uint32_t k = 1; k < code->line_count; k++) {
+            const struct code_line *line = &profile->code_lines.items[code->first_line + k];
+            if (line->address < line[-1].address)
+                return error_set(error, "the lines of stretch %zu of code are out of order", i);
+        }
+    }
+    return 0;
+}
+
+static int check_stacks(const struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        uint32_t parent = profile->stacks.items[i].parent;
+        if (parent != NONE && parent >= i)
+            return error_set(error, "stack %zu comes before its caller", i);
+    }
+    return 0;
+}
+
+static bool is_remainder(const struct profile *profile, uint32_t stack)
+{
+    const struct location *leaf = &profile->locations.items[profile->stacks.items[stack].location];
+    uint32_t function = profile->frames.items[leaf->first_frame].function;
+
+    return profile->functions.items[function].kind == FUNCTION_REMAINDER;
+}
+
+static int check_samples(const struct profile *profile, struct error *error)
+{
+    uint64_t room_ns = INT64_MAX;
+
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        if (sample->weight_ns > room_ns)
+            return error_set(error, "the weight of sample %zu is out of range", i);
+        room_ns -= sample->weight_ns;
+        if (sample->thread == NONE && !is_remainder(profile, sample->stack))
+            return error_set(error, "sample %zu has no thread", i);
+    }
+    return 0;
+}
+
+int profile_validate(const struct profile *profile, struct error *error)
+{
+    for (const struct stored_table *table = profile_tables; table->name; table++) {
+        for (const struct column *column = table->columns; column->name; column++) {
+            if (check_column(profile, table, column, error) < 0)
+                return -1;
+        }
+    }
+    if (check_locations(profile, error) < 0 || check_code(profile, error) < 0 ||
+        check_stacks(profile, error) < 0)
+        return -1;
+    return check_samples(profile, error);
+}

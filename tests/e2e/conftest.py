@@ -1,8 +1,12 @@
 """Fixtures for the tests that run sonde as a user would."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from harness import Compiler, Sonde
+from users import USERS, User, install
 
 
 @pytest.fixture
@@ -14,3 +18,20 @@ def sonde(tmp_path):
 @pytest.fixture(scope="session")
 def compiler(tmp_path_factory):
     return Compiler(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(scope="session")
+def public():
+    """A folder that anyone may enter, with sonde installed in tree/."""
+    # Not under TMPDIR, which may be private.
+    with tempfile.TemporaryDirectory(prefix="sonde-tests-", dir="/tmp") as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        install(folder / "tree")
+        yield folder
+
+
+@pytest.fixture(params=USERS)
+def user(request, public, compiler):
+    """Like `sonde`, but runs the test as root, as an ordinary user and with perf refused."""
+    return User(request.param, public, compiler)

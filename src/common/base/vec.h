@@ -27,9 +27,9 @@
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
 
 /* Declares `item`, a pointer to each element in turn. */
-#define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; \
-         item++)
+#define VEC_EACH(item, vec)                              \
+    for (__typeof__(*(vec)->items) *item = (vec)->items; \
+         item && item < (vec)->items + (vec)->count; item++)
 
 #define VEC_SORT(vec, compare) \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)

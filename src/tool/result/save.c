@@ -1,6 +1,7 @@
 /* Builds a result's database in memory, so that the disk sees only one plain write. */
 #include "tool/result/result.h"
 
+#include "tool/result/sql_views.h"
 #include "tool/result/table_writer.h"
 #include "tool/result/target.h"
 #include "tool/result/validate.h"
@@ -29,6 +30,8 @@ static int build(const struct profile *profile, sqlite3 **db)
         status = begin(*db);
     if (status == SQLITE_OK)
         status = tables_write(*db, profile_tables, profile);
+    if (status == SQLITE_OK)
+        status = sql_views_write(*db, profile);
     if (status == SQLITE_OK)
         status = sqlite3_exec(*db, "COMMIT", NULL, NULL, NULL);
     return status;

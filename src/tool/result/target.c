@@ -22,6 +22,7 @@ struct target {
     char *path;        /* with the links of its last part followed */
     char *draft;       /* the new file beside it, until it is renamed */
     bool exists, is_stream;
+    mode_t permissions; /* of the file that is there; its successor is no more open */
     struct error *error;
 };
 
@@ -76,6 +77,7 @@ static int inspect(struct target *target)
     if (stat(target->given, &status) < 0)
         return errno == ENOENT ? 0 : refuse(target, strerror(errno));
     target->exists = true;
+    target->permissions = status.st_mode & 0666;
     target->is_stream = S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode);
     if (S_ISDIR(status.st_mode))
         return refuse(target, "it is a folder; name a file inside it");
@@ -94,7 +96,8 @@ static int open_draft(struct target *target)
     for (int i = 0; i < MOST_DRAFT_NAMES; i++) {
         char *draft = alloc_format("%.*s.sonde-%d-%d.part", folder_length(target->path),
                                    target->path, getpid(), i);
-        int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                      target->exists ? target->permissions : 0666);
         if (fd >= 0) {
             target->draft = draft;
             return fd;

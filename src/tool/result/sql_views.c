@@ -1,0 +1,128 @@
+#include "tool/result/sql_views.h"
+
+#include "tool/result/table_writer.h"
+#include "tool/result/totals.h"
+
+#define RECORD struct function_total
+static const struct column function_columns[] = {
+    {NUMBER(self.ns)}, {NUMBER(self.kernel_ns)}, {NUMBER(self.samples)}, {NUMBER(total_ns)}, {0},
+};
+#undef RECORD
+
+#define RECORD struct self_cost
+static const struct column thread_columns[] = {
+    {NUMBER(ns)},
+    {NUMBER(kernel_ns)},
+    {NUMBER(samples)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct line_total
+static const struct column line_columns[] = {
+    {FIELD(frame.function, COLUMN_INDEX)},
+    {FIELD(frame.file, COLUMN_INDEX)},
+    {NUMBER(frame.line)},
+    {NUMBER(self.ns)},
+    {NUMBER(self.kernel_ns)},
+    {NUMBER(self.samples)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct call_total
+static const struct column call_columns[] = {
+    {FIELD(parent, COLUMN_INDEX)},
+    {FIELD(function, COLUMN_INDEX)},
+    {NUMBER(self_ns)},
+    {NUMBER(total_ns)},
+    {NUMBER(omitted_ns)},
+    {0},
+};
+#undef RECORD
+
+static const struct stored_table total_tables[] = {
+    {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns},
+    {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns},
+    {"total_lines", TABLE_ROWS, VECTOR(struct totals, lines), line_columns},
+    {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns},
+    {0},
+};
+
+/* The SQL below spells these values out. */
+_Static_assert(TRIGGER_PERF == 1 && TRIGGER_TIMER == 2, "triggers");
+_Static_assert(ENDING_EXITED == 1 && ENDING_SIGNALLED == 2, "endings");
+_Static_assert(FUNCTION_UNNAMED == 1 && FUNCTION_REMAINDER == 3, "kinds of function");
+_Static_assert(OBJECT_STRIPPED == 2 && OBJECT_NO_FILE == 5, "states of an object");
+
+static const char *const views[] = {
+    "CREATE VIEW run AS SELECT"
+    " (SELECT group_concat(word, ' ') FROM stored_arguments) AS command, host, sonde_version,"
+    " strftime('%Y-%m-%dT%H:%M:%SZ', start_unix_ns / 1000000000, 'unixepoch') AS started,"
+    " wall_ns / 1e9 AS wall_s, cpu_ns / 1e9 AS cpu_s,"
+    " (SELECT total(self_cpu_s) FROM functions WHERE kind <> 'remainder') AS attributed_cpu_s,"
+    " (SELECT ifnull(sum(samples), 0) FROM functions) AS samples, asked_hz,"
+    " CASE triggers WHEN 1 THEN 'perf' WHEN 2 THEN 'timer' WHEN 3 THEN 'perf,timer' END"
+    " AS triggers, cpus,"
+    " CASE ending WHEN 1 THEN ending_code END AS exit_status,"
+    " CASE ending WHEN 2 THEN ending_code END AS signal"
+    " FROM stored_run",
+
+    "CREATE VIEW dropped AS SELECT cause, count FROM stored_drops",
+
+    "CREATE VIEW notes AS SELECT kind, text FROM stored_notes",
+
+    "CREATE VIEW functions AS SELECT f.id, f.name, full_name, symbol_name,"
+    " CASE kind WHEN 0 THEN 'named' WHEN 1 THEN 'unnamed' WHEN 2 THEN 'marker'"
+    " ELSE 'remainder' END AS kind,"
+    " o.id AS object_id, o.name AS object, s.path AS file, nullif(line, 0) AS line,"
+    " [self.ns] / 1e9 AS self_cpu_s, [self.kernel_ns] / 1e9 AS self_kernel_s,"
+    " total_ns / 1e9 AS total_cpu_s, [self.samples] AS samples"
+    " FROM stored_functions f JOIN total_functions t ON t.id = f.id"
+    " JOIN stored_objects o ON o.id = f.object LEFT JOIN stored_files s ON s.id = f.file"
+    " WHERE total_ns > 0 OR [self.samples] > 0",
+
+    "CREATE VIEW lines AS SELECT f.id AS function_id, f.name, s.path AS file,"
+    " nullif([frame.line], 0) AS line, [self.ns] / 1e9 AS self_cpu_s,"
+    " [self.kernel_ns] / 1e9 AS self_kernel_s, [self.samples] AS samples"
+    " FROM total_lines JOIN stored_functions f ON f.id = [frame.function]"
+    " LEFT JOIN stored_files s ON s.id = [frame.file]",
+
+    "CREATE VIEW calltree AS SELECT c.id, nullif(parent, -1) AS parent_id, f.id AS function_id,"
+    " name, self_ns / 1e9 AS self_cpu_s, total_ns / 1e9 AS total_cpu_s,"
+    " omitted_ns / 1e9 AS omitted_cpu_s"
+    " FROM total_calls c JOIN stored_functions f ON f.id = c.function",
+
+    "CREATE VIEW stacks AS WITH RECURSIVE up(next, stack, cpu_s) AS ("
+    "SELECT parent_id, name, self_cpu_s FROM calltree WHERE self_cpu_s > 0"
+    " UNION ALL SELECT id, '[lighter calls]', omitted_cpu_s FROM calltree WHERE omitted_cpu_s > 0"
+    " UNION ALL SELECT parent_id, name || ';' || stack, cpu_s FROM up JOIN calltree ON id = next)"
+    " SELECT stack, cpu_s FROM up WHERE next IS NULL",
+
+    "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
+    " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s"
+    " FROM stored_processes",
+
+    "CREATE VIEW threads AS SELECT t.id, p.id AS process_id, pid, tid, t.name,"
+    " t.start_ns / 1e9 AS start_s, t.end_ns / 1e9 AS end_s, t.cpu_ns / 1e9 AS cpu_s,"
+    " ns / 1e9 AS sampled_cpu_s, kernel_ns / 1e9 AS sampled_kernel_s, samples"
+    " FROM stored_threads t JOIN total_threads s ON s.id = t.id"
+    " JOIN stored_processes p ON p.id = t.process",
+
+    "CREATE VIEW objects AS SELECT o.id, name, path, nullif(build_id, '') AS build_id,"
+    " CASE state WHEN 0 THEN 'debug_info' WHEN 1 THEN 'symbols' WHEN 2 THEN 'stripped'"
+    " WHEN 3 THEN 'changed' WHEN 4 THEN 'missing' ELSE 'no_file' END AS state,"
+    " ifnull(spent, 0.0) AS self_cpu_s FROM stored_objects o LEFT JOIN"
+    " (SELECT object_id, total(self_cpu_s) AS spent FROM functions GROUP BY 1) ON object_id = o.id",
+};
+
+int sql_views_write(sqlite3 *db, const struct profile *profile)
+{
+    struct totals totals = totals_of(profile);
+    int status = tables_write(db, total_tables, &totals);
+
+    totals_free(&totals);
+    for (size_t i = 0; i < COUNT_OF(views) && status == SQLITE_OK; i++)
+        status = sqlite3_exec(db, views[i], NULL, NULL, NULL);
+    return status;
+}

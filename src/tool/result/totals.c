@@ -1,0 +1,166 @@
+#include "tool/result/totals.h"
+
+#include "common/base/alloc.h"
+
+static void add_cost(struct self_cost *sum, struct self_cost part)
+{
+    sum->ns += part.ns;
+    sum->kernel_ns += part.kernel_ns;
+    sum->samples += part.samples;
+}
+
+/* Returns the cost of each stack. */
+static struct self_cost *sum_samples(const struct profile *profile, struct totals *totals)
+{
+    struct self_cost *by_stack = alloc_array(profile->stacks.count, sizeof *by_stack);
+
+    VEC_EACH(sample, &profile->samples) {
+        struct self_cost cost = {
+            .ns = sample->weight_ns,
+            .kernel_ns = sample->flags & SAMPLE_KERNEL ? sample->weight_ns : 0,
+            .samples = !(sample->flags & SAMPLE_DERIVED),
+        };
+        add_cost(&by_stack[sample->stack], cost);
+        if (sample->thread != NONE)
+            add_cost(&totals->threads.items[sample->thread], cost);
+    }
+    return by_stack;
+}
+
+static void sum_leaves(const struct profile *profile, const struct self_cost *by_stack,
+                       struct totals *totals)
+{
+    struct bytes_map lines = {0};
+
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        if (by_stack[i].ns == 0 && by_stack[i].samples == 0)
+            continue;
+        const struct location *leaf = &profile->locations.items[profile->stacks.items[i].location];
+        struct frame frame = profile->frames.items[leaf->first_frame];
+        uint32_t line = bytes_map_intern(&lines, &frame, sizeof frame, totals->lines.count);
+        if (line == totals->lines.count)
+            VEC_PUSH(&totals->lines, (struct line_total){.frame = frame});
+        add_cost(&totals->lines.items[line].self, by_stack[i]);
+        add_cost(&totals->functions.items[frame.function].self, by_stack[i]);
+    }
+    bytes_map_free(&lines);
+}
+
+static void build_calls(const struct profile *profile, const struct self_cost *by_stack,
+                        struct totals *totals)
+{
+    uint32_t *call_of_stack = alloc_array(profile->stacks.count, sizeof *call_of_stack);
+    struct map callees = {0};
+
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        struct stack stack = profile->stacks.items[i];
+        const struct location *location = &profile->locations.items[stack.location];
+        uint32_t call = stack.parent == NONE ? NONE : call_of_stack[stack.parent];
+        for (uint32_t k = location->frame_count; k-- > 0;) {
+            uint32_t caller = call;
+            uint32_t function = profile->frames.items[location->first_frame + k].function;
+            call = map_intern(&callees, map_pair(caller, function), totals->calls.count);
+            if (call == totals->calls.count)
+                VEC_PUSH(&totals->calls, (struct call_total){caller, function, 0, 0, 0});
+        }
+        totals->calls.items[call].self_ns += by_stack[i].ns;
+        call_of_stack[i] = call;
+    }
+    for (size_t i = totals->calls.count; i-- > 0;) {
+        struct call_total *call = &totals->calls.items[i];
+        call->total_ns += call->self_ns;
+        if (call->parent != NONE)
+            totals->calls.items[call->parent].total_ns += call->total_ns;
+    }
+    map_free(&callees);
+    free(call_of_stack);
+}
+
+/* Walks the tree without recursion, and charges each function at its outermost calls only. */
+static void sum_inclusive(struct totals *totals)
+{
+    const struct call_total *calls = totals->calls.items;
+    uint32_t root = totals->calls.count, at = root;
+    uint32_t *unvisited = alloc_array(root + 1, sizeof *unvisited); /* a child's index plus 1 */
+    uint32_t *sibling = alloc_array(root, sizeof *sibling);
+    uint32_t *active = alloc_array(totals->functions.count, sizeof *active);
+
+    for (uint32_t i = 0; i < root; i++) {
+        uint32_t *first = &unvisited[calls[i].parent == NONE ? root : calls[i].parent];
+        sibling[i] = *first;
+        *first = i + 1;
+    }
+    while (unvisited[at] || at != root) {
+        if (unvisited[at]) {
+            uint32_t child = unvisited[at] - 1;
+            unvisited[at] = sibling[child];
+            at = child;
+            if (active[calls[at].function]++ == 0)
+                totals->functions.items[calls[at].function].total_ns += calls[at].total_ns;
+        } else {
+            active[calls[at].function]--;
+            at = calls[at].parent == NONE ? root : calls[at].parent;
+        }
+    }
+    free(unvisited);
+    free(sibling);
+    free(active);
+}
+
+static size_t count_callees_from(const struct totals *totals, uint64_t least_ns)
+{
+    size_t count = 0;
+
+    VEC_EACH(call, &totals->calls)
+        count += call->parent != NONE && call->total_ns >= least_ns;
+    return count;
+}
+
+/* Roots always stay, so the tree still adds up to all the time. */
+static void omit_light_calls(struct totals *totals)
+{
+    uint32_t *moved = alloc_array(totals->calls.count, sizeof *moved);
+    uint64_t least_ns = 1;
+    size_t kept = 0;
+
+    while (count_callees_from(totals, least_ns) > TOTALS_MOST_CALLS)
+        least_ns *= 2;
+    for (size_t i = 0; i < totals->calls.count; i++) {
+        struct call_total call = totals->calls.items[i];
+        bool stays = call.total_ns >= (call.parent == NONE ? 1 : least_ns);
+        if (call.parent != NONE)
+            call.parent = moved[call.parent];
+        moved[i] = stays ? kept : NONE;
+        if (stays)
+            totals->calls.items[kept++] = call;
+        else if (call.parent != NONE)
+            totals->calls.items[call.parent].omitted_ns += call.total_ns;
+    }
+    totals->calls.count = kept;
+    free(moved);
+}
+
+struct totals totals_of(const struct profile *profile)
+{
+    size_t functions = profile->functions.count, threads = profile->threads.count;
+    struct totals totals = {
+        .functions = {alloc_array(functions, sizeof(struct function_total)), functions, functions},
+        .threads = {alloc_array(threads, sizeof(struct self_cost)), threads, threads},
+    };
+    struct self_cost *by_stack = sum_samples(profile, &totals);
+
+    sum_leaves(profile, by_stack, &totals);
+    build_calls(profile, by_stack, &totals);
+    free(by_stack);
+    sum_inclusive(&totals);
+    omit_light_calls(&totals);
+    return totals;
+}
+
+void totals_free(struct totals *totals)
+{
+    VEC_FREE(&totals->functions);
+    VEC_FREE(&totals->threads);
+    VEC_FREE(&totals->lines);
+    VEC_FREE(&totals->calls);
+}

@@ -1,0 +1,42 @@
+/* Sums over all samples. SQL cannot unpack the samples, so its views read these instead. */
+#ifndef SONDE_RESULT_TOTALS_H
+#define SONDE_RESULT_TOTALS_H
+
+#include "tool/result/profile.h"
+
+/* Bounds what the call tree adds to a file, however varied the stacks are. */
+enum { TOTALS_MOST_CALLS = 10000 };
+
+struct self_cost {
+    uint64_t ns, kernel_ns, samples;
+};
+
+struct function_total {
+    struct self_cost self;
+    uint64_t total_ns; /* a recursive function counts once */
+};
+
+struct line_total {
+    struct frame frame;
+    struct self_cost self;
+};
+
+/* A function as called through one chain of functions. */
+struct call_total {
+    uint32_t parent, function;
+    uint64_t self_ns, total_ns;
+    uint64_t omitted_ns; /* of the callees that are too light to be kept */
+};
+
+struct totals {
+    VEC(struct function_total) functions; /* beside the profile's */
+    VEC(struct self_cost) threads;        /* beside the profile's */
+    VEC(struct line_total) lines;
+    VEC(struct call_total) calls; /* the heaviest; a parent comes before its children */
+};
+
+/* The profile must be valid. */
+struct totals totals_of(const struct profile *profile);
+void totals_free(struct totals *totals);
+
+#endif

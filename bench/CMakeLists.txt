@@ -12,3 +12,10 @@ foreach(source IN LISTS bench_programs)
   target_link_libraries(${bench} PRIVATE sonde_tool)
   include(${bench}.cmake OPTIONAL)
 endforeach()
+
+# The target for short threads is set on the tests' program.
+find_package(Threads REQUIRED)
+add_executable(short_threads ${PROJECT_SOURCE_DIR}/tests/programs/short_threads.c)
+set_target_properties(short_threads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(short_threads PRIVATE -Wno-missing-prototypes)
+target_link_libraries(short_threads PRIVATE Threads::Threads)

@@ -1,0 +1,1 @@
+"""What the areas share: running commands, driving the profilers, and printing figures."""

@@ -25,6 +25,7 @@ class User(Sonde):
         if kind == "root" and os.geteuid() != 0:
             pytest.skip("needs root")
         super().__init__(Path(tempfile.mkdtemp(dir=public)))
+        self.kind, self.compiler = kind, compiler
         self.path = public / "tree" / "bin" / "sonde"
         self.prefix = [compiler("without_perf.c")] if kind == "without_perf" else []
         self.options = {"cwd": self.folder}
@@ -48,3 +49,6 @@ class User(Sonde):
         copy = Path(shutil.copy(file, self.folder))
         copy.chmod(0o755)
         return copy
+
+    def may_use_perf(self):
+        return self.bare(self.take(self.compiler("perf_opens.c")), status=None).returncode == 0

@@ -1,0 +1,57 @@
+"""Questions that tests ask of a recorded profile."""
+
+import math
+
+from pytest import approx
+
+
+def sampling_error(share, samples):
+    """Four standard deviations of a share that is judged from independent samples."""
+    return 4 * math.sqrt(share * (1 - share) / samples)
+
+
+class Profile:
+    def __init__(self, sonde, file="run.sonde"):
+        self.sonde, self.file = sonde, file
+        view = sonde.view("functions", file=file)
+        self.summary, self.rows = view["summary"], view["rows"]
+        self.cpu_s = self.summary["cpu_s"]
+        self.notes = {note["kind"] for note in self.summary["notes"]}
+
+    def own(self, *names):
+        """CPU seconds in these functions themselves."""
+        return sum(row["self_cpu_s"] for row in self.rows if row["name"] in names)
+
+    def total(self, *names):
+        """CPU seconds in these functions and all that they call."""
+        return sum(row["total_cpu_s"] for row in self.rows if row["name"] in names)
+
+    def in_object(self, prefix):
+        return sum(row["self_cpu_s"] for row in self.rows if row["object"].startswith(prefix))
+
+    def hottest(self):
+        return max(self.rows, key=lambda row: row["self_cpu_s"])["name"]
+
+    def check_seconds(self, within, **seconds):
+        assert {name: self.total(name) for name in seconds} == approx(seconds, abs=within)
+
+    def check_interleaved(self, **seconds):
+        """For functions that take turns faster than they are sampled."""
+        for name, expected in seconds.items():
+            error = sampling_error(expected / self.cpu_s, self.summary["samples"])
+            self.check_seconds(error * self.cpu_s, **{name: expected})
+
+    def check_path(self, *names):
+        """All the time of the last function lies under the others, in this order."""
+        path, under = [], 0
+        for row in self.sonde.view("calltree", file=self.file)["rows"]:
+            path[row["depth"]:] = [row["name"]]
+            callers = iter(path[:-1])
+            if row["name"] == names[-1] and all(name in callers for name in names[:-1]):
+                under += row["total_cpu_s"]
+        assert under > 0 and under == approx(self.total(names[-1]), rel=0.01), names
+
+    def check_adds_up(self):
+        assert self.summary["attributed_cpu_s"] == approx(self.cpu_s, rel=0.02)
+        # What is not attributed has rows of its own.
+        assert sum(row["self_cpu_s"] for row in self.rows) == approx(self.cpu_s, rel=0.001)

@@ -1,0 +1,113 @@
+"""The line between code that runs inside the measured process and code that runs outside it, and
+the direction of includes between folders."""
+
+import graphlib
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT, run
+
+SOURCES = ROOT / "src"
+RUNTIME = BUILD / "lib" / "libsonde.so.1"
+LIBRARIES = sorted({path.resolve() for path in [RUNTIME, *RUNTIME.parent.rglob("*.so*")]})
+GLIBC = {"libc.so.6", "ld-linux-x86-64.so.2"}
+
+# What each folder of src/ may include besides itself and common/base.
+MAY_INCLUDE = {
+    "common/base": [],
+    "common/stream": [],
+    "common/isa": [],
+    "runtime": ["common/stream"],
+    "preload": ["common/stream", "runtime"],
+    "tool/launch": ["common/stream"],
+    "tool/result": [],
+    "tool/ingest": ["common/stream", "common/isa", "tool/result"],
+    "tool/views": ["common/isa", "tool/result"],
+    "tool/render": ["tool/views", "tool/result"],
+    "tool/cli": ["common/stream", "common/isa", "tool/launch", "tool/ingest", "tool/result",
+                 "tool/views", "tool/render"],
+}
+
+
+def layer_of(file):
+    layers = [layer for layer in MAY_INCLUDE if file.is_relative_to(SOURCES / layer)]
+    assert layers, f"{file} is in no folder of MAY_INCLUDE"
+    return layers[0]
+
+
+def included_sources(file):
+    for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', file.read_text(), re.MULTILINE):
+        found = [path for path in (file.parent / name, SOURCES / name) if path.is_file()]
+        yield from (path.resolve() for path in found[:1])
+
+
+def dynamic_section(file):
+    return run(["readelf", "--wide", "--dynamic", file]).stdout
+
+
+def needed(file):
+    return set(re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic_section(file)))
+
+
+def symbols(file, which):
+    """Dynamic symbols, without their versions; the names of versions are left out."""
+    lines = run(["nm", "--dynamic", "--portability", which, file]).stdout.splitlines()
+    return {line.split()[0].split("@")[0] for line in lines if line.split()[1] != "A"}
+
+
+@pytest.fixture(params=LIBRARIES, ids=lambda path: path.name)
+def library(request):
+    """Each library that is loaded into measured processes."""
+    return request.param
+
+
+def test_allowed_includes_have_no_cycle():
+    graphlib.TopologicalSorter(MAY_INCLUDE).prepare()
+
+
+def test_includes_run_one_way():
+    files = [path for path in SOURCES.rglob("*") if path.suffix in (".c", ".h", ".S", ".def")]
+    includes = [(file, header) for file in files for header in included_sources(file)]
+    assert includes
+    assert [f"{file} includes {header}" for file, header in includes if layer_of(header)
+            not in [layer_of(file), "common/base", *MAY_INCLUDE[layer_of(file)]]] == []
+
+
+def test_library_needs_only_libc_and_the_runtime(library):
+    assert needed(library) - GLIBC - {RUNTIME.name} == set()
+
+
+def test_library_exports_only_its_own_names_and_those_it_interposes(library):
+    allowed = set()
+    if "preload" in library.name:
+        libc = run(["gcc", "-print-file-name=libc.so.6"]).stdout.strip()
+        allowed = symbols(Path(libc), "--defined-only")
+    exported = symbols(library, "--defined-only")
+    assert exported
+    assert {name for name in exported - allowed if not name.startswith("sonde_")} == set()
+
+
+def test_library_never_calls_the_loader_from_a_signal_handler(library):
+    # Lazy binding and the dynamic model of thread-local storage both would.
+    assert re.search(r"\(FLAGS(_1)?\).*NOW", dynamic_section(library))
+    assert "__tls_get_addr" not in symbols(library, "--undefined-only")
+
+
+def test_library_leaves_the_stack_not_executable(library):
+    headers = run(["readelf", "--wide", "--program-headers", library]).stdout
+    assert re.search(r"GNU_STACK.* RW +0x", headers)
+
+
+def test_runtime_stays_loaded():
+    assert "NODELETE" in dynamic_section(RUNTIME)
+
+
+def test_runtime_never_ends_the_program():
+    enders = {"exit", "_exit", "_Exit", "abort", "__assert_fail", "err", "errx", "error"}
+    assert symbols(RUNTIME, "--undefined-only") & enders == set()
+
+
+def test_command_does_not_load_the_runtime():
+    assert [name for name in needed(BUILD / "bin" / "sonde") if "sonde" in name] == []

@@ -1,0 +1,136 @@
+"""On Debian's own programs, sonde and `perf record --call-graph dwarf` find the same hot spots.
+
+Both watch the same run, so that only their sampling differs. These programs are stripped, and
+perf names no function that is not exported; readelf's list of unwind-table entries does that.
+"""
+
+import bisect
+import functools
+import os
+import random
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from harness import run
+from profiles import Profile, sampling_error
+
+pytestmark = pytest.mark.accuracy
+
+TOP = 5
+# A prime, so that the two samplers do not fall into step.
+PERF_HZ = 1499
+PERF_RECORD = ["perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
+               "-e", "task-clock", "-F", PERF_HZ, "--call-graph", "dwarf", "-o", "perf.data", "--"]
+PERF_FRAME = re.compile(r"^\s+([0-9a-f]+) (.+) \((/.+)\)$", re.MULTILINE)
+
+PYTHON_WORK = """
+import json, re
+for turn in range(40):
+    table = {str(i): [i * i % 7, i / 3] for i in range(10000)}
+    text = json.dumps(table)
+    assert len(re.findall(r'"\\d+"', text)) == len(json.loads(text))
+    print(sum(i * i % 11 for i in range(200000)))
+"""
+
+LAMMPS_MELT = """
+units lj
+lattice fcc 0.85
+region cell block 0 10 0 10 0 10
+create_box 1 cell
+create_atoms 1 box
+mass 1 1.0
+velocity all create 2.5 4711
+pair_style lj/cut 2.5
+pair_coeff 1 1 1.0 1.0
+neigh_modify every 10 delay 0 check no
+fix move all nve
+run 800
+"""
+# One process, with no daemon and no network.
+LONE_MPI = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self",
+            "OMP_NUM_THREADS": "1"}
+
+
+def python3(folder):
+    return ["/usr/bin/python3", "-c", PYTHON_WORK]
+
+
+def zstd(folder):
+    chance = random.Random(1)
+    words = [chance.randbytes(chance.randint(1, 5)).hex() for _ in range(20000)]
+    (folder / "words").write_text(" ".join(chance.choices(words, k=2000000)))
+    return ["zstd", "-T2", "-13", "-B2M", "-q", "words"]
+
+
+def lmp(folder):
+    (folder / "in.melt").write_text(LAMMPS_MELT)
+    return ["lmp", "-in", "in.melt", "-log", "none"]
+
+
+@functools.cache
+def code_layout(path):
+    """The loaded segments as (offset, address), and the unwind-table entries' first addresses."""
+    headers = run(["readelf", "--wide", "--program-headers", path]).stdout
+    frames = run(["readelf", "--debug-dump=frames,no-follow-links", path]).stdout
+    return ([(int(offset, 16), int(address, 16))
+             for offset, address in re.findall(r"LOAD +(\w+) (\w+)", headers)],
+            sorted(int(start, 16) for start in re.findall(r" FDE .* pc=(\w+)\.\.", frames)))
+
+
+def function_name(offset, symbol, path):
+    if symbol != "[unknown]":
+        return symbol
+    segments, starts = code_layout(path)
+    segment_offset, segment_address = max(s for s in segments if s[0] <= offset)
+    address = offset - segment_offset + segment_address
+    return f"{Path(path).name}+{starts[bisect.bisect(starts, address) - 1]:#x}"
+
+
+def perf_stacks(folder, command_name):
+    """Each sample's frames outside the kernel, from the leaf, as (object, function)."""
+    text = run(["perf", "script", "--no-inline", "-F", "comm,ip,sym,dso"], cwd=folder).stdout
+    stacks = [[(Path(path).name, function_name(int(offset, 16), symbol, path))
+               for offset, symbol, path in PERF_FRAME.findall(sample) if os.path.isfile(path)]
+              for sample in text.split("\n\n") if sample.split()[:1] == [command_name]]
+    return [stack for stack in stacks if stack]
+
+
+def check_agreement(ours, theirs, samples):
+    """Compares the shares of whatever is among the top of either side."""
+    for name, _ in ours.most_common(TOP) + theirs.most_common(TOP):
+        share = min((ours[name] + theirs[name]) / 2, 1)
+        within = 0.01 + sampling_error(share, samples)
+        assert ours[name] == pytest.approx(theirs[name], abs=within), name
+
+
+@pytest.mark.parametrize("workload, hot_object", [
+    (python3, "python3"), (zstd, "zstd"), (lmp, "liblammps")], ids=["python3", "zstd", "lmp"])
+def test_top_functions_agree_with_perf(sonde, compiler, workload, hot_object):
+    command = workload(sonde.folder)
+    if missing := [program for program in ("perf", command[0]) if not shutil.which(program)]:
+        pytest.skip(f"{missing[0]} is not installed")
+    if run([compiler("perf_opens.c")], status=None).returncode != 0:
+        pytest.skip("perf_event_open is refused here")
+
+    sonde.record(*command, prefix=PERF_RECORD, env={**os.environ, **LONE_MPI})
+    profile = Profile(sonde)
+    profile.check_adds_up()
+    stacks = perf_stacks(sonde.folder, Path(command[0]).name)
+
+    # Other objects may have debug info, with which sonde names inlined functions and perf does not.
+    own = Counter(stack[0][1] for stack in stacks if stack[0][0].startswith(hot_object))
+    total = Counter(name for stack in stacks for where, name in set(stack)
+                    if where.startswith(hot_object))
+    assert own.total() > 0.5 * len(stacks)
+    samples = 1 / (1 / len(stacks) + 1 / profile.summary["samples"])
+    for column, counts in ("self_cpu_s", own), ("total_cpu_s", total):
+        ours = Counter()
+        for row in profile.rows:
+            if row["object"].startswith(hot_object):
+                ours[row["name"]] += row[column] / profile.cpu_s
+        theirs = Counter({name: count / len(stacks) for name, count in counts.items()})
+        check_agreement(ours, theirs, samples)

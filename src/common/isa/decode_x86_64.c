@@ -1,0 +1,38 @@
+#include "common/isa/decode_x86_64.h"
+
+bool x86_decode(const uint8_t *bytes, size_t available, struct x86_instruction *decoded)
+{
+    ZydisDecoder decoder;
+
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return ZYAN_SUCCESS(
+        ZydisDecoderDecodeFull(&decoder, bytes, available, &decoded->info, decoded->operands));
+}
+
+static enum isa_reference reference_of(const ZydisDecodedOperand *operand)
+{
+    if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative)
+        return ISA_REFERS_TO_CODE;
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP)
+        return ISA_REFERS_TO_DATA;
+    return ISA_REFERS_TO_NOTHING;
+}
+
+bool isa_decode(const uint8_t *bytes, size_t available, uint64_t address,
+                struct instruction *instruction)
+{
+    struct x86_instruction decoded;
+
+    *instruction = (struct instruction){.address = address, .bytes = bytes, .size = 1};
+    if (!x86_decode(bytes, available, &decoded))
+        return false;
+    instruction->size = decoded.info.length;
+    for (int i = 0; i < decoded.info.operand_count_visible; i++) {
+        enum isa_reference reference = reference_of(&decoded.operands[i]);
+        if (reference != ISA_REFERS_TO_NOTHING &&
+            ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded.info, &decoded.operands[i], address,
+                                                  &instruction->target)))
+            instruction->reference = reference;
+    }
+    return true;
+}

@@ -1,0 +1,265 @@
+#include "tool/launch/raw_folder.h"
+
+#include "common/base/alloc.h"
+#include "tool/launch/installation.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define NAME_PREFIX "sonde-raw-"
+#define LAST_PLACE "/tmp"
+
+enum { REMOVAL_ATTEMPTS = 4 };
+
+static const char *place_named_by(const char *variable)
+{
+    const char *place = getenv(variable);
+
+    return place && *place ? place : NULL;
+}
+
+/* A stale TMPDIR is passed over, but SONDE_TMPDIR was set for sonde and is obeyed. */
+const char *raw_folder_place(void)
+{
+    const char *own = place_named_by("SONDE_TMPDIR"), *general = place_named_by("TMPDIR");
+
+    if (own)
+        return own;
+    return general && access(general, W_OK | X_OK) == 0 ? general : LAST_PLACE;
+}
+
+bool raw_folder_is_name(const char *name)
+{
+    return strncmp(name, NAME_PREFIX, strlen(NAME_PREFIX)) == 0;
+}
+
+static char *make_folder_in(const char *place)
+{
+    char absolute[PATH_MAX];
+
+    if (!realpath(place, absolute))
+        return NULL;
+    char *path = alloc_format("%s/" NAME_PREFIX "XXXXXX", absolute);
+    errno = ENAMETOOLONG;
+    if (strlen(path) < RAW_PATH_BYTES - sizeof "/lib/" PRELOAD_FILE && mkdtemp(path))
+        return path;
+    free(path);
+    return NULL;
+}
+
+static int make_folder(struct raw_folder *folder, struct error *error)
+{
+    const char *place = raw_folder_place();
+
+    folder->path = make_folder_in(place);
+    if (folder->path)
+        return 0;
+    return error_set(error,
+                     "cannot make a folder for raw data in '%s': %s; set SONDE_TMPDIR to a "
+                     "writable local folder",
+                     place, strerror(errno));
+}
+
+static int open_run_file(const char *folder, int flags)
+{
+    char *path = alloc_format("%s/" RAW_RUN_FILE, folder);
+    int file = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
+
+    free(path);
+    return file;
+}
+
+/* Through a descriptor of its own: a mapping keeps its descriptor's lock, in forked children too.
+ */
+static struct raw_run *map_run_file(const char *folder, size_t size)
+{
+    int file = open_run_file(folder, 0);
+
+    if (file < 0)
+        return NULL;
+    void *run = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return run == MAP_FAILED ? NULL : run;
+}
+
+static int make_run_file(struct raw_folder *folder)
+{
+    folder->lock = open_run_file(folder->path, O_CREAT | O_EXCL);
+    if (folder->lock < 0)
+        return errno;
+    flock(folder->lock, LOCK_EX);
+    int cause = posix_fallocate(folder->lock, 0, (off_t)folder->run_size);
+    if (cause)
+        return cause;
+    folder->run = map_run_file(folder->path, folder->run_size);
+    return folder->run ? 0 : errno;
+}
+
+static uint32_t count_cpus(void)
+{
+    cpu_set_t allowed;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint32_t)CPU_COUNT(&allowed);
+    return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static void describe_run(struct raw_folder *folder, const char *result_path, const char *working,
+                         char *const *command)
+{
+    struct raw_run *run = folder->run;
+    char *text = stpcpy(stpcpy(run->text, result_path) + 1, working) + 1;
+
+    for (; *command; command++)
+        text = stpcpy(text, *command) + 1;
+    run->text_size = (uint32_t)(text - run->text);
+    gethostname(run->host, sizeof run->host - 1);
+    run->cpus = count_cpus();
+    run->version = RAW_VERSION;
+    run->magic = RAW_RUN_MAGIC;
+}
+
+int raw_folder_create(struct raw_folder *folder, const char *result_path, char *const *command,
+                      struct error *error)
+{
+    char working[PATH_MAX];
+
+    if (!getcwd(working, sizeof working))
+        working[0] = '\0';
+    *folder = (struct raw_folder){.lock = -1};
+    folder->run_size = sizeof(struct raw_run) + strlen(result_path) + strlen(working) + 2;
+    for (char *const *word = command; *word; word++)
+        folder->run_size += strlen(*word) + 1;
+    if (make_folder(folder, error))
+        return -1;
+
+    int cause = make_run_file(folder);
+    if (folder->run) {
+        describe_run(folder, result_path, working, command);
+        return 0;
+    }
+    raw_folder_remove(folder, error);
+    error_set(error, "cannot write raw data in '%s': %s; %s", folder->path, strerror(cause),
+              cause == EFBIG ? "raise the file-size limit (ulimit -f)"
+                             : "set SONDE_TMPDIR to a local folder with free space");
+    raw_folder_close(folder);
+    return -1;
+}
+
+/* The loader splits LD_PRELOAD at spaces and colons, and expands dollars. */
+static bool loader_takes(const char *path)
+{
+    return !strpbrk(path, " :$") && strlen(path) < RAW_PATH_BYTES - sizeof "/" PRELOAD_FILE;
+}
+
+/* Where the link to the lib folder goes, if one is needed. */
+static char *lib_link_path(const char *folder)
+{
+    return loader_takes(folder) ? alloc_format("%s/lib", folder)
+                                : alloc_format(LAST_PLACE "/%s.lib", basename(folder));
+}
+
+int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct error *error)
+{
+    char *link = loader_takes(lib) ? NULL : lib_link_path(folder->path);
+    int status = 0;
+
+    if (link && symlink(lib, link) != 0)
+        status = error_set(error,
+                           "LD_PRELOAD cannot carry the path '%s', and making the link '%s' to it "
+                           "failed: %s",
+                           lib, link, strerror(errno));
+    snprintf(folder->run->preload, sizeof folder->run->preload, "%s/" PRELOAD_FILE,
+             link ? link : lib);
+    free(link);
+    return status;
+}
+
+static bool is_sound(const struct raw_run *run, size_t size)
+{
+    return run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->text_size > 0 &&
+           run->text_size <= size - sizeof *run && run->text[run->text_size - 1] == '\0';
+}
+
+static void map_if_sound(struct raw_folder *folder, size_t size)
+{
+    folder->run_size = size;
+    folder->run = size > sizeof(struct raw_run) ? map_run_file(folder->path, size) : NULL;
+    if (folder->run && !is_sound(folder->run, size)) {
+        munmap(folder->run, size);
+        folder->run = NULL;
+    }
+}
+
+int raw_folder_open(struct raw_folder *folder, const char *path, struct error *error)
+{
+    char absolute[PATH_MAX];
+    struct stat status;
+
+    *folder = (struct raw_folder){.lock = -1};
+    if (!realpath(path, absolute) || stat(absolute, &status) != 0)
+        return error_set(error, "cannot open '%s': %s", path, strerror(errno));
+    if (status.st_uid != geteuid())
+        return error_set(error, "'%s' belongs to another user", path);
+    folder->path = alloc_string(absolute);
+    folder->lock = open_run_file(absolute, 0);
+    if (folder->lock >= 0 && fstat(folder->lock, &status) == 0)
+        map_if_sound(folder, (size_t)status.st_size);
+    /* Known by its run file or, if that is damaged, by its name. */
+    if (folder->lock < 0 || !(folder->run || raw_folder_is_name(basename(absolute)))) {
+        raw_folder_close(folder);
+        return error_set(error, "'%s' is not a raw folder of sonde's", path);
+    }
+    folder->is_busy = flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return 0;
+}
+
+static void remove_files(const char *path)
+{
+    DIR *listing = opendir(path);
+
+    if (!listing)
+        return;
+    for (struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch("[0-9]*.raw", entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    unlinkat(dirfd(listing), RAW_RUN_FILE, 0);
+    closedir(listing);
+}
+
+int raw_folder_remove(const struct raw_folder *folder, struct error *error)
+{
+    char *link = lib_link_path(folder->path);
+    struct stat status;
+
+    if (lstat(link, &status) == 0 && S_ISLNK(status.st_mode))
+        unlink(link);
+    free(link);
+    /* A daemon that is just starting may add its stream in between. */
+    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS; attempt++) {
+        remove_files(folder->path);
+        if (rmdir(folder->path) == 0 || errno == ENOENT)
+            return 0;
+    }
+    return error_set(error, "cannot remove '%s': %s", folder->path, strerror(errno));
+}
+
+void raw_folder_close(struct raw_folder *folder)
+{
+    if (folder->run)
+        munmap(folder->run, folder->run_size);
+    if (folder->lock >= 0)
+        close(folder->lock);
+    free(folder->path);
+    *folder = (struct raw_folder){.lock = -1};
+}

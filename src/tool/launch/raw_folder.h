@@ -1,0 +1,38 @@
+/* A run's private folder of raw data. Whoever has it open holds a lock on its run file, so a
+ * folder that can be locked has been abandoned. */
+#ifndef SONDE_LAUNCH_RAW_FOLDER_H
+#define SONDE_LAUNCH_RAW_FOLDER_H
+
+#include "common/base/error.h"
+#include "common/stream/run.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct raw_folder {
+    char *path; /* absolute */
+    int lock;
+    bool is_busy;        /* another sonde holds the lock */
+    struct raw_run *run; /* mapped; NULL if the run file is damaged or of another version */
+    size_t run_size;
+};
+
+/* Where raw folders are made: $SONDE_TMPDIR, $TMPDIR or /tmp. */
+const char *raw_folder_place(void);
+bool raw_folder_is_name(const char *name);
+
+/* Makes a folder, and a run file that describes this machine and `command`. */
+int raw_folder_create(struct raw_folder *folder, const char *result_path, char *const *command,
+                      struct error *error);
+
+/* Sets the run's `preload` to a name that LD_PRELOAD can carry. */
+int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct error *error);
+
+/* Opens an existing folder, which must be this user's own. */
+int raw_folder_open(struct raw_folder *folder, const char *path, struct error *error);
+
+/* Deletes sonde's files in it, then the folder unless it holds others. It stays to be closed. */
+int raw_folder_remove(const struct raw_folder *folder, struct error *error);
+void raw_folder_close(struct raw_folder *folder);
+
+#endif

@@ -1,0 +1,184 @@
+#include "tool/launch/record.h"
+
+#include "common/base/alloc.h"
+#include "common/stream/environment.h"
+#include "tool/cli/command.h"
+#include "tool/launch/clock.h"
+#include "tool/launch/installation.h"
+#include "tool/launch/perf_probe.h"
+#include "tool/launch/program.h"
+#include "tool/launch/raw_folder.h"
+#include "tool/launch/relay.h"
+#include "tool/launch/signals.h"
+#include "tool/render/plain.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Above this the timer is a poor stand-in even for a moment, so the program waits for perf. */
+enum { MOST_HZ_WITHOUT_WAITING = 1000 };
+
+static const struct {
+    enum raw_miss_cause cause;
+    const char *reason;
+} misses[] = {
+    [EXECUTABLE_STATIC] = {RAW_MISS_STATIC, "is statically linked"},
+    [EXECUTABLE_SETUID] = {RAW_MISS_SETUID, "is setuid, setgid or has capabilities"},
+    [EXECUTABLE_FOREIGN] = {RAW_MISS_FOREIGN, "is not built for x86-64 glibc"},
+};
+
+/* Or a file of sonde's would become its stderr. The program still finds them closed. */
+static void plug_standard_descriptors(void)
+{
+    int descriptor;
+
+    do
+        descriptor = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static char *absolute_path(const char *path)
+{
+    char working[PATH_MAX];
+
+    if (path[0] == '/' || !getcwd(working, sizeof working))
+        return alloc_string(path);
+    return alloc_format("%s/%s", working, path);
+}
+
+static int prepare_folder(const struct record_options *options,
+                          const struct destination *destination, struct raw_folder *folder,
+                          struct error *error)
+{
+    struct installation installation;
+
+    if (installation_find(&installation, error) || destination_check(destination, error))
+        return -1;
+    char *result_path = absolute_path(destination->path);
+    int status = raw_folder_create(folder, result_path, options->command, error);
+    free(result_path);
+    if (status)
+        return -1;
+    folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
+    folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;
+    folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_PENDING;
+    return raw_folder_name_preload(folder, installation.lib, error);
+}
+
+static int start_program(struct program *program, const struct raw_folder *folder,
+                         struct error *error)
+{
+    struct raw_run *run = folder->run;
+    struct injection injection = {run->preload, folder->path};
+    char **environment = environ;
+    void *space = NULL;
+
+    if (program->kind == EXECUTABLE_ORDINARY || program->kind == EXECUTABLE_STATIC) {
+        space = alloc_array(environment_injected_size(environ, &injection), 1);
+        environment = environment_inject(environ, &injection, space);
+    }
+    if (program->kind != EXECUTABLE_ORDINARY)
+        raw_run_note_miss(run, misses[program->kind].cause, 0, program->path);
+    run->start_unix_ns = clock_now_ns(CLOCK_REALTIME);
+    run->start_ns = clock_now_ns(CLOCK_MONOTONIC);
+    int status = program_start(program, environment, error);
+    run->root_pid = program->pid;
+    free(space);
+    return status;
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+static void await_program(const struct program *program, struct relay *relay, struct raw_run *run,
+                          struct recording *recording)
+{
+    struct rusage usage;
+
+    recording->wait_status = relay_wait(relay, program->pid, &usage);
+    recording->interrupted = relay->asked_to_end;
+    run->end_ns = clock_now_ns(CLOCK_MONOTONIC);
+    run->wait_status = recording->wait_status;
+    run->user_ns = nanoseconds(usage.ru_utime);
+    run->kernel_ns = nanoseconds(usage.ru_stime);
+    atomic_store(&run->finished, 1);
+}
+
+static int run_program(struct program *program, const struct raw_folder *folder,
+                       struct recording *recording, struct error *error)
+{
+    struct raw_run *run = folder->run;
+    struct perf_probe probe = {.descriptor = -1};
+    struct relay relay;
+
+    if (run->perf_state == RAW_PERF_PENDING && run->asked_hz > MOST_HZ_WITHOUT_WAITING)
+        probe = perf_probe_now(run);
+    relay_start(&relay);
+    int status = start_program(program, folder, error);
+    if (status == 0) {
+        if (run->perf_state == RAW_PERF_PENDING)
+            probe = perf_probe_in_background(run);
+        await_program(program, &relay, run, recording);
+    }
+    relay_end(&relay);
+    perf_probe_end(&probe, run);
+    return status;
+}
+
+/* The first screen says this too, but even a quiet run must not leave an empty result unsaid. */
+static void warn_of_miss(const struct program *program)
+{
+    fputs("sonde: '", stderr);
+    plain_write(stderr, program->path);
+    fprintf(stderr, "' %s, so it ran without being sampled\n", misses[program->kind].reason);
+}
+
+static int record_program(const struct record_options *options, struct program *program,
+                          struct recording *recording, struct error *error)
+{
+    struct raw_folder folder = {.lock = -1};
+    struct error ignored;
+    bool keeps_folder = false;
+    int status = prepare_folder(options, &recording->result, &folder, error)
+                     ? STATUS_WRAPPER_FAILED
+                     : run_program(program, &folder, recording, error);
+
+    if (status == 0) {
+        if (options->save.quiet && program->kind != EXECUTABLE_ORDINARY)
+            warn_of_miss(program);
+        keeps_folder = save_folder(folder.path, &options->save, &recording->result,
+                                   &recording->profile, error) != 0;
+    }
+    if (folder.path && !keeps_folder)
+        raw_folder_remove(&folder, &ignored);
+    raw_folder_close(&folder);
+    return keeps_folder ? STATUS_WRAPPER_FAILED : status;
+}
+
+int record_run(const struct record_options *options, struct recording *recording,
+               struct error *error)
+{
+    struct program program;
+
+    *recording =
+        (struct recording){.result = destination_for(options->output, options->command[0])};
+    plug_standard_descriptors();
+    int status = program_find(&program, options->command, error);
+    if (status)
+        return status;
+    signals_hold();
+    status = record_program(options, &program, recording, error);
+    recording->interrupted |= signals_release();
+    return status;
+}
+
+void recording_free(struct recording *recording)
+{
+    free(recording->result.path);
+    profile_free(&recording->profile);
+}

@@ -1,0 +1,150 @@
+#include "tool/launch/relay.h"
+
+#include "tool/launch/sidekick.h"
+#include "tool/launch/signals.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Service managers and batch systems signal a job's processes one by one. */
+enum { WITNESS_PATIENCE_MS = 50 };
+
+struct question {
+    int number, patience_ms;
+};
+
+static _Noreturn void bear_witness(int line)
+{
+    struct question question;
+
+    while (recv(line, &question, sizeof question, 0) == sizeof question) {
+        struct timespec patience = {.tv_nsec = question.patience_ms * 1000000L};
+        sigset_t set;
+
+        sigemptyset(&set);
+        sigaddset(&set, question.number);
+        bool seen = sigtimedwait(&set, NULL, &patience) > 0;
+        send(line, &seen, sizeof seen, 0);
+    }
+    _exit(0);
+}
+
+void relay_start(struct relay *relay)
+{
+    int ends[2];
+
+    *relay = (struct relay){.line = -1};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
+        relay->witness = sidekick_fork("signal-witness", ends[1]);
+        if (relay->witness == 0)
+            bear_witness(0);
+        close(ends[1]);
+        relay->line = ends[0];
+    }
+    sigpending(&relay->early);
+}
+
+static bool wake_if_stopped(pid_t witness)
+{
+    siginfo_t change = {0};
+
+    return witness > 0 && waitid(P_PID, (id_t)witness, &change, WSTOPPED | WNOHANG) == 0 &&
+           change.si_pid == witness && kill(witness, SIGCONT) == 0;
+}
+
+static bool witness_saw(const struct relay *relay, int number, int patience_ms)
+{
+    struct question question = {number, patience_ms};
+    bool seen = false;
+
+    /* SIGSTOP to the job and then SIGCONT to sonde alone leave it stopped. */
+    if (wake_if_stopped(relay->witness)) {
+        witness_saw(relay, SIGCONT, 0);
+        if (number == SIGCONT)
+            return false;
+    }
+    if (send(relay->line, &question, sizeof question, 0) == sizeof question)
+        recv(relay->line, &seen, sizeof seen, 0);
+    return seen;
+}
+
+static bool went_to_whole_job(const struct relay *relay, int number)
+{
+    if (!witness_saw(relay, number, WITNESS_PATIENCE_MS))
+        return false;
+    /* A quick repeat may have merged with the first in the witness, but not in sonde. */
+    while (number < SIGRTMIN && signals_take(number))
+        witness_saw(relay, number, 0);
+    return true;
+}
+
+static void pass_on(struct relay *relay, pid_t program, const siginfo_t *signal)
+{
+    int number = signal->si_signo;
+    bool is_early = sigismember(&relay->early, number);
+
+    sigdelset(&relay->early, number);
+    if (went_to_whole_job(relay, number) && !is_early) {
+        /* Bare, the program would lead this group, and so would not have left by making its own. */
+        if (getpgrp() == getpid() && getpgid(program) == program)
+            kill(-program, number);
+    } else if (signal->si_pid == program && !signal_asks_to_end(number)) {
+        return; /* a notice for its parent, such as "I am ready" */
+    } else if (signal->si_code == SI_QUEUE) {
+        sigqueue(program, number, signal->si_value);
+    } else {
+        kill(program, number);
+    }
+}
+
+static void handle(struct relay *relay, pid_t program, const siginfo_t *signal)
+{
+    int number = signal->si_signo;
+
+    if (number == SIGCHLD)
+        return;
+    relay->asked_to_end |= signal_asks_to_end(number);
+    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+        relay->stop_asked = number;
+    if (number == SIGCONT)
+        relay->stop_asked = 0;
+    pass_on(relay, program, signal);
+}
+
+/* The shell watches sonde, so sonde stops when the program has: it may tidy the terminal first. */
+static void follow_stop(struct relay *relay)
+{
+    sigset_t pending;
+
+    if (!relay->is_stopped || !relay->stop_asked)
+        return;
+    sigpending(&pending);
+    if (!sigismember(&pending, SIGCONT))
+        signals_suffer(relay->stop_asked);
+    relay->stop_asked = 0;
+}
+
+int relay_wait(struct relay *relay, pid_t program, struct rusage *usage)
+{
+    for (;;) {
+        siginfo_t signal;
+        int status;
+
+        if (wait4(program, &status, WNOHANG | WUNTRACED | WCONTINUED, usage) == program) {
+            if (WIFEXITED(status) || WIFSIGNALED(status))
+                return status;
+            relay->is_stopped = WIFSTOPPED(status);
+        }
+        follow_stop(relay);
+        if (sigwaitinfo(signals_held(), &signal) > 0)
+            handle(relay, program, &signal);
+    }
+}
+
+void relay_end(struct relay *relay)
+{
+    if (relay->line >= 0)
+        close(relay->line);
+    sidekick_end(relay->witness);
+}

@@ -1,0 +1,102 @@
+#include "tool/render/fit.h"
+
+#include "tool/render/plain.h"
+
+#include <locale.h>
+#include <string.h>
+#include <wchar.h>
+
+enum { DOTS = 2 };
+
+/* The output is UTF-8 whatever the user's locale is, so widths come from C.UTF-8. */
+static size_t character_width(uint32_t character)
+{
+    static locale_t unicode;
+
+    if (character < 0x300)
+        return 1;
+    if (!unicode)
+        unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t before = uselocale(unicode);
+    int width = wcwidth((wchar_t)character);
+    uselocale(before);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+/* Steps over one character and returns its width. */
+static size_t step(const char **text)
+{
+    uint32_t character = (unsigned char)**text;
+
+    *text += character < 0x80 ? 1 : plain_decode(*text, strnlen(*text, 4), &character);
+    return character_width(character);
+}
+
+size_t fit_width(const char *plain)
+{
+    size_t width = 0;
+
+    while (*plain)
+        width += step(&plain);
+    return width;
+}
+
+size_t fit_prefix(const char *plain, size_t width)
+{
+    const char *end = plain, *next = plain;
+
+    for (size_t used = 0; *next && (used += step(&next)) <= width;)
+        end = next;
+    return (size_t)(end - plain);
+}
+
+/* Keeps at most `head` columns of the start, and fills the rest from the end. */
+static void cut(char *plain, size_t width, size_t head)
+{
+    size_t left = fit_width(plain);
+    const char *tail = plain;
+
+    if (left <= width)
+        return;
+    if (width < DOTS) {
+        plain[fit_prefix(plain, width)] = '\0';
+        return;
+    }
+    char *gap = plain + fit_prefix(plain, head);
+    while (left > width - DOTS - head)
+        left -= step(&tail);
+    memmove(gap + DOTS, tail, strlen(tail) + 1);
+    memset(gap, '.', DOTS);
+}
+
+void fit_cut_end(char *plain, size_t width)
+{
+    cut(plain, width, width - DOTS);
+}
+
+void fit_cut_start(char *plain, size_t width)
+{
+    cut(plain, width, 0);
+}
+
+static void drop_template_arguments(char *name)
+{
+    for (char *open = strchr(name, '<'); open; open = strchr(open + 1, '<')) {
+        char *close = open + 1;
+
+        for (int depth = 1; *close; close++)
+            if ((depth += (*close == '<') - (*close == '>')) == 0)
+                break;
+        if (*close && close - open > DOTS + 1) {
+            memset(open + 1, '.', DOTS);
+            memmove(open + 1 + DOTS, close, strlen(close) + 1);
+        }
+    }
+}
+
+void fit_cut_name(char *plain, size_t width)
+{
+    if (fit_width(plain) > width)
+        drop_template_arguments(plain);
+    cut(plain, width, (width - DOTS) / 3);
+}

@@ -1,0 +1,160 @@
+/* A table as JSON, one row a line. */
+#include "tool/render/number.h"
+#include "tool/render/plain.h"
+#include "tool/render/render.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SCHEMA = 1 };
+
+/* Always valid UTF-8, and as safe on a terminal as plain_write. */
+static void write_string(FILE *out, const char *text)
+{
+    putc_unlocked('"', out);
+    for (size_t left = strlen(text); left;) {
+        uint32_t character = (unsigned char)*text;
+        size_t length = character < 0x80 ? 1 : plain_decode(text, left, &character);
+        char bytes[4];
+
+        if (character == '"' || character == '\\')
+            putc_unlocked('\\', out);
+        if (character >= ' ' && character <= '~')
+            putc_unlocked((int)character, out);
+        else if (plain_is_control(character))
+            fprintf(out, "\\u%04x", character);
+        else
+            fwrite(bytes, 1, plain_encode(character, bytes), out);
+        text += length;
+        left -= length;
+    }
+    putc_unlocked('"', out);
+}
+
+/* `*count` is the number of members that the object has so far. */
+static void write_key(FILE *out, size_t *count, const char *key)
+{
+    if ((*count)++)
+        fputs_unlocked(", ", out);
+    write_string(out, key);
+    fputs_unlocked(": ", out);
+}
+
+static void write_strings(FILE *out, const char *const *strings, size_t most)
+{
+    fputc('[', out);
+    for (size_t i = 0; i < most && strings[i]; i++) {
+        fputs(i ? ", " : "", out);
+        write_string(out, strings[i]);
+    }
+    fputc(']', out);
+}
+
+static void write_member(FILE *out, size_t *count, const char *key, enum column_type type,
+                         union cell cell)
+{
+    write_key(out, count, key);
+    if (cell_is_absent(cell) || (type == COLUMN_REAL && !isfinite(cell.real)))
+        fputs_unlocked("null", out);
+    else if (type == COLUMN_TEXT || type == COLUMN_PATH)
+        write_string(out, cell.text);
+    else if (type == COLUMN_LIST)
+        write_strings(out, cell.list, SIZE_MAX);
+    else
+        fputs_unlocked(number_exact(type, cell).text, out);
+}
+
+static void write_figures(FILE *out, size_t *count, const struct summary *summary)
+{
+    const struct run *run = &summary->profile->run;
+    union cell ending = cell_whole((uint64_t)run->ending_code);
+    const struct {
+        const char *key;
+        enum column_type type;
+        union cell cell;
+    } figures[] = {
+        {"wall_s", COLUMN_SECONDS, cell_whole(summary->wall_ns)},
+        {"cpu_s", COLUMN_SECONDS, cell_whole(summary->cpu_ns)},
+        {"attributed_cpu_s", COLUMN_SECONDS, cell_whole(summary->attributed_ns)},
+        {"kernel_cpu_s", COLUMN_SECONDS, cell_whole(summary->sampled.kernel_ns)},
+        {"estimated_cpu_s", COLUMN_SECONDS, cell_whole(summary->sampled.estimate_ns)},
+        {"samples", COLUMN_COUNT, cell_whole(summary->sampled.samples)},
+        {"asked_hz", COLUMN_COUNT, cell_whole(run->asked_hz)},
+        {"achieved_hz", COLUMN_REAL, {.real = round(summary->achieved_hz * 100) / 100}},
+        {"triggers", COLUMN_LIST, {.list = trigger_names(run->triggers)}},
+        {"processes", COLUMN_COUNT, cell_whole(summary->processes)},
+        {"threads", COLUMN_COUNT, cell_whole(summary->threads)},
+        {"filtered", COLUMN_FLAG, cell_whole(summary->is_filtered)},
+        {"exit_status", COLUMN_ID, run->ending == ENDING_EXITED ? ending : CELL_ABSENT},
+        {"signal", COLUMN_ID, run->ending == ENDING_SIGNALLED ? ending : CELL_ABSENT},
+        {"host", COLUMN_TEXT, cell_text(run->host)},
+        {"cpus", COLUMN_COUNT, cell_whole(run->cpus)},
+        {"start_unix_s", COLUMN_MOMENT, cell_whole(run->start_unix_ns)},
+    };
+
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
+        write_member(out, count, figures[i].key, figures[i].type, figures[i].cell);
+}
+
+static void write_summary(FILE *out, const struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    size_t count = 0, causes = 0;
+
+    write_figures(out, &count, summary);
+    write_key(out, &count, "command");
+    write_strings(out, profile->run.arguments.items, profile->run.arguments.count);
+    fputs(", \"dropped\": {", out);
+    VEC_EACH(drop, &profile->drops)
+        write_member(out, &causes, drop->cause, COLUMN_COUNT, cell_whole(drop->count));
+    fputs("}, \"notes\": [", out);
+    VEC_EACH(note, &profile->notes) {
+        size_t members = 0;
+
+        fputs(note == profile->notes.items ? "{" : ", {", out);
+        write_member(out, &members, "kind", COLUMN_TEXT, cell_text(note->kind));
+        write_member(out, &members, "text", COLUMN_TEXT, cell_text(note->text));
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void write_row(FILE *out, const struct table *table, size_t row)
+{
+    const union cell *cell = table_cells(table, row);
+    uint32_t parent = table->rows.items[row].parent;
+    size_t count = 0;
+
+    fputs_unlocked(row ? ",\n  {" : "\n  {", out);
+    if (table->is_tree) {
+        write_member(out, &count, "id", COLUMN_ID, cell_whole(row));
+        write_member(out, &count, "parent", COLUMN_ID,
+                     parent == NONE ? CELL_ABSENT : cell_whole(parent));
+        write_member(out, &count, "depth", COLUMN_ID, cell_whole(table->rows.items[row].depth));
+    }
+    VEC_EACH(column, &table->columns) {
+        if (column->key)
+            write_member(out, &count, column->key, column->type, *cell);
+        cell++;
+    }
+    putc_unlocked('}', out);
+}
+
+void render_json(FILE *out, const struct table *table, const struct summary *summary)
+{
+    size_t count = 0;
+
+    fprintf(out, "{\"schema\": %d, \"view\": ", SCHEMA);
+    write_string(out, table->view);
+    fputs(",\n \"sources\": {", out);
+    VEC_EACH(column, &table->columns)
+        if (column->key)
+            write_member(out, &count, column->key, COLUMN_TEXT,
+                         cell_text(source_name(column->source)));
+    fputs("},\n \"summary\": {", out);
+    write_summary(out, summary);
+    fputs("},\n \"rows\": [", out);
+    for (size_t row = 0; row < table->rows.count; row++)
+        write_row(out, table, row);
+    fputs(table->rows.count ? "\n ]}\n" : "]}\n", out);
+}

@@ -1,0 +1,91 @@
+#include "tool/render/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NS_DECIMALS = 9, PERCENT_DECIMALS = 4 };
+
+/* `value` over ten to the `decimals`, with one decimal at least if it may have any. A large tree
+ * has millions of these, and printf would take most of its time. */
+static struct number_text decimal(int64_t value, int decimals, bool in_groups)
+{
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    struct number_text number;
+    char *end = number.text + sizeof number.text, *start = end;
+
+    *--start = '\0';
+    for (; decimals > 1 && rest % 10 == 0; decimals--)
+        rest /= 10;
+    for (int place = -decimals; place <= 0 || rest; place++, rest /= 10) {
+        if (place == 0 && decimals)
+            *--start = '.';
+        if (place > 0 && place % 3 == 0 && in_groups)
+            *--start = ',';
+        *--start = (char)('0' + rest % 10);
+    }
+    if (value < 0)
+        *--start = '-';
+    memmove(number.text, start, (size_t)(end - start));
+    return number;
+}
+
+struct number_text number_count(uint64_t count)
+{
+    return decimal((int64_t)count, 0, true);
+}
+
+struct number_text number_exact(enum column_type type, union cell cell)
+{
+    struct number_text number;
+
+    switch (type) {
+    case COLUMN_FLAG:
+        snprintf(number.text, sizeof number.text, "%s", cell.whole ? "true" : "false");
+        return number;
+    case COLUMN_SECONDS:
+    case COLUMN_MOMENT:
+        return decimal(cell.whole, NS_DECIMALS, false);
+    case COLUMN_PERCENT:
+        return decimal(llround(cell.real * 1e4), PERCENT_DECIMALS, false);
+    case COLUMN_REAL:
+        snprintf(number.text, sizeof number.text, "%.15g", cell.real);
+        return number;
+    default:
+        return decimal(cell.whole, 0, false);
+    }
+}
+
+struct number_text number_rounded(enum column_type type, union cell cell)
+{
+    struct number_text number;
+
+    switch (type) {
+    case COLUMN_FLAG:
+        snprintf(number.text, sizeof number.text, "%s", cell.whole ? "yes" : "");
+        return number;
+    case COLUMN_SECONDS:
+    case COLUMN_MOMENT:
+        snprintf(number.text, sizeof number.text, "%.3f", (double)cell.whole / 1e9);
+        return number;
+    case COLUMN_PERCENT:
+        snprintf(number.text, sizeof number.text, "%.1f%%", cell.real);
+        return number;
+    case COLUMN_REAL:
+        snprintf(number.text, sizeof number.text, "%.4g", cell.real);
+        return number;
+    default:
+        return decimal(cell.whole, 0, type == COLUMN_COUNT);
+    }
+}
+
+struct number_text number_duration(uint64_t ns)
+{
+    bool in_seconds = ns >= 999500000;
+    double value = (double)ns / (in_seconds ? 1e9 : 1e6);
+    struct number_text number;
+
+    snprintf(number.text, sizeof number.text, "%.*f %s", ns ? (value < 99.95) + (value < 9.995) : 0,
+             value, in_seconds ? "s" : "ms");
+    return number;
+}

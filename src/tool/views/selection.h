@@ -1,0 +1,113 @@
+/* The samples that pass the user's filters, summed by stack. */
+#ifndef SONDE_VIEWS_SELECTION_H
+#define SONDE_VIEWS_SELECTION_H
+
+#include "common/base/error.h"
+#include "tool/result/profile.h"
+
+/* A zeroed filter passes everything. */
+struct filter {
+    /* Each is an id, a name, a shell pattern, or several with commas between. */
+    VEC(const char *) threads, processes;
+    uint64_t from_ns, to_ns; /* from <= time < to; a `to_ns` of 0 is no bound */
+    const char *function;    /* only stacks that hold it; as for lookup_functions */
+    bool no_inline;          /* inlined code counts as the function that holds it */
+};
+
+struct cost {
+    uint64_t ns;
+    uint64_t kernel_ns, estimate_ns; /* parts of `ns` */
+    uint64_t samples;                /* interrupts: derived samples add only time */
+};
+
+struct selection {
+    const struct profile *profile;
+    struct filter filter; /* its lists stay the caller's */
+
+    /* What the filter lets through, by index. */
+    bool *processes, *threads;
+    bool *functions, *stacks; /* NULL without filter.function */
+
+    struct cost *stack_costs; /* the samples whose whole stack this is */
+    struct cost total;        /* remainders included */
+    uint64_t attributed_ns;
+};
+
+/* Fails, and leaves nothing to free, if a filter names something that the profile lacks. */
+int selection_make(const struct profile *profile, const struct filter *filter,
+                   struct selection *selection, struct error *error);
+void selection_free(struct selection *selection);
+
+static inline bool filter_picks_threads(const struct filter *filter)
+{
+    return filter->threads.count || filter->processes.count;
+}
+
+/* Whether it passes only a part of a thread's time, for which the kernel keeps no account. */
+static inline bool filter_cuts_threads(const struct filter *filter)
+{
+    return filter->from_ns || filter->to_ns || filter->function;
+}
+
+static inline bool selection_holds(const struct selection *selection, const struct sample *sample)
+{
+    const struct filter *filter = &selection->filter;
+
+    return (sample->thread == NONE ? !filter_picks_threads(filter)
+                                   : selection->threads[sample->thread]) &&
+           sample->time_ns >= filter->from_ns &&
+           (!filter->to_ns || sample->time_ns < filter->to_ns) &&
+           (!selection->stacks || selection->stacks[sample->stack]);
+}
+
+/* The frames of a stack's last location that count, innermost first: indexes in `frames`. */
+struct frame_range {
+    uint32_t first, end;
+};
+
+static inline struct frame_range selection_frames(const struct selection *selection, uint32_t stack)
+{
+    const struct profile *profile = selection->profile;
+    const struct location *at = &profile->locations.items[profile->stacks.items[stack].location];
+    uint32_t end = at->first_frame + at->frame_count;
+
+    return (struct frame_range){selection->filter.no_inline ? end - 1 : at->first_frame, end};
+}
+
+/* The function that was running. */
+static inline uint32_t selection_leaf(const struct selection *selection, uint32_t stack)
+{
+    return selection->profile->frames.items[selection_frames(selection, stack).first].function;
+}
+
+static inline bool selection_is_remainder(const struct selection *selection, uint32_t stack)
+{
+    const struct function *functions = selection->profile->functions.items;
+
+    return functions[selection_leaf(selection, stack)].kind == FUNCTION_REMAINDER;
+}
+
+static inline struct cost cost_of_sample(const struct sample *sample)
+{
+    return (struct cost){
+        .ns = sample->weight_ns,
+        .kernel_ns = sample->flags & SAMPLE_KERNEL ? sample->weight_ns : 0,
+        .estimate_ns = sample->flags & SAMPLE_ESTIMATE ? sample->weight_ns : 0,
+        .samples = !(sample->flags & SAMPLE_DERIVED),
+    };
+}
+
+static inline void cost_add(struct cost *sum, struct cost cost)
+{
+    sum->ns += cost.ns;
+    sum->kernel_ns += cost.kernel_ns;
+    sum->estimate_ns += cost.estimate_ns;
+    sum->samples += cost.samples;
+}
+
+static inline bool cost_is_zero(struct cost cost)
+{
+    return !cost.ns && !cost.samples;
+}
+
+#endif

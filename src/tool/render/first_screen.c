@@ -1,0 +1,218 @@
+#include "tool/render/first_screen.h"
+
+#include "common/base/alloc.h"
+#include "tool/render/heading.h"
+#include "tool/render/number.h"
+#include "tool/render/plain.h"
+#include "tool/render/render.h"
+#include "tool/render/words.h"
+#include "tool/views/columns.h"
+#include "tool/views/view.h"
+
+#include <string.h>
+
+enum {
+    MOST_FUNCTIONS = 10,
+    MOST_NOTES = 4,
+    FEW_SAMPLES = 100, /* below this, a share of a half is uncertain by ten points */
+    LONGEST_SUGGESTED_NAME = 48,
+};
+
+struct screen {
+    struct terminal terminal;
+    const struct selection *selection;
+    struct summary summary;
+    const char *result_path;
+    char *quoted_path;
+};
+
+static void print_heading(const struct screen *screen)
+{
+    fputc('\n', screen->terminal.out);
+    heading_print(&screen->terminal, &screen->summary);
+    fputc('\n', screen->terminal.out);
+}
+
+/* Keeps the hottest rows that have time of their own, and adds one for all the others. */
+static void keep_hottest(struct table *table, const struct selection *selection)
+{
+    size_t self = table->sort_column, name = table_find_column(table, "name"), busy = 0;
+    size_t total = table_find_column(table, "total_percent");
+
+    for (size_t row = 0; row < table->rows.count; row++)
+        busy += table_cells(table, row)[self].whole > 0;
+    table_arrange(table, busy);
+    if (busy <= MOST_FUNCTIONS + 1)
+        return;
+    union cell *rest = table_add_row(table, NONE);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (table->columns.items[i].type != COLUMN_SECONDS)
+            continue;
+        rest[i].whole = 0;
+        for (size_t row = MOST_FUNCTIONS; row < busy; row++)
+            rest[i].whole += table_cells(table, row)[i].whole;
+    }
+    rest[table_find_column(table, "self_percent")] =
+        cell_percent((uint64_t)rest[self].whole, selection->total.ns);
+    rest[total] = CELL_ABSENT;
+    rest[name] = cell_text(arena_format(&table->text, "(%s more functions)",
+                                        number_count(busy - MOST_FUNCTIONS).text));
+    memcpy(table_cells(table, MOST_FUNCTIONS), rest, table->columns.count * sizeof *rest);
+    table->rows.items[MOST_FUNCTIONS].style = ROW_FAINT;
+    table->rows.count = MOST_FUNCTIONS + 1;
+}
+
+static void print_functions(const struct screen *screen)
+{
+    struct table table = {0};
+
+    if (!screen->summary.attributed_ns)
+        return;
+    view_functions(&(struct view_request){.selection = screen->selection}, &table);
+    keep_hottest(&table, screen->selection);
+    render_text(&screen->terminal, &table);
+    fputc('\n', screen->terminal.out);
+    table_free(&table);
+}
+
+/* Says so if the samples are too few to trust, or leave most of the run's length unexplained. */
+static void print_cautions(const struct screen *screen)
+{
+    const struct summary *summary = &screen->summary;
+    const struct terminal *terminal = &screen->terminal;
+
+    if (summary->sampled.samples == 0)
+        terminal_field(terminal, "Note", COLOUR_WARM,
+                       "No sample was taken, so no function can be named.");
+    else if (summary->sampled.samples < FEW_SAMPLES)
+        terminal_field(terminal, "Note", COLOUR_WARM,
+                       "With so few samples the shares are rough; a longer run firms them up.");
+    if (!summary->is_filtered && summary->wall_ns > 100000000 &&
+        summary->cpu_ns < summary->wall_ns / 3)
+        terminal_field(terminal, "Note", COLOUR_WARM,
+                       "The program was off the CPU for most of the run; CPU samples do not show "
+                       "what it waited for.");
+}
+
+static void print_notes(const struct screen *screen)
+{
+    heading_print_notes(&screen->terminal, screen->summary.profile, MOST_NOTES);
+}
+
+static void print_saved(const struct screen *screen)
+{
+    const struct profile *profile = screen->summary.profile;
+    static const char *const contents[2][2] = {
+        {"", " (holds machine code)"},
+        {" (holds source)", " (holds source and machine code)"},
+    };
+    bool has_source = false;
+
+    VEC_EACH(file, &profile->files)
+        has_source |= file->content != NULL;
+    const char *held = contents[has_source][profile->code.count > 0];
+    bool fits =
+        TERMINAL_LABEL_WIDTH + strlen(screen->result_path) + strlen(held) <= screen->terminal.width;
+
+    terminal_label(&screen->terminal, "Result", COLOUR_FAINT);
+    plain_write(screen->terminal.out, screen->result_path);
+    if (*held && !fits)
+        fprintf(screen->terminal.out, "\n%*s", TERMINAL_LABEL_WIDTH - 1, "");
+    fprintf(screen->terminal.out, "%s\n", held);
+}
+
+/* The named function with the most time of its own, or NULL. */
+static const struct function *hottest_named(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    uint64_t *self_ns = alloc_array(profile->functions.count, sizeof *self_ns), most = 0;
+    const struct function *hottest = NULL;
+
+    for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
+        if (selection->stack_costs[stack].ns)
+            self_ns[selection_leaf(selection, stack)] += selection->stack_costs[stack].ns;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.items[i];
+
+        if (self_ns[i] > most && function->kind <= FUNCTION_UNNAMED) {
+            most = self_ns[i];
+            hottest = function;
+        }
+    }
+    free(self_ns);
+    return hottest;
+}
+
+/* A command is never cut or broken, so that it can be pasted. */
+static void suggest(const struct screen *screen, const char *label, const char *command,
+                    const char *arguments)
+{
+    terminal_label(&screen->terminal, label, COLOUR_FAINT);
+    terminal_colour(&screen->terminal, COLOUR_COMMAND);
+    fprintf(screen->terminal.out, "sonde %s ", command);
+    plain_write(screen->terminal.out, screen->quoted_path);
+    fputc(' ', screen->terminal.out);
+    plain_write(screen->terminal.out, arguments);
+    terminal_colour(&screen->terminal, COLOUR_NONE);
+    fputc('\n', screen->terminal.out);
+}
+
+static void print_next(const struct screen *screen)
+{
+    const struct function *hottest = hottest_named(screen->selection);
+    const struct summary *summary = &screen->summary;
+
+    if (!hottest)
+        return;
+    char *name = words_quote(hottest->name);
+    if (summary->profile->code.count && strlen(name) <= LONGEST_SUGGESTED_NAME)
+        suggest(screen, "Next", "annotate", name);
+    else
+        suggest(screen, "Next", "report", "--view lines");
+    suggest(screen, "", "report", "--view calltree");
+    if (summary->threads > 1)
+        suggest(screen, "", "report",
+                summary->processes > 1 ? "--view processes" : "--view threads");
+    free(name);
+}
+
+/* From top to bottom. A section that has nothing to say prints nothing. */
+static void (*const sections[])(const struct screen *screen) = {
+    print_heading, print_functions, print_notes, print_cautions, print_saved, print_next,
+};
+
+void first_screen_print_selection(FILE *out, const struct selection *selection,
+                                  const char *result_path)
+{
+    char *operand = alloc_format("%s%s", *result_path == '-' ? "./" : "", result_path);
+    struct screen screen = {terminal_open(out), selection, summary_of(selection), result_path,
+                            words_quote(operand)};
+    char *text = NULL;
+    size_t size = 0;
+
+    /* One write: stderr has no buffer, and the program's children may still be printing. */
+    screen.terminal.out = open_memstream(&text, &size);
+    if (!screen.terminal.out)
+        alloc_fail();
+    if (!screen.terminal.width || screen.terminal.width > TERMINAL_USUAL_WIDTH)
+        screen.terminal.width = TERMINAL_USUAL_WIDTH;
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        sections[i](&screen);
+    if (fclose(screen.terminal.out) != 0)
+        alloc_fail();
+    fwrite(text, 1, size, out);
+    free(text);
+    free(screen.quoted_path);
+    free(operand);
+}
+
+void first_screen_print(FILE *out, const struct profile *profile, const char *result_path)
+{
+    struct selection selection;
+    struct error error;
+
+    if (selection_make(profile, &(struct filter){0}, &selection, &error) < 0)
+        return; /* only a filter can fail */
+    first_screen_print_selection(out, &selection, result_path);
+    selection_free(&selection);
+}

@@ -1,0 +1,43 @@
+/* Sums a selection's time by function, line, object, or any other key of a stack's frames. */
+#ifndef SONDE_VIEWS_TALLY_H
+#define SONDE_VIEWS_TALLY_H
+
+#include "tool/views/selection.h"
+
+struct tally {
+    struct cost self;  /* the samples whose innermost frame has the key */
+    struct cost total; /* those in which any frame has it, each counted once */
+};
+
+/* A frame in its place on a stack. */
+struct placed_frame {
+    uint32_t stack, frame;
+    uint32_t caller; /* the next frame out, or NONE */
+};
+
+/* Returns a key, or NONE to leave the frame out. Keys should be small: they index an array. */
+typedef uint32_t tally_key(const struct selection *selection, struct placed_frame placed,
+                           void *context);
+
+/* By key. A key past the end has no time. */
+struct tallies {
+    VEC(struct tally) by_key;
+};
+
+struct tallies tally_frames(const struct selection *selection, tally_key *key_of, void *context);
+/* The keys are indexes in the profile's `functions`. */
+struct tallies tally_functions(const struct selection *selection);
+
+/* The lines of each function that have time, for the caller to free. */
+struct line_tallies {
+    VEC(struct frame) lines; /* by key */
+    struct tallies tallies;
+};
+
+struct line_tallies tally_lines(const struct selection *selection);
+void line_tallies_free(struct line_tallies *tallies);
+
+/* For each stack, the samples of all stacks that start with it; for the caller to free. */
+struct cost *tally_subtrees(const struct selection *selection);
+
+#endif

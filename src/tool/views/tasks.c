@@ -1,0 +1,121 @@
+#include "tool/views/tasks.h"
+
+#include "common/base/alloc.h"
+#include "tool/views/columns.h"
+#include "tool/views/summary.h"
+
+enum { PERCENT, CPU, ATTRIBUTED, USER, KERNEL, ESTIMATED, SAMPLES, START, WALL, HOTTEST };
+
+struct function_times {
+    struct map keys; /* from a group and a function */
+    VEC(uint64_t) ns;
+};
+
+static void add_function_time(struct function_times *functions, struct task_time *time,
+                              uint32_t group, uint32_t function, uint64_t ns)
+{
+    uint32_t fresh = (uint32_t)functions->ns.count;
+    uint32_t key = map_intern(&functions->keys, map_pair(group, function), fresh);
+
+    if (key >= fresh)
+        VEC_PUSH(&functions->ns, 0);
+    functions->ns.items[key] += ns;
+    if (functions->ns.items[key] > time->hottest_ns) {
+        time->hottest_ns = functions->ns.items[key];
+        time->hottest = function;
+    }
+}
+
+static void sum_groups(struct task_table *tasks, const uint32_t *groups)
+{
+    const struct selection *selection = tasks->selection;
+    struct function_times functions = {0};
+
+    VEC_EACH(sample, &selection->profile->samples) {
+        if (!selection_holds(selection, sample))
+            continue;
+        uint32_t group = sample->thread == NONE ? (uint32_t)tasks->count : groups[sample->thread];
+        struct task_time *time = &tasks->times[group];
+
+        cost_add(&time->cost, cost_of_sample(sample));
+        if (selection_is_remainder(selection, sample->stack))
+            continue;
+        time->attributed_ns += sample->weight_ns;
+        add_function_time(&functions, time, group, selection_leaf(selection, sample->stack),
+                          sample->weight_ns);
+    }
+    map_free(&functions.keys);
+    VEC_FREE(&functions.ns);
+}
+
+struct task_table task_table_begin(const struct selection *selection, const uint32_t *groups,
+                                   size_t count, struct table *table)
+{
+    enum source source = columns_time_source(selection);
+    const struct column columns[] = {
+        [PERCENT] = {"percent", "Share", COLUMN_PERCENT, source, false},
+        [CPU] = {"cpu_s", "CPU s", COLUMN_SECONDS, SOURCE_KERNEL, false},
+        [ATTRIBUTED] = {"attributed_cpu_s", NULL, COLUMN_SECONDS, source, false},
+        [USER] = {"user_s", "User s", COLUMN_SECONDS, source, false},
+        [KERNEL] = {"kernel_s", "Kernel s", COLUMN_SECONDS, source, false},
+        [ESTIMATED] = {"estimated_s", "Estim. s", COLUMN_SECONDS, SOURCE_ESTIMATE, true},
+        [SAMPLES] = {"samples", NULL, COLUMN_COUNT, SOURCE_SAMPLED, false},
+        [START] = {"start_s", NULL, COLUMN_MOMENT, SOURCE_TIMED, false},
+        [WALL] = {"wall_s", "Wall s", COLUMN_SECONDS, SOURCE_TIMED, false},
+        [HOTTEST] = {"hottest_function", "Hottest function", COLUMN_TEXT, source, false},
+    };
+    struct task_table tasks = {
+        .selection = selection,
+        .table = table,
+        .first_column = table_add_columns(table, columns, COUNT_OF(columns)),
+        .count = count,
+        .times = alloc_array(count + 1, sizeof(struct task_time)),
+    };
+
+    table->sort_column = tasks.first_column + PERCENT;
+    sum_groups(&tasks, groups);
+    return tasks;
+}
+
+static union cell *add_time(const struct task_table *tasks, const struct task_time *time)
+{
+    const struct function *functions = tasks->selection->profile->functions.items;
+    union cell *row = table_add_row(tasks->table, NONE), *cells = row + tasks->first_column;
+
+    cells[PERCENT] = cell_percent(time->cost.ns, tasks->selection->total.ns);
+    cells[ATTRIBUTED] = cell_whole(time->attributed_ns);
+    cells[USER] = cell_whole(time->cost.ns - time->cost.kernel_ns);
+    cells[KERNEL] = cell_whole(time->cost.kernel_ns);
+    cells[ESTIMATED] = cell_whole(time->cost.estimate_ns);
+    cells[SAMPLES] = cell_whole(time->cost.samples);
+    cells[HOTTEST] = cell_text(time->hottest_ns ? functions[time->hottest].name : NULL);
+    return row;
+}
+
+union cell *task_table_add(const struct task_table *tasks, size_t group, struct task_life life)
+{
+    if (!summary_lists(tasks->selection, life.start_ns, life.end_ns, tasks->times[group].cost))
+        return NULL;
+    union cell *row = add_time(tasks, &tasks->times[group]), *cells = row + tasks->first_column;
+
+    if (!filter_cuts_threads(&tasks->selection->filter))
+        cells[CPU] = cell_whole(life.cpu_ns);
+    cells[START] = cell_whole(life.start_ns);
+    cells[WALL] = cell_whole(life.end_ns > life.start_ns ? life.end_ns - life.start_ns : 0);
+    return row;
+}
+
+void task_table_end(struct task_table *tasks, size_t name_column)
+{
+    const struct task_time *rest = &tasks->times[tasks->count];
+
+    if (!cost_is_zero(rest->cost)) {
+        union cell *row = add_time(tasks, rest);
+
+        row[name_column] = cell_text("[not recorded]");
+        if (!filter_cuts_threads(&tasks->selection->filter))
+            row[tasks->first_column + CPU] = cell_whole(rest->cost.ns);
+    }
+    free(tasks->times);
+    tasks->times = NULL;
+}

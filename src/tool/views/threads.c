@@ -1,0 +1,43 @@
+/* The `threads` view. */
+#include "common/base/alloc.h"
+#include "tool/views/summary.h"
+#include "tool/views/tasks.h"
+#include "tool/views/view.h"
+
+enum { TID, PID, NAME, PROCESS, TRIGGERS };
+
+static const struct column columns[] = {
+    [TID] = {"tid", "TID", COLUMN_ID, SOURCE_KERNEL, false},
+    [PID] = {"pid", NULL, COLUMN_ID, SOURCE_KERNEL, false},
+    [NAME] = {"name", "Thread", COLUMN_TEXT, SOURCE_KERNEL, false},
+    [PROCESS] = {"process", NULL, COLUMN_TEXT, SOURCE_KERNEL, false},
+    [TRIGGERS] = {"triggers", NULL, COLUMN_LIST, SOURCE_SAMPLED, false},
+};
+
+void view_threads(const struct view_request *request, struct table *table)
+{
+    const struct selection *selection = request->selection;
+    const struct profile *profile = selection->profile;
+    uint32_t *groups = alloc_array(profile->threads.count, sizeof *groups);
+
+    for (uint32_t i = 0; i < profile->threads.count; i++)
+        groups[i] = i;
+    table_add_columns(table, columns, COUNT_OF(columns));
+    struct task_table tasks = task_table_begin(selection, groups, profile->threads.count, table);
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        const struct process *process = &profile->processes.items[thread->process];
+        struct task_life life = {thread->start_ns, thread->end_ns, thread->cpu_ns};
+        union cell *row = selection->threads[i] ? task_table_add(&tasks, i, life) : NULL;
+
+        if (!row)
+            continue;
+        row[TID] = cell_whole((uint64_t)thread->tid);
+        row[PID] = cell_whole((uint64_t)process->pid);
+        row[NAME] = cell_text(thread->name);
+        row[PROCESS] = cell_text(process->name);
+        row[TRIGGERS].list = trigger_names(thread->triggers);
+    }
+    task_table_end(&tasks, NAME);
+    free(groups);
+}

@@ -1,0 +1,22 @@
+/* A view turns a selection into a table. A new one is a file here and a line in views.def. */
+#ifndef SONDE_VIEWS_VIEW_H
+#define SONDE_VIEWS_VIEW_H
+
+#include "tool/views/selection.h"
+#include "tool/views/table.h"
+
+struct view_request {
+    const struct selection *selection;
+    bool unfold;  /* a tree repeats recursive calls as they happened */
+    bool abridge; /* for a person: a long chain of calls without a branch may be one row */
+};
+
+/* Each fills an empty table with all its rows, and sets `sort_column`. */
+#define VIEW(name, help) void view_##name(const struct view_request *request, struct table *table);
+#include "tool/views/views.def"
+#undef VIEW
+
+/* `name` is one of views.def. */
+void view_build(const char *name, const struct view_request *request, struct table *table);
+
+#endif

@@ -1,0 +1,73 @@
+/* How to get from a frame to its caller, in one word. */
+#ifndef SONDE_UNWIND_RULE_H
+#define SONDE_UNWIND_RULE_H
+
+#include "runtime/unwind/loaded.h"
+
+enum rule_kind {
+    RULE_SIMPLE,          /* CFA = base + offset; the return address and saves lie just under it */
+    RULE_TRACED,          /* the same, worked out from the machine code */
+    RULE_TABLE,           /* run the table entry that is `offset` bytes into the tables */
+    RULE_ROOT,            /* there is no caller */
+    RULE_COROUTINE_ROOT,  /* the same, and the address was planted, not left by a call */
+    RULE_SIGNAL_RETURN,   /* a signal's context lies at the stack pointer */
+    RULE_CONTEXT_SWITCH,  /* halfway through loading the context that `base` points to */
+    RULE_AFTER_CLONE,     /* the root if `base` holds 0, else a function with no frame */
+    RULE_UNKNOWN,         /* code, but nothing says how to leave it */
+    RULE_NOT_A_CALL_SITE, /* the supposed return address is none */
+};
+
+/* A save is 0 for a register that keeps its value, or its distance in words under the return
+ * address, or SAVE_LOST. */
+enum { SAVE_BITS = 4, SAVE_LOST = (1 << SAVE_BITS) - 1 };
+
+/* From the low end: kind (4 bits), base register (4), six saves (24), signed offset (32). */
+typedef uint64_t rule;
+
+static inline rule rule_make(enum rule_kind kind, unsigned base, int32_t offset, uint32_t saves)
+{
+    return kind | base << 4 | saves << 8 | (uint64_t)offset << 32;
+}
+
+static inline rule rule_of_kind(enum rule_kind kind)
+{
+    return rule_make(kind, 0, 0, 0);
+}
+
+static inline enum rule_kind rule_kind(rule packed)
+{
+    return packed & 0xf;
+}
+
+static inline unsigned rule_base(rule packed)
+{
+    return packed >> 4 & 0xf;
+}
+
+static inline uint32_t rule_saves(rule packed)
+{
+    return (uint32_t)packed >> 8;
+}
+
+static inline int32_t rule_offset(rule packed)
+{
+    return (int32_t)(packed >> 32);
+}
+
+/* The save for a register that is stored at CFA + `offset`. */
+static inline uint32_t rule_save_at(int64_t offset)
+{
+    int64_t words = -(offset / 8) - 1;
+
+    return offset % 8 == 0 && words > 0 && words < SAVE_LOST ? words : SAVE_LOST;
+}
+
+/* Works out the rule for `pc`, which is a return address or else where the code was interrupted.
+ * The rule depends on nothing but the code and its tables. */
+rule rule_for_object(const struct loaded *loaded, uintptr_t pc, bool is_return,
+                     struct memory *memory);
+
+/* The same for generated code. Takes the instructions that it reads from `budget`. */
+rule rule_for_generated(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget);
+
+#endif

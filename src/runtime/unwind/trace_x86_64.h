@@ -1,0 +1,12 @@
+/* Unwinds code that has no table, by reading on to its return and noting what happens to the
+ * stack pointer on the way. Every path out of a function must undo the same frame, so any one
+ * path gives the answer. */
+#ifndef SONDE_UNWIND_TRACE_X86_64_H
+#define SONDE_UNWIND_TRACE_X86_64_H
+
+#include "runtime/unwind/rule.h"
+
+/* Gives a RULE_TRACED, or RULE_UNKNOWN. Takes the instructions that it reads from `budget`. */
+rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget);
+
+#endif

@@ -1,0 +1,164 @@
+#include "runtime/unwind/unwind.h"
+
+#include "runtime/unwind/pair_cache.h"
+#include "runtime/unwind/step.h"
+
+enum {
+    RULE_SET_BITS = 12, /* 16384 rules in 256 KiB */
+    RECENT_OBJECTS = 4,
+    GENERATED_TRACE_BUDGET = 512, /* instructions a walk; generated code changes, so no caching */
+    /* A walk must take less time than there is between two samples. */
+    MAX_FRAMES_WALKED = 1 << 17,
+    INNER_FRAMES = RAW_MAX_DEPTH / 2,
+    OUTER_START = INNER_FRAMES + 1,
+    OUTER_FRAMES = RAW_MAX_DEPTH - OUTER_START,
+};
+
+/* From a frame to its rule. A return address and an interrupted instruction are judged apart. */
+static struct pair_set rules[1 << RULE_SET_BITS];
+static const uint64_t interrupted_key = 1ULL << 47;
+
+struct walk {
+    struct position at;
+    struct loaded recent[RECENT_OBJECTS];
+    unsigned objects_met;
+    unsigned trace_budget;
+};
+
+/* Each object is checked against the loader once a walk. NULL for generated code. */
+static const struct loaded *locate(struct walk *walk, uintptr_t address)
+{
+    struct loaded *loaded = &walk->recent[walk->objects_met % RECENT_OBJECTS];
+
+    for (unsigned i = 0; i < RECENT_OBJECTS && i < walk->objects_met; i++)
+        if (address - walk->recent[i].start < walk->recent[i].size)
+            return &walk->recent[i];
+    if (!loaded_find(address, walk->at.is_guess, &walk->at.memory, loaded))
+        return NULL;
+    walk->objects_met++;
+    return loaded;
+}
+
+static raw_frame frame_in(const struct loaded *loaded, uintptr_t address)
+{
+    return loaded ? raw_frame_make(loaded->object->number, address - loaded->bias)
+                  : raw_frame_make(RAW_OBJECT_NONE, address);
+}
+
+static rule find_rule(struct walk *walk, const struct loaded *loaded, raw_frame frame)
+{
+    struct position *at = &walk->at;
+    uintptr_t pc = at->registers.value[PROGRAM_COUNTER];
+    uint64_t key = at->is_return ? frame : frame | interrupted_key;
+    struct pair_set *set = pair_set_of(rules, RULE_SET_BITS, key);
+    rule found;
+
+    if (!loaded)
+        return rule_for_generated(pc, at->is_return, &at->memory, &walk->trace_budget);
+    if (!pair_get(set, key, &found)) {
+        found = rule_for_object(loaded, pc, at->is_return, &at->memory);
+        pair_put(set, key, found);
+    }
+    return found;
+}
+
+/* Past RAW_MAX_DEPTH, the outer part of the array is a ring of the latest frames. */
+static void add_frame(raw_frame *frames, size_t *count, raw_frame frame)
+{
+    size_t index = (*count)++;
+
+    if (__builtin_expect(index >= RAW_MAX_DEPTH, 0))
+        index = OUTER_START + (index - OUTER_START) % OUTER_FRAMES;
+    frames[index] = frame;
+}
+
+static void reverse(raw_frame *frames, size_t count)
+{
+    for (size_t i = 0; i < count / 2; i++) {
+        raw_frame first = frames[i];
+
+        frames[i] = frames[count - 1 - i];
+        frames[count - 1 - i] = first;
+    }
+}
+
+static size_t finish(raw_frame *frames, size_t count)
+{
+    if (count <= RAW_MAX_DEPTH)
+        return count;
+
+    raw_frame *ring = frames + OUTER_START;
+    size_t oldest = (count - OUTER_START) % OUTER_FRAMES;
+
+    reverse(ring, oldest);
+    reverse(ring + oldest, OUTER_FRAMES - oldest);
+    reverse(ring, OUTER_FRAMES);
+    frames[INNER_FRAMES] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_FRAMES_OMITTED);
+    return RAW_MAX_DEPTH;
+}
+
+/* The registers must be set. */
+static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip, raw_frame *frames)
+{
+    struct position *at = &walk->at;
+    const struct loaded *loaded = NULL;
+    enum step step = STEP_CALLER;
+    size_t count = 0;
+
+    memory_init(&at->memory, stack, at->registers.value[STACK_POINTER]);
+    at->is_return = at->is_guess = false;
+    at->jumps = walk->objects_met = 0;
+    walk->trace_budget = GENERATED_TRACE_BUDGET;
+    for (; step == STEP_CALLER && count < MAX_FRAMES_WALKED; skip = false) {
+        uintptr_t address = at->registers.value[PROGRAM_COUNTER] - at->is_return;
+
+        if (!loaded || address - loaded->start >= loaded->size)
+            loaded = locate(walk, address);
+
+        raw_frame frame = frame_in(loaded, address);
+        rule how = find_rule(walk, loaded, frame);
+        enum rule_kind kind = rule_kind(how);
+
+        if (__builtin_expect(kind == RULE_SIMPLE, 1)) {
+            step = step_simple(at, how);
+        } else if (kind == RULE_NOT_A_CALL_SITE) {
+            break;
+        } else {
+            /* No call comes before these return addresses: they are their functions' first bytes.
+             */
+            if (kind == RULE_SIGNAL_RETURN || kind == RULE_COROUTINE_ROOT)
+                frame += at->is_return;
+            step = step_by_rule(at, how, loaded);
+        }
+        if (!skip)
+            add_frame(frames, &count, frame);
+    }
+    if (step != STEP_ROOT || count == 0)
+        add_frame(frames, &count, raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN));
+    return finish(frames, count);
+}
+
+size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames)
+{
+    struct walk walk;
+
+    registers_from_context(&walk.at.registers, context);
+    return walk_stack(&walk, stack, false, frames);
+}
+
+__attribute__((noinline)) size_t unwind_caller(struct stack_bounds stack, raw_frame *frames)
+{
+    struct walk walk;
+
+    registers_capture(&walk.at.registers);
+    return walk_stack(&walk, stack, true, frames);
+}
+
+raw_frame unwind_frame_at(uintptr_t address)
+{
+    struct memory memory;
+    struct loaded loaded;
+
+    memory_init(&memory, (struct stack_bounds){0}, 0);
+    return frame_in(loaded_find(address, true, &memory, &loaded) ? &loaded : NULL, address);
+}

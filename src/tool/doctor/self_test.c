@@ -3,6 +3,7 @@
 #include "tool/launch/clock.h"
 #include "tool/launch/installation.h"
 #include "tool/launch/record.h"
+#include "tool/launch/signals.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -72,9 +73,10 @@ void probe_self_test(struct diagnosis *diagnosis)
     };
     if (record_run(&options, &recording, &error))
         diagnose(diagnosis, HEALTH_FAILED, NULL, "%s", error.message);
+    else if (recording.interrupted && WIFSIGNALED(recording.wait_status))
+        signals_suffer(WTERMSIG(recording.wait_status));
     else if (WIFSIGNALED(recording.wait_status))
-        diagnose(diagnosis, HEALTH_FAILED, recording.interrupted ? NULL : REPORT_IT,
-                 "the test program was ended by a signal: %s",
+        diagnose(diagnosis, HEALTH_FAILED, REPORT_IT, "the test program was ended by a signal: %s",
                  strsignal(WTERMSIG(recording.wait_status)));
     else if (WEXITSTATUS(recording.wait_status))
         diagnose(diagnosis, HEALTH_FAILED, REPORT_IT, "the test program exited with %d",

@@ -101,7 +101,6 @@ static void await_program(const struct program *program, struct relay *relay, st
     struct rusage usage;
 
     recording->wait_status = relay_wait(relay, program->pid, &usage);
-    recording->interrupted = relay->asked_to_end;
     run->end_ns = clock_now_ns(CLOCK_MONOTONIC);
     run->wait_status = recording->wait_status;
     run->user_ns = nanoseconds(usage.ru_utime);
@@ -173,7 +172,7 @@ int record_run(const struct record_options *options, struct recording *recording
         return status;
     signals_hold();
     status = record_program(options, &program, recording, error);
-    recording->interrupted |= signals_release();
+    recording->interrupted = signals_release();
     return status;
 }
 

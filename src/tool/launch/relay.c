@@ -19,12 +19,8 @@ static _Noreturn void bear_witness(int line)
     struct question question;
 
     while (recv(line, &question, sizeof question, 0) == sizeof question) {
-        struct timespec patience = {.tv_nsec = question.patience_ms * 1000000L};
-        sigset_t set;
+        bool seen = signals_take(question.number, question.patience_ms);
 
-        sigemptyset(&set);
-        sigaddset(&set, question.number);
-        bool seen = sigtimedwait(&set, NULL, &patience) > 0;
         send(line, &seen, sizeof seen, 0);
     }
     _exit(0);
@@ -74,7 +70,7 @@ static bool went_to_whole_job(const struct relay *relay, int number)
     if (!witness_saw(relay, number, WITNESS_PATIENCE_MS))
         return false;
     /* A quick repeat may have merged with the first in the witness, but not in sonde. */
-    while (number < SIGRTMIN && signals_take(number))
+    while (number < SIGRTMIN && signals_take(number, 0))
         witness_saw(relay, number, 0);
     return true;
 }
@@ -104,7 +100,6 @@ static void handle(struct relay *relay, pid_t program, const siginfo_t *signal)
 
     if (number == SIGCHLD)
         return;
-    relay->asked_to_end |= signal_asks_to_end(number);
     if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
         relay->stop_asked = number;
     if (number == SIGCONT)
@@ -137,7 +132,7 @@ int relay_wait(struct relay *relay, pid_t program, struct rusage *usage)
             relay->is_stopped = WIFSTOPPED(status);
         }
         follow_stop(relay);
-        if (sigwaitinfo(signals_held(), &signal) > 0)
+        if (signals_await(&signal))
             handle(relay, program, &signal);
     }
 }

@@ -13,11 +13,10 @@
 
 struct relay {
     pid_t witness;
-    int line;          /* to the witness; -1 if there is none */
-    sigset_t early;    /* came before the program existed */
-    int stop_asked;    /* the job-control signal by which sonde stops once the program has */
-    bool is_stopped;   /* the program is */
-    bool asked_to_end; /* by a signal such as SIGINT or SIGTERM */
+    int line;        /* to the witness; -1 if there is none */
+    sigset_t early;  /* came before the program existed */
+    int stop_asked;  /* the job-control signal by which sonde stops once the program has */
+    bool is_stopped; /* the program is */
 };
 
 /* Call with signals held, just before the program starts. */

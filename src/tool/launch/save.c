@@ -52,14 +52,6 @@ static _Noreturn void give_up(struct progress *progress)
     _exit(128 + SIGINT);
 }
 
-static bool is_interrupted(void)
-{
-    struct sigaction action;
-
-    return signals_take(SIGINT) && sigaction(SIGINT, NULL, &action) == 0 &&
-           action.sa_handler != SIG_IGN;
-}
-
 static void show_progress(void *context, const char *stage, double share_done)
 {
     struct progress *progress = context;
@@ -68,7 +60,8 @@ static void show_progress(void *context, const char *stage, double share_done)
     if (now < progress->next_ns)
         return;
     progress->next_ns = now + PROGRESS_PERIOD_NS;
-    if (is_interrupted() && now - progress->start_ns > INTERRUPT_DELAY_NS)
+    if (signals_take(SIGINT, 0) && signal_asks_to_end(SIGINT) &&
+        now - progress->start_ns > INTERRUPT_DELAY_NS)
         give_up(progress);
     if (!progress->is_wanted)
         return;
@@ -101,6 +94,7 @@ int save_folder(const char *folder, const struct save_options *options,
     };
     struct error cause;
 
+    signals_take(SIGINT, 0); /* the one that ended the program */
     if (ingest_folder(folder, &ingest, profile, error)) {
         clear_progress(&progress);
         return -1;

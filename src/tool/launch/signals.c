@@ -22,6 +22,7 @@ static struct {
 } inherited;
 
 static sigset_t held;
+static bool asked_to_end;
 
 static void take_over(void)
 {
@@ -40,12 +41,8 @@ void signals_hold(void)
 {
     if (!inherited.known)
         take_over();
+    asked_to_end = false;
     sigprocmask(SIG_BLOCK, &held, NULL);
-}
-
-const sigset_t *signals_held(void)
-{
-    return &held;
 }
 
 static sigset_t set_of(int number)
@@ -57,24 +54,39 @@ static sigset_t set_of(int number)
     return set;
 }
 
-bool signals_take(int number)
-{
-    sigset_t set = set_of(number);
-
-    return sigtimedwait(&set, NULL, &(struct timespec){0}) == number;
-}
-
 bool signal_asks_to_end(int number)
 {
-    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+    struct sigaction action;
+
+    return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
+static bool take_one_of(const sigset_t *set, siginfo_t *signal, const struct timespec *patience)
+{
+    int number = sigtimedwait(set, signal, patience);
+
+    asked_to_end |= signal_asks_to_end(number);
+    return number > 0;
+}
+
+bool signals_await(siginfo_t *signal)
+{
+    return take_one_of(&held, signal, NULL);
+}
+
+bool signals_take(int number, int patience_ms)
+{
+    sigset_t set = set_of(number);
+    struct timespec patience = {patience_ms / 1000, patience_ms % 1000 * 1000000L};
+
+    return take_one_of(&set, NULL, &patience);
 }
 
 bool signals_release(void)
 {
-    bool asked_to_end = false;
-
-    for (int number; (number = sigtimedwait(&held, NULL, &(struct timespec){0})) > 0;)
-        asked_to_end |= signal_asks_to_end(number);
+    while (take_one_of(&held, NULL, &(struct timespec){0}))
+        continue;
     sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
     return asked_to_end;
 }

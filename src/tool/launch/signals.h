@@ -8,13 +8,16 @@
 /* Blocks every signal that could end or stop sonde. From here on, for good, a closed pipe or a
  * file-size limit is a failed write and not a signal. */
 void signals_hold(void);
-const sigset_t *signals_held(void);
 
-/* Takes the signal if it is pending. */
-bool signals_take(int number);
+/* Waits for any held signal and takes it; false if the wait was interrupted. */
+bool signals_await(siginfo_t *signal);
+/* Takes this one, if it is pending or comes in time. */
+bool signals_take(int number, int patience_ms);
+
+/* SIGINT, SIGTERM and their like, unless sonde was started with them ignored, as by nohup. */
 bool signal_asks_to_end(int number);
 
-/* Ends the hold and drops what is pending. Returns whether any of that asked sonde to end. */
+/* Ends the hold and drops what is pending. Returns whether a signal in it asked sonde to end. */
 bool signals_release(void);
 
 /* Puts back the mask and the dispositions that sonde started with. Safe in a vfork child. */

@@ -1,0 +1,222 @@
+#include "tool/ingest/symbols/hot.h"
+
+#include "common/base/alloc.h"
+#include "tool/ingest/symbols/branches.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* A function is hot with either share of the run's CPU time. */
+#define HOT_SELF_SHARE 0.001
+#define HOT_TOTAL_SHARE 0.01
+
+enum {
+    LONGEST_STRETCH = 1 << 20,
+    CODE_BUDGET = 16 << 20,
+    LONGEST_SOURCE = 16 << 20,
+    SOURCE_BUDGET = 64 << 20,
+};
+
+struct module_store {
+    struct hot_store *store;
+    struct module *module;
+    struct profile *profile;
+    struct map heat_of_function;
+    VEC(struct heat) heats;
+    struct map stretches, labels; /* the addresses stored so far */
+    struct frame_chain chain;
+    bool left_out;
+};
+
+void hot_store_init(struct hot_store *store, const struct profile *profile)
+{
+    struct heat *stacks = alloc_array(profile->stacks.count, sizeof *stacks);
+
+    *store = (struct hot_store){.locations = alloc_array(profile->locations.count, sizeof *stacks)};
+    VEC_EACH(sample, &profile->samples) {
+        stacks[sample->stack].self += (double)sample->weight_ns;
+        store->whole += (double)sample->weight_ns;
+    }
+    for (size_t i = profile->stacks.count; i-- > 0;) {
+        const struct stack *stack = &profile->stacks.items[i];
+        stacks[i].total += stacks[i].self;
+        if (stack->parent != NONE)
+            stacks[stack->parent].total += stacks[i].total;
+        store->locations[stack->location].self += stacks[i].self;
+        store->locations[stack->location].total += stacks[i].total;
+    }
+    free(stacks);
+}
+
+void hot_store_free(struct hot_store *store)
+{
+    free(store->locations);
+    map_free(&store->file_times);
+    VEC_FREE(&store->mtimes_ns);
+}
+
+static struct heat *heat_of(struct module_store *m, uint32_t function)
+{
+    uint32_t index = map_intern(&m->heat_of_function, function, (uint32_t)m->heats.count);
+
+    if (index == m->heats.count)
+        VEC_PUSH(&m->heats, (struct heat){0});
+    return &m->heats.items[index];
+}
+
+static bool is_hot(struct module_store *m, uint32_t function)
+{
+    const struct heat *heat = heat_of(m, function);
+
+    return heat->total > 0 && (heat->self >= m->store->whole * HOT_SELF_SHARE ||
+                               heat->total >= m->store->whole * HOT_TOTAL_SHARE);
+}
+
+/* Returns the file's time of change, or 0 if it was not read. */
+static uint64_t read_source(struct module_store *m, struct source_file *file)
+{
+    struct stat status;
+    int fd = regular_file_open(file->path, &status);
+
+    if (fd < 0)
+        return 0;
+    size_t size = (size_t)status.st_size;
+    if (size > LONGEST_SOURCE || m->store->source_bytes + size > SOURCE_BUDGET) {
+        m->left_out = true;
+    } else if (size) {
+        char *content = arena_alloc(&m->profile->text, size + 1);
+        if (read(fd, content, size) == (ssize_t)size) {
+            file->content = content;
+            file->size = size;
+            m->store->source_bytes += size;
+        }
+    }
+    close(fd);
+    return file->content ? regular_file_mtime_ns(&status) : 0;
+}
+
+static bool is_system_path(const char *path)
+{
+    return strncmp(path, "/usr/", strlen("/usr/")) == 0;
+}
+
+static void store_source(struct module_store *m, uint32_t index)
+{
+    struct hot_store *store = m->store;
+
+    if (index == NONE)
+        return;
+    struct source_file *file = &m->profile->files.items[index];
+    /* A package's "main.c" is not the one in the working folder. */
+    if (*file->path != '/' && is_system_path(m->module->file.path))
+        return;
+    uint32_t time = map_intern(&store->file_times, index, (uint32_t)store->mtimes_ns.count);
+    if (time == store->mtimes_ns.count)
+        VEC_PUSH(&store->mtimes_ns, read_source(m, file));
+    if (store->mtimes_ns.items[time] > m->module->file.mtime_ns)
+        file->newer_than_object = true;
+}
+
+static void store_lines(struct module_store *m, struct code *code)
+{
+    struct profile *profile = m->profile;
+
+    code->first_line = (uint32_t)profile->code_lines.count;
+    for (uint64_t at = code->address; at < code->address + code->size; at = m->chain.until) {
+        module_frames(m->module, at, &m->chain);
+        struct frame frame = m->chain.frames.items[0];
+        if (code->line_count &&
+            memcmp(&VEC_LAST(&profile->code_lines)->frame, &frame, sizeof frame) == 0)
+            continue;
+        VEC_PUSH(&profile->code_lines, (struct code_line){at, frame});
+        code->line_count++;
+    }
+}
+
+static void store_labels(struct module_store *m, const struct code *code)
+{
+    struct branch_scan scan = {code->bytes, code->size, code->address};
+    struct branch branch;
+
+    while (branch_next(&scan, &branch)) {
+        bool stays_inside =
+            branch.target > code->address && branch.target - code->address < code->size;
+        if (stays_inside || map_find(&m->labels, branch.target) != NONE)
+            continue;
+        map_set(&m->labels, branch.target, 0);
+        const char *name = module_target_name(m->module, branch.target, branch.through_slot);
+        if (name)
+            VEC_PUSH(&m->profile->code_labels,
+                     (struct code_label){m->module->object, branch.target, name});
+    }
+}
+
+static void store_code(struct module_store *m, uint32_t function, uint64_t address)
+{
+    struct span extent = module_extent(m->module, address);
+    size_t available, size = extent.high - extent.low;
+
+    if (map_find(&m->stretches, extent.low) != NONE)
+        return;
+    map_set(&m->stretches, extent.low, 0);
+    const uint8_t *bytes = elf_file_bytes(&m->module->file, extent.low, &available);
+    if (!bytes || size > available)
+        return;
+    if (size > LONGEST_STRETCH || m->store->code_bytes + size > CODE_BUDGET) {
+        m->left_out = true;
+        return;
+    }
+    m->store->code_bytes += size;
+    struct code code = {.function = function,
+                        .address = extent.low,
+                        .bytes = arena_copy(&m->profile->text, bytes, size),
+                        .size = size};
+    store_lines(m, &code);
+    store_labels(m, &code);
+    VEC_PUSH(&m->profile->code, code);
+}
+
+/* A hot function that was inlined brings in the code of each function that holds it. */
+static void store_location(struct module_store *m, const struct location *location)
+{
+    const struct frame *frames = &m->profile->frames.items[location->first_frame];
+    bool any_hot = false;
+
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        if (!is_hot(m, frames[i].function))
+            continue;
+        any_hot = true;
+        store_source(m, frames[i].file);
+        store_source(m, m->profile->functions.items[frames[i].function].file);
+    }
+    if (any_hot)
+        store_code(m, frames[location->frame_count - 1].function, location->address);
+}
+
+void hot_store_module(struct hot_store *store, struct module *module, const uint32_t *locations,
+                      size_t count)
+{
+    struct profile *profile = module->catalog->profile;
+    struct module_store m = {.store = store, .module = module, .profile = profile};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct location *location = &profile->locations.items[locations[i]];
+        for (uint32_t j = 0; j < location->frame_count; j++) {
+            struct heat *heat =
+                heat_of(&m, profile->frames.items[location->first_frame + j].function);
+            heat->self += store->locations[locations[i]].self;
+            heat->total += store->locations[locations[i]].total;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        store_location(&m, &profile->locations.items[locations[i]]);
+    if (m.left_out)
+        profile_add_note(profile, "source_left_out",
+                         "Some source or machine code of %s was too large to store.",
+                         profile->objects.items[module->object].name);
+    map_free(&m.heat_of_function);
+    VEC_FREE(&m.heats);
+    map_free(&m.stretches);
+    map_free(&m.labels);
+    VEC_FREE(&m.chain.frames);
+}

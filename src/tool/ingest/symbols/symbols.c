@@ -1,0 +1,101 @@
+#include "tool/ingest/symbols/symbols.h"
+
+#include "common/base/alloc.h"
+#include "tool/ingest/symbols/debug_file.h"
+#include "tool/ingest/symbols/hot.h"
+
+/* A packaged object with this share of the self time has its lines read whatever that costs. */
+#define REAL_SELF_SHARE 0.05
+/* For the rest, a byte is decompressed for so many nanoseconds that the object itself ran. */
+#define NS_PER_EXPANDED_BYTE 20
+
+enum { LOCATIONS_PER_PROGRESS = 1024 };
+
+struct location_list {
+    VEC(uint32_t) indexes;
+};
+
+struct resolver {
+    struct catalog catalog;
+    struct hot_store hot;
+    const struct symbols_options *options;
+    struct frame_chain chain;
+    size_t done, total; /* in locations */
+};
+
+static void report_progress(const struct resolver *resolver)
+{
+    const struct symbols_options *options = resolver->options;
+
+    if (options->progress)
+        options->progress(options->context, resolver->done, resolver->total);
+}
+
+static uint64_t expansion_limit(const struct hot_store *hot, const struct location_list *list)
+{
+    double self = 0;
+
+    VEC_EACH(index, &list->indexes)
+        self += hot->locations[*index].self;
+    if (self > 0 && self >= hot->whole * REAL_SELF_SHARE)
+        return UINT64_MAX;
+    return (uint64_t)(self / NS_PER_EXPANDED_BYTE);
+}
+
+static void give_frames(struct resolver *resolver, struct module *module, struct location *location)
+{
+    struct profile *profile = resolver->catalog.profile;
+
+    module_frames(module, location->address, &resolver->chain);
+    location->first_frame = (uint32_t)profile->frames.count;
+    location->frame_count = (uint32_t)resolver->chain.frames.count;
+    VEC_EACH(frame, &resolver->chain.frames)
+        VEC_PUSH(&profile->frames, *frame);
+    if (++resolver->done % LOCATIONS_PER_PROGRESS == 0)
+        report_progress(resolver);
+}
+
+static void resolve_object(struct resolver *resolver, uint32_t object,
+                           const struct object_origin *origin, const struct location_list *list)
+{
+    struct profile *profile = resolver->catalog.profile;
+    struct module module = {.catalog = &resolver->catalog, .object = object};
+    struct module_options options = {resolver->options->use_debuginfod,
+                                     expansion_limit(&resolver->hot, list)};
+
+    report_progress(resolver);
+    if (profile->objects.items[object].state != OBJECT_NO_FILE)
+        module_open(&module, &resolver->catalog, object, origin, &options);
+    VEC_EACH(index, &list->indexes)
+        give_frames(resolver, &module, &profile->locations.items[*index]);
+    if (resolver->options->store_source && module.file.elf)
+        hot_store_module(&resolver->hot, &module, list->indexes.items, list->indexes.count);
+    module_close(&module);
+}
+
+void symbols_resolve(struct profile *profile, const struct object_origin *origins,
+                     const struct symbols_options *options)
+{
+    struct resolver resolver = {.catalog.profile = profile, .options = options};
+    struct location_list *lists = alloc_array(profile->objects.count, sizeof *lists);
+
+    if (options->use_debuginfod && !debug_file_can_download())
+        profile_add_note(profile, "debuginfod_unavailable",
+                         "No debug information was downloaded: libdebuginfod is not installed.");
+    hot_store_init(&resolver.hot, profile);
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        if (profile->locations.items[i].frame_count)
+            continue;
+        VEC_PUSH(&lists[profile->locations.items[i].object].indexes, i);
+        resolver.total++;
+    }
+    for (uint32_t i = 0; i < profile->objects.count; i++) {
+        resolve_object(&resolver, i, &origins[i], &lists[i]);
+        VEC_FREE(&lists[i].indexes);
+    }
+    report_progress(&resolver);
+    free(lists);
+    VEC_FREE(&resolver.chain.frames);
+    hot_store_free(&resolver.hot);
+    catalog_free(&resolver.catalog);
+}

@@ -31,7 +31,7 @@ bool unpack_bytes(struct packer *packer, struct blob packed, struct blob *plain)
 
 /* One field of up to PACK_BLOCK_RECORDS records, which lie `stride` bytes apart. */
 struct column_block {
-    const struct column *column;
+    const struct stored_column *column;
     char *records;
     size_t count, stride;
 };

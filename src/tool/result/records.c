@@ -11,26 +11,27 @@ struct records records_at(const void *owner, size_t offset)
     return records;
 }
 
-struct records table_records(const struct stored_table *table, const void *owner)
+struct records stored_records(const struct stored_table *table, const void *owner)
 {
     if (table->shape == TABLE_SINGLE)
         return (struct records){(char *)owner + table->offset, 1, 1};
     return records_at(owner, table->offset);
 }
 
-static void set_defaults(const struct column *column, char *first, size_t count, size_t stride)
+static void set_defaults(const struct stored_column *column, char *first, size_t count,
+                         size_t stride)
 {
     static const char *const empty = "";
 
     for (size_t i = 0; column->optional && i < count; i++)
         column_set(column, first + i * stride, -1);
-    for (size_t i = 0; column->kind == COLUMN_TEXT && i < count; i++)
+    for (size_t i = 0; column->kind == STORED_TEXT && i < count; i++)
         memcpy(first + i * stride + column->offset, &empty, sizeof empty);
 }
 
-char *table_append(const struct stored_table *table, void *owner, size_t count)
+char *stored_append(const struct stored_table *table, void *owner, size_t count)
 {
-    struct records records = table_records(table, owner);
+    struct records records = stored_records(table, owner);
     char *first = records.items;
 
     if (table->shape != TABLE_SINGLE) {
@@ -41,12 +42,12 @@ char *table_append(const struct stored_table *table, void *owner, size_t count)
         records.count += count;
         memcpy((char *)owner + table->offset, &records, sizeof records);
     }
-    for (const struct column *column = table->columns; column->name; column++)
+    for (const struct stored_column *column = table->columns; column->name; column++)
         set_defaults(column, first, count, table->record_size);
     return first;
 }
 
-int64_t column_get(const struct column *column, const char *record)
+int64_t column_get(const struct stored_column *column, const char *record)
 {
     const char *field = record + column->offset;
     int64_t wide;
@@ -59,12 +60,12 @@ int64_t column_get(const struct column *column, const char *record)
         return wide;
     }
     memcpy(&narrow, field, sizeof narrow);
-    if (column->kind == COLUMN_SIGNED || (column->kind == COLUMN_INDEX && narrow == NONE))
+    if (column->kind == STORED_SIGNED || (column->kind == STORED_INDEX && narrow == NONE))
         return (int32_t)narrow;
     return narrow;
 }
 
-bool column_set(const struct column *column, char *record, int64_t value)
+bool column_set(const struct stored_column *column, char *record, int64_t value)
 {
     char *field = record + column->offset;
     uint32_t narrow = (uint32_t)value;

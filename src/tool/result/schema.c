@@ -8,7 +8,7 @@ enum {
 };
 
 #define RECORD struct run
-static const struct column run_columns[] = {
+static const struct stored_column run_columns[] = {
     {TEXT(host)},
     {TEXT(sonde_version)},
     {NUMBER(start_unix_ns)},
@@ -23,25 +23,25 @@ static const struct column run_columns[] = {
 };
 #undef RECORD
 
-static const struct column argument_columns[] = {{.name = "word", .kind = COLUMN_TEXT}, {0}};
+static const struct stored_column argument_columns[] = {{.name = "word", .kind = STORED_TEXT}, {0}};
 
 #define RECORD struct drop
-static const struct column drop_columns[] = {{TEXT(cause)}, {NUMBER(count)}, {0}};
+static const struct stored_column drop_columns[] = {{TEXT(cause)}, {NUMBER(count)}, {0}};
 #undef RECORD
 
 #define RECORD struct note
-static const struct column note_columns[] = {{TEXT(kind)}, {TEXT(text)}, {0}};
+static const struct stored_column note_columns[] = {{TEXT(kind)}, {TEXT(text)}, {0}};
 #undef RECORD
 
 #define RECORD struct process
-static const struct column process_columns[] = {
+static const struct stored_column process_columns[] = {
     {SIGNED(pid)},      {SIGNED(parent_pid)}, {TEXT(name)},     {TEXT(command)},
     {NUMBER(start_ns)}, {NUMBER(end_ns)},     {NUMBER(cpu_ns)}, {0},
 };
 #undef RECORD
 
 #define RECORD struct thread
-static const struct column thread_columns[] = {
+static const struct stored_column thread_columns[] = {
     {INDEX(process, processes)},
     {SIGNED(tid)},
     {TEXT(name)},
@@ -54,13 +54,13 @@ static const struct column thread_columns[] = {
 #undef RECORD
 
 #define RECORD struct object
-static const struct column object_columns[] = {
+static const struct stored_column object_columns[] = {
     {TEXT(name)}, {TEXT(path)}, {TEXT(build_id)}, {CHOICE(state, OBJECT_NO_FILE)}, {0},
 };
 #undef RECORD
 
 #define RECORD struct source_file
-static const struct column file_columns[] = {
+static const struct stored_column file_columns[] = {
     {TEXT(path)},
     {CHOICE(newer_than_object, true)},
     {BYTES(content, size)},
@@ -69,7 +69,7 @@ static const struct column file_columns[] = {
 #undef RECORD
 
 #define RECORD struct function
-static const struct column function_columns[] = {
+static const struct stored_column function_columns[] = {
     {TEXT(name)},
     {TEXT(full_name)},
     {TEXT(symbol_name)},
@@ -82,7 +82,7 @@ static const struct column function_columns[] = {
 #undef RECORD
 
 #define RECORD struct frame
-static const struct column frame_columns[] = {
+static const struct stored_column frame_columns[] = {
     {INDEX(function, functions)},
     {INDEX(file, files), .optional = true},
     {NUMBER(line)},
@@ -91,7 +91,7 @@ static const struct column frame_columns[] = {
 #undef RECORD
 
 #define RECORD struct location
-static const struct column location_columns[] = {
+static const struct stored_column location_columns[] = {
     {INDEX(object, objects)},
     {INDEX(first_frame, frames), .steady = true},
     {NUMBER(frame_count)},
@@ -101,14 +101,14 @@ static const struct column location_columns[] = {
 #undef RECORD
 
 #define RECORD struct code
-static const struct column code_columns[] = {
+static const struct stored_column code_columns[] = {
     {INDEX(function, functions)}, {NUMBER(address)},    {NUMBER(first_line)},
     {NUMBER(line_count)},         {BYTES(bytes, size)}, {0},
 };
 #undef RECORD
 
 #define RECORD struct code_line
-static const struct column code_line_columns[] = {
+static const struct stored_column code_line_columns[] = {
     {NUMBER(address), .steady = true},
     {INDEX(frame.function, functions)},
     {INDEX(frame.file, files), .optional = true},
@@ -118,7 +118,7 @@ static const struct column code_line_columns[] = {
 #undef RECORD
 
 #define RECORD struct code_label
-static const struct column code_label_columns[] = {
+static const struct stored_column code_label_columns[] = {
     {INDEX(object, objects)},
     {NUMBER(address)},
     {TEXT(name)},
@@ -127,7 +127,7 @@ static const struct column code_label_columns[] = {
 #undef RECORD
 
 #define RECORD struct stack
-static const struct column stack_columns[] = {
+static const struct stored_column stack_columns[] = {
     {INDEX(parent, stacks), .optional = true, .steady = true},
     {INDEX(location, locations)},
     {0},
@@ -135,7 +135,7 @@ static const struct column stack_columns[] = {
 #undef RECORD
 
 #define RECORD struct sample
-static const struct column sample_columns[] = {
+static const struct stored_column sample_columns[] = {
     {NUMBER(time_ns), .steady = true},
     {NUMBER(weight_ns)},
     {INDEX(stack, stacks)},

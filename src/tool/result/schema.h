@@ -13,18 +13,18 @@ enum {
     RESULT_FORMAT = 1,                  /* rises only when an older sonde would misread the file */
 };
 
-enum column_kind {
-    COLUMN_NUMBER, /* any integer of 1, 4 or 8 bytes */
-    COLUMN_SIGNED, /* an int32_t */
-    COLUMN_CHOICE, /* an enum, flags or a bool: from 0 to `most` */
-    COLUMN_INDEX,  /* of a record in the vector at `other` in the profile */
-    COLUMN_TEXT,
-    COLUMN_BYTES, /* a pointer, perhaps NULL, whose size_t length is at `other` in the record */
+enum stored_kind {
+    STORED_NUMBER, /* any integer of 1, 4 or 8 bytes */
+    STORED_SIGNED, /* an int32_t */
+    STORED_CHOICE, /* an enum, flags or a bool: from 0 to `most` */
+    STORED_INDEX,  /* of a record in the vector at `other` in the profile */
+    STORED_TEXT,
+    STORED_BYTES, /* a pointer, perhaps NULL, whose size_t length is at `other` in the record */
 };
 
-struct column {
+struct stored_column {
     const char *name;
-    enum column_kind kind;
+    enum stored_kind kind;
     size_t offset, size; /* of the field in its record */
     size_t other;
     uint64_t most;
@@ -43,19 +43,19 @@ struct stored_table {
     enum table_shape shape;
     size_t offset; /* of the vector or the record in its owner */
     size_t record_size;
-    const struct column *columns; /* ends with a NULL name */
+    const struct stored_column *columns; /* ends with a NULL name */
 };
 
 /* What the descriptions are written in. A FIELD is of the type that RECORD names at that point. */
 #define FIELD(field, column_kind)                                             \
     .name = #field, .kind = (column_kind), .offset = offsetof(RECORD, field), \
     .size = sizeof(((RECORD *)0)->field)
-#define NUMBER(field) FIELD(field, COLUMN_NUMBER)
-#define SIGNED(field) FIELD(field, COLUMN_SIGNED)
-#define TEXT(field) FIELD(field, COLUMN_TEXT)
-#define CHOICE(field, greatest) FIELD(field, COLUMN_CHOICE), .most = (greatest)
-#define INDEX(field, vec) FIELD(field, COLUMN_INDEX), .other = offsetof(struct profile, vec)
-#define BYTES(field, length) FIELD(field, COLUMN_BYTES), .other = offsetof(RECORD, length)
+#define NUMBER(field) FIELD(field, STORED_NUMBER)
+#define SIGNED(field) FIELD(field, STORED_SIGNED)
+#define TEXT(field) FIELD(field, STORED_TEXT)
+#define CHOICE(field, greatest) FIELD(field, STORED_CHOICE), .most = (greatest)
+#define INDEX(field, vec) FIELD(field, STORED_INDEX), .other = offsetof(struct profile, vec)
+#define BYTES(field, length) FIELD(field, STORED_BYTES), .other = offsetof(RECORD, length)
 #define VECTOR(owner, vec) offsetof(owner, vec), sizeof *((owner *)0)->vec.items
 
 /* The tables of a profile; a NULL name ends them. */
@@ -68,13 +68,13 @@ struct records {
 };
 
 struct records records_at(const void *owner, size_t offset);
-struct records table_records(const struct stored_table *table, const void *owner);
+struct records stored_records(const struct stored_table *table, const void *owner);
 /* Appends `count` records with no text, no bytes, no optional index and 0 for each number. */
-char *table_append(const struct stored_table *table, void *owner, size_t count);
+char *stored_append(const struct stored_table *table, void *owner, size_t count);
 
 /* A number as the file holds it, where NONE is -1. */
-int64_t column_get(const struct column *column, const char *record);
+int64_t column_get(const struct stored_column *column, const char *record);
 /* False if the field cannot hold the value. */
-bool column_set(const struct column *column, char *record, int64_t value);
+bool column_set(const struct stored_column *column, char *record, int64_t value);
 
 #endif

@@ -4,13 +4,13 @@
 #include "tool/result/totals.h"
 
 #define RECORD struct function_total
-static const struct column function_columns[] = {
+static const struct stored_column function_columns[] = {
     {NUMBER(self.ns)}, {NUMBER(self.kernel_ns)}, {NUMBER(self.samples)}, {NUMBER(total_ns)}, {0},
 };
 #undef RECORD
 
 #define RECORD struct self_cost
-static const struct column thread_columns[] = {
+static const struct stored_column thread_columns[] = {
     {NUMBER(ns)},
     {NUMBER(kernel_ns)},
     {NUMBER(samples)},
@@ -19,9 +19,9 @@ static const struct column thread_columns[] = {
 #undef RECORD
 
 #define RECORD struct line_total
-static const struct column line_columns[] = {
-    {FIELD(frame.function, COLUMN_INDEX)},
-    {FIELD(frame.file, COLUMN_INDEX)},
+static const struct stored_column line_columns[] = {
+    {FIELD(frame.function, STORED_INDEX)},
+    {FIELD(frame.file, STORED_INDEX)},
     {NUMBER(frame.line)},
     {NUMBER(self.ns)},
     {NUMBER(self.kernel_ns)},
@@ -31,9 +31,9 @@ static const struct column line_columns[] = {
 #undef RECORD
 
 #define RECORD struct call_total
-static const struct column call_columns[] = {
-    {FIELD(parent, COLUMN_INDEX)},
-    {FIELD(function, COLUMN_INDEX)},
+static const struct stored_column call_columns[] = {
+    {FIELD(parent, STORED_INDEX)},
+    {FIELD(function, STORED_INDEX)},
     {NUMBER(self_ns)},
     {NUMBER(total_ns)},
     {NUMBER(omitted_ns)},

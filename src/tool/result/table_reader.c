@@ -68,8 +68,8 @@ static void keep_copy(struct reader *reader, char *field, struct blob blob)
     memcpy(field, &copy, sizeof copy);
 }
 
-static bool read_field(struct reader *reader, const struct column *column, struct position at,
-                       char *record)
+static bool read_field(struct reader *reader, const struct stored_column *column,
+                       struct position at, char *record)
 {
     int type = type_at(reader, at.value);
     struct blob plain;
@@ -77,11 +77,11 @@ static bool read_field(struct reader *reader, const struct column *column, struc
     if (type == SQLITE_NULL)
         return true;
     switch (column->kind) {
-    case COLUMN_TEXT:
+    case STORED_TEXT:
         keep_copy(reader, record + column->offset,
                   blob_at(reader, type_at(reader, at.exact) == SQLITE_BLOB ? at.exact : at.value));
         return true;
-    case COLUMN_BYTES:
+    case STORED_BYTES:
         if (!unpack_bytes(&reader->packer, blob_at(reader, at.value), &plain))
             return false;
         keep_copy(reader, record + column->offset, plain);
@@ -95,9 +95,9 @@ static bool read_field(struct reader *reader, const struct column *column, struc
 
 static bool read_row(struct reader *reader, const struct position *at)
 {
-    char *record = table_append(reader->table, reader->profile, 1);
+    char *record = stored_append(reader->table, reader->profile, 1);
 
-    for (const struct column *column = reader->table->columns; column->name; column++) {
+    for (const struct stored_column *column = reader->table->columns; column->name; column++) {
         if (!read_field(reader, column, *at++, record))
             return false;
     }
@@ -113,7 +113,7 @@ static bool read_block(struct reader *reader, const struct position *at)
         (size_t)count > blob_at(reader, at->value).size * PACK_GREATEST_RATIO)
         return false;
     struct column_block block = {
-        .records = table_append(reader->table, reader->profile, (size_t)count),
+        .records = stored_append(reader->table, reader->profile, (size_t)count),
         .count = (size_t)count,
         .stride = reader->table->record_size,
     };
@@ -141,7 +141,7 @@ static bool read_records(struct reader *reader)
     VEC(struct position) positions = {0};
     int status;
 
-    for (const struct column *column = reader->table->columns; column->name; column++)
+    for (const struct stored_column *column = reader->table->columns; column->name; column++)
         VEC_PUSH(&positions,
                  (struct position){find_column(reader->select, column->name, ""),
                                    find_column(reader->select, column->name, EXACT_SUFFIX)});

@@ -46,11 +46,11 @@ static void create_table(struct writer *writer, const struct stored_table *table
 
     sqlite3_str_appendf(sql, "CREATE TABLE %s(%s", table->name,
                         table->shape == TABLE_PACKED ? "records" : "id INTEGER PRIMARY KEY");
-    for (const struct column *column = table->columns; column->name; column++) {
+    for (const struct stored_column *column = table->columns; column->name; column++) {
         sqlite3_str_appendf(sql, ", \"%w\"", column->name);
-        if (column->kind == COLUMN_TEXT)
+        if (column->kind == STORED_TEXT)
             sqlite3_str_appendf(sql, " TEXT, \"%w" EXACT_SUFFIX "\"", column->name);
-        else if (table->shape != TABLE_PACKED && column->kind != COLUMN_BYTES)
+        else if (table->shape != TABLE_PACKED && column->kind != STORED_BYTES)
             sqlite3_str_appendall(sql, " INTEGER");
     }
     sqlite3_str_appendall(sql, ")");
@@ -107,16 +107,17 @@ static void bind_text(struct writer *writer, const char *text)
         bind_blob(writer, exact);
 }
 
-static void bind_field(struct writer *writer, const struct column *column, const char *record)
+static void bind_field(struct writer *writer, const struct stored_column *column,
+                       const char *record)
 {
     struct blob blob;
 
-    if (column->kind != COLUMN_TEXT && column->kind != COLUMN_BYTES) {
+    if (column->kind != STORED_TEXT && column->kind != STORED_BYTES) {
         bind_number(writer, column_get(column, record));
         return;
     }
     memcpy(&blob.bytes, record + column->offset, sizeof blob.bytes);
-    if (column->kind == COLUMN_TEXT) {
+    if (column->kind == STORED_TEXT) {
         bind_text(writer, blob.bytes ? blob.bytes : "");
     } else if (blob.bytes) {
         memcpy(&blob.size, record + column->other, sizeof blob.size);
@@ -138,7 +139,7 @@ static void write_rows(struct writer *writer, const struct stored_table *table,
 {
     for (size_t i = 0; i < records.count && writer->status == SQLITE_OK; i++) {
         bind_number(writer, (int64_t)i);
-        for (const struct column *column = table->columns; column->name; column++)
+        for (const struct stored_column *column = table->columns; column->name; column++)
             bind_field(writer, column, records.items + i * table->record_size);
         end_row(writer);
     }
@@ -170,9 +171,9 @@ int tables_write(sqlite3 *db, const struct stored_table *tables, const void *own
         create_table(&writer, table);
         begin_inserts(&writer, table);
         if (table->shape == TABLE_PACKED)
-            write_blocks(&writer, table, table_records(table, owner));
+            write_blocks(&writer, table, stored_records(table, owner));
         else
-            write_rows(&writer, table, table_records(table, owner));
+            write_rows(&writer, table, stored_records(table, owner));
         sqlite3_finalize(writer.insert);
         execute(&writer, sqlite3_mprintf("INSERT INTO checksums VALUES(%Q, %lld)", table->name,
                                          (long long)writer.checksum));

@@ -3,13 +3,13 @@
 #include "tool/result/schema.h"
 
 static int check_column(const struct profile *profile, const struct stored_table *table,
-                        const struct column *column, struct error *error)
+                        const struct stored_column *column, struct error *error)
 {
-    if (column->kind != COLUMN_INDEX && column->kind != COLUMN_CHOICE)
+    if (column->kind != STORED_INDEX && column->kind != STORED_CHOICE)
         return 0;
-    struct records records = table_records(table, profile);
+    struct records records = stored_records(table, profile);
     int64_t least = column->optional ? -1 : 0;
-    int64_t most = column->kind == COLUMN_CHOICE
+    int64_t most = column->kind == STORED_CHOICE
                        ? (int64_t)column->most
                        : (int64_t)records_at(profile, column->other).count - 1;
 
@@ -90,7 +90,7 @@ static int check_samples(const struct profile *profile, struct error *error)
 int profile_validate(const struct profile *profile, struct error *error)
 {
     for (const struct stored_table *table = profile_tables; table->name; table++) {
-        for (const struct column *column = table->columns; column->name; column++) {
+        for (const struct stored_column *column = table->columns; column->name; column++) {
             if (check_column(profile, table, column, error) < 0)
                 return -1;
         }

@@ -1,0 +1,322 @@
+#include "tool/annotate/print.h"
+
+#include "common/base/alloc.h"
+#include "tool/render/fit.h"
+#include "tool/render/number.h"
+#include "tool/render/plain.h"
+#include "tool/render/words.h"
+#include "tool/views/lookup.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MOST_LISTINGS = 3,
+    MOST_CALLEES = 3,
+    SHORT_PART = 40,  /* rows that are shown whole */
+    HOT_ONE_IN = 200, /* a row is hot with this part of its function's time */
+    CONTEXT = 3,      /* rows on each side of a hot one */
+    LEAST_GAP = 3,    /* fewer rows are not worth leaving out */
+    COSTS_WIDTH = 25,
+    LEAST_TEXT_WIDTH = 30,
+    TAB = 8,
+};
+
+struct printer {
+    const struct terminal *terminal;
+    const struct annotation *annotation;
+    const struct profile *profile;
+    bool all, left_rows_out;
+    const struct listing *listing;
+    int position_width; /* of the line numbers or addresses */
+};
+
+static char *expand_tabs(const char *text)
+{
+    char *expanded = alloc_string("");
+
+    for (size_t length;; text += length + 1) {
+        length = strcspn(text, "\t");
+        char *piece = plain_copy(text, length);
+        words_append(&expanded, "%s", piece);
+        free(piece);
+        if (!text[length])
+            return expanded;
+        words_append(&expanded, "%*s", (int)(TAB - fit_width(expanded) % TAB), "");
+    }
+}
+
+/* Ends a row with its line number or address, a mark, and any text. */
+static void print_text(const struct printer *printer, enum colour colour, const char *position,
+                       char mark, const char *text)
+{
+    size_t width = printer->terminal->width, used = COSTS_WIDTH + printer->position_width + 3;
+    char *plain = expand_tabs(text);
+
+    if (width)
+        fit_cut_end(plain, width > used + LEAST_TEXT_WIDTH ? width - used : LEAST_TEXT_WIDTH);
+    terminal_print(printer->terminal, COLOUR_FAINT, "%*s", printer->position_width, position);
+    if (*plain)
+        terminal_print(printer->terminal, colour, " %c %s", mark, plain);
+    fputc('\n', printer->terminal->out);
+    free(plain);
+}
+
+static struct number_text seconds_or_blank(uint64_t ns)
+{
+    return ns ? number_rounded(COLUMN_SECONDS, cell_whole(ns)) : (struct number_text){""};
+}
+
+static double share_of(const struct printer *printer, uint64_t ns)
+{
+    return cell_percent(ns, printer->listing->cost->total.ns).real;
+}
+
+static void print_costs(const struct printer *printer, enum colour colour, uint64_t self_ns,
+                        uint64_t total_ns)
+{
+    char share[16] = "";
+
+    if (total_ns)
+        snprintf(share, sizeof share, "%.1f%%", share_of(printer, total_ns));
+    terminal_print(printer->terminal, colour, "%6s %7s %8s  ", share,
+                   seconds_or_blank(self_ns).text, seconds_or_blank(total_ns).text);
+}
+
+/* A row that is no line or instruction. Frees `text`. */
+static void print_remark(const struct printer *printer, uint64_t self_ns, char *text)
+{
+    print_costs(printer, COLOUR_FAINT, self_ns, 0);
+    print_text(printer, COLOUR_FAINT, "", ' ', text);
+    free(text);
+}
+
+static bool is_hot(const struct printer *printer, uint64_t ns)
+{
+    return ns && ns >= printer->listing->cost->total.ns / HOT_ONE_IN;
+}
+
+static void print_callees(const struct printer *printer, const struct listing_row *row)
+{
+    const char *line = printer->annotation->is_machine_code || !row->source ? "" : row->source;
+
+    for (size_t i = 0; i < row->cost->callees.count; i++) {
+        const struct callee *callee = &row->cost->callees.items[i];
+        if (!printer->all && (i == MOST_CALLEES || !is_hot(printer, callee->total.ns)))
+            return;
+        print_remark(printer, 0,
+                     alloc_format("%.*s-> %s in %s%s", (int)strspn(line, " \t"), line,
+                                  number_duration(callee->total.ns).text,
+                                  printer->profile->functions.items[callee->function].name,
+                                  callee->is_inlined ? " (inlined)" : ""));
+    }
+}
+
+static void print_origin(const struct printer *printer, const struct listing_part *part,
+                         const struct listing_row *row)
+{
+    const struct profile *profile = printer->profile;
+    char *text = alloc_string("//");
+
+    if (row->frame.file != NONE)
+        words_append(&text, " %s", path_base(profile->files.items[row->frame.file].path));
+    if (row->frame.file != NONE && row->frame.line)
+        words_append(&text, ":%u", row->frame.line);
+    if (row->frame.file == NONE)
+        words_append(&text, " (no line)");
+    if (row->frame.function != part->holder || part->holder != printer->listing->function)
+        words_append(&text, " [%s]", profile->functions.items[row->frame.function].name);
+    if (row->source)
+        words_append(&text, "  %s", row->source + strspn(row->source, " \t"));
+    print_remark(printer, 0, text);
+}
+
+static char *instruction_text(const struct listing_row *row)
+{
+    char *text = alloc_string(row->text ? row->text : "");
+
+    if (row->instruction.reference == ISA_REFERS_TO_DATA)
+        words_append(&text, "  # 0x%" PRIx64, row->instruction.target);
+    if (row->target_name)
+        words_append(&text, " <%s>", row->target_name);
+    return text;
+}
+
+static void print_row(const struct printer *printer, const struct listing_row *row)
+{
+    enum colour colour = colour_of_percent(share_of(printer, row_total_ns(row)));
+    char position[24] = "?";
+
+    print_costs(printer, colour, row->cost ? row->cost->self.ns : 0, row_total_ns(row));
+    if (printer->annotation->is_machine_code) {
+        char *text = instruction_text(row);
+        snprintf(position, sizeof position, "%" PRIx64, row->instruction.address);
+        print_text(printer, colour, position, row->is_jump_target ? '>' : ' ', text);
+        free(text);
+    } else {
+        const char *absent = row->frame.line ? "" : "(no line)";
+        if (row->frame.line)
+            snprintf(position, sizeof position, "%u", row->frame.line);
+        print_text(printer, colour, position, ' ', row->source ? row->source : absent);
+    }
+    /* A direct call names its callee itself. */
+    if (row->cost && !row->target_name)
+        print_callees(printer, row);
+}
+
+/* A flag for each row, for the caller to free. */
+static bool *choose_rows(const struct printer *printer, const struct listing_part *part)
+{
+    size_t count = part->rows.count, hottest = 0;
+    bool *shown = alloc_array(count, sizeof *shown);
+
+    for (size_t i = 0; i < count; i++) {
+        if (row_total_ns(&part->rows.items[i]) > row_total_ns(&part->rows.items[hottest]))
+            hottest = i;
+        shown[i] = printer->all || count <= SHORT_PART ||
+                   (i == 0 && !printer->annotation->is_machine_code);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t ns = row_total_ns(&part->rows.items[i]);
+        if (!is_hot(printer, ns) && !(i == hottest && ns))
+            continue;
+        for (size_t k = i > CONTEXT ? i - CONTEXT : 0; k < count && k <= i + CONTEXT; k++)
+            shown[k] = true;
+    }
+    for (size_t i = 0, gap = 0; i <= count; i++) {
+        if (i < count && !shown[i]) {
+            gap++;
+            continue;
+        }
+        if (gap < LEAST_GAP)
+            memset(shown + i - gap, true, gap);
+        gap = 0;
+    }
+    return shown;
+}
+
+/* Stands for the hidden rows from `first` on, and returns the index after them. */
+static size_t print_gap(struct printer *printer, const struct listing_part *part, const bool *shown,
+                        size_t first)
+{
+    const char *rows = printer->annotation->is_machine_code ? "instructions" : "lines";
+    uint64_t self_ns = 0;
+    size_t end = first;
+
+    for (; end < part->rows.count && !shown[end]; end++)
+        self_ns += part->rows.items[end].cost ? part->rows.items[end].cost->self.ns : 0;
+    print_remark(printer, self_ns, alloc_format("... %s %s", number_count(end - first).text, rows));
+    printer->left_rows_out = true;
+    return end;
+}
+
+static void print_titles(struct printer *printer, const struct listing_part *part)
+{
+    bool is_code = printer->annotation->is_machine_code;
+    const char *position = is_code ? "Address" : "Line";
+
+    printer->position_width = (int)strlen(position);
+    VEC_EACH(row, &part->rows) {
+        int width = is_code ? snprintf(NULL, 0, "%" PRIx64, row->instruction.address)
+                            : snprintf(NULL, 0, "%u", row->frame.line);
+        printer->position_width = width > printer->position_width ? width : printer->position_width;
+    }
+    terminal_print(printer->terminal, COLOUR_STRONG, "%6s %7s %8s  %*s   %s", "Share", "Self s",
+                   "Total s", printer->position_width, position,
+                   is_code ? "Instruction" : "Source");
+    fputc('\n', printer->terminal->out);
+}
+
+static bool has_new_origin(const struct listing_row *row, const struct listing_row *before)
+{
+    return before ? memcmp(&row->frame, &before->frame, sizeof row->frame) != 0
+                  : row->frame.file != NONE;
+}
+
+static void print_part(struct printer *printer, const struct listing_part *part)
+{
+    const struct profile *profile = printer->profile;
+    const struct listing_row *before = NULL;
+    bool *shown = choose_rows(printer, part);
+
+    if (part != printer->listing->parts.items)
+        fputc('\n', printer->terminal->out);
+    if (part->file != NONE)
+        terminal_field(printer->terminal, "File", COLOUR_FAINT,
+                       profile->files.items[part->file].path);
+    if (part->holder != NONE && part->holder != printer->listing->function) {
+        char *text = alloc_format("in %s", profile->functions.items[part->holder].full_name);
+        terminal_field(printer->terminal, "Inlined", COLOUR_FAINT, text);
+        free(text);
+    }
+    print_titles(printer, part);
+    for (size_t i = 0; i < part->rows.count;) {
+        if (!shown[i]) {
+            i = print_gap(printer, part, shown, i);
+            before = NULL;
+            continue;
+        }
+        const struct listing_row *row = &part->rows.items[i++];
+        if (row->text && has_new_origin(row, before))
+            print_origin(printer, part, row);
+        print_row(printer, row);
+        before = row;
+    }
+    free(shown);
+}
+
+static void print_listing(struct printer *printer)
+{
+    const struct listing *listing = printer->listing;
+    const struct function *function = &printer->profile->functions.items[listing->function];
+    const struct function_cost *cost = listing->cost;
+    char *name = alloc_format("%s in %s", function->full_name,
+                              printer->profile->objects.items[function->object].name);
+    char *time = alloc_format(
+        "%s in total (%.1f%% of the CPU time), %s self", number_duration(cost->total.ns).text,
+        cell_percent(cost->total.ns, printer->annotation->selection->total.ns).real,
+        number_duration(cost->self.ns).text);
+
+    if (cost->self.kernel_ns)
+        words_append(&time, " (%s in the kernel)", number_duration(cost->self.kernel_ns).text);
+    fputc('\n', printer->terminal->out);
+    terminal_field(printer->terminal, "Function", COLOUR_STRONG, name);
+    terminal_field(printer->terminal, "Cost", COLOUR_FAINT, time);
+    VEC_EACH(note, &listing->notes)
+        terminal_field(printer->terminal, "Note", COLOUR_WARM, *note);
+    VEC_EACH(part, &listing->parts)
+        print_part(printer, part);
+    free(name);
+    free(time);
+}
+
+void annotation_print(const struct terminal *terminal, const struct annotation *annotation,
+                      bool all)
+{
+    struct printer printer = {terminal, annotation, annotation->selection->profile, .all = all};
+    size_t count = annotation->listings.count;
+    char *text = NULL;
+
+    for (size_t i = 0; i < count && (all || i < MOST_LISTINGS); i++) {
+        printer.listing = &annotation->listings.items[i];
+        print_listing(&printer);
+    }
+    fputc('\n', terminal->out);
+    terminal_field(terminal, "Sources", COLOUR_FAINT,
+                   annotation->is_machine_code
+                       ? "sampled; Share is of the function's total. A slow instruction's time "
+                         "often shows on the one after it."
+                       : "sampled; Share is of the function's total");
+    if (count > 1) {
+        words_append(&text,
+                     "%zu functions have this name. To choose one, give its full name, or "
+                     "NAME@FILE or NAME@OBJECT.",
+                     count);
+        if (!all && count > MOST_LISTINGS)
+            words_append(&text, " Those above are the heaviest; --all shows the others too.");
+        terminal_field(terminal, "Note", COLOUR_WARM, text);
+        free(text);
+    }
+    if (printer.left_rows_out)
+        terminal_field(terminal, "More", COLOUR_FAINT, "--all shows the rows left out");
+}

@@ -1,0 +1,114 @@
+#include "tool/annotate/source_listing.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Empty while `first` is 0. */
+struct span {
+    uint32_t first, last;
+};
+
+static void widen(struct span *span, uint32_t line)
+{
+    if (line && (!span->first || line < span->first))
+        span->first = line;
+    if (line > span->last)
+        span->last = line;
+}
+
+static size_t indent_of(const char *line)
+{
+    return strspn(line, " \t");
+}
+
+/* A closing brace, or Fortran's END, that is no further in than the definition. */
+static bool closes(const char *line, const char *definition)
+{
+    const char *word = line + indent_of(line);
+
+    if (line == definition)
+        return strchr(line, '}') != NULL;
+    return indent_of(line) <= indent_of(definition) &&
+           (*word == '}' || (strncasecmp(word, "end", 3) == 0 && (!word[3] || isblank(word[3]))));
+}
+
+/* Debug information does not say where a function ends, so its text must. `last` is the last line
+ * known to be the function's. */
+static uint32_t find_end(struct annotation *annotation, const struct function *function,
+                         uint32_t last)
+{
+    const char *definition = source_line(&annotation->source, function->file, function->line);
+    uint32_t limit = source_line_count(&annotation->source, function->file);
+
+    VEC_EACH(other, &annotation->selection->profile->functions) {
+        if (other->file == function->file && other->line > last && other->line <= limit)
+            limit = other->line - 1;
+    }
+    for (uint32_t line = last; definition && line <= limit; line++) {
+        if (closes(source_line(&annotation->source, function->file, line), definition))
+            return line;
+    }
+    return last;
+}
+
+/* The stored lines that belong to the function. */
+static struct span span_in(struct annotation *annotation, const struct listing *listing,
+                           uint32_t file)
+{
+    const struct profile *profile = annotation->selection->profile;
+    const struct function *function = &profile->functions.items[listing->function];
+    uint32_t stored = source_line_count(&annotation->source, file);
+    struct span span = {0};
+
+    for (size_t i = 0; i < listing->cost->site_count; i++) {
+        if (listing->cost->sites[i].site.unit == file)
+            widen(&span, listing->cost->sites[i].site.position);
+    }
+    if (file == function->file && function->line) {
+        widen(&span, function->line);
+        span.last = find_end(annotation, function, span.last);
+    }
+    span.last = span.last < stored ? span.last : stored;
+    return span;
+}
+
+static void add_row(struct annotation *annotation, const struct listing *listing,
+                    struct listing_part *part, uint32_t line)
+{
+    VEC_PUSH(&part->rows, (struct listing_row){
+                              .frame = {listing->function, part->file, line},
+                              .source = source_line(&annotation->source, part->file, line),
+                              .cost = sites_find(listing->cost, part->file, line),
+                          });
+}
+
+/* Costs on lines that are unknown or not stored come last. */
+static void add_part(struct annotation *annotation, struct listing *listing, uint32_t file)
+{
+    struct listing_part part = {.file = file, .holder = NONE};
+    struct span span = span_in(annotation, listing, file);
+
+    for (uint32_t line = span.first; line && line <= span.last; line++)
+        add_row(annotation, listing, &part, line);
+    for (size_t i = 0; i < listing->cost->site_count; i++) {
+        struct site site = listing->cost->sites[i].site;
+        if (site.unit == file && (site.position == 0 || site.position > span.last))
+            add_row(annotation, listing, &part, site.position);
+    }
+    if (part.rows.count)
+        VEC_PUSH(&listing->parts, part);
+}
+
+void source_listing_fill(struct annotation *annotation, struct listing *listing)
+{
+    uint32_t home = annotation->selection->profile->functions.items[listing->function].file;
+    const struct site_cost *sites = listing->cost->sites;
+
+    if (home != NONE)
+        add_part(annotation, listing, home);
+    for (size_t i = 0; i < listing->cost->site_count; i++) {
+        uint32_t file = sites[i].site.unit;
+        if ((file != home || home == NONE) && (i == 0 || file != sites[i - 1].site.unit))
+            add_part(annotation, listing, file);
+    }
+}

@@ -57,7 +57,8 @@ def objdump(program, function, *flags):
 @pytest.mark.accuracy
 def test_lines_have_their_known_shares(recorded):
     rows = {row["line"]: row for row in annotate(recorded, "work")}
-    for marker, seconds in ("heavy", .24), ("light", .08), ("inlined call", .08), ("real call", .08):
+    known = {"heavy": 0.24, "light": 0.08, "inlined call": 0.08, "real call": 0.08}
+    for marker, seconds in known.items():
         assert rows[line_of(marker)]["total_cpu_s"] == pytest.approx(seconds, abs=0.04)
     assert rows[line_of("inlined call")]["callees"] == ["folded"]
     assert rows[line_of("real call")]["callees"] == ["called"]

@@ -21,7 +21,7 @@ struct records stored_records(const struct stored_table *table, const void *owne
 static void set_defaults(const struct stored_column *column, char *first, size_t count,
                          size_t stride)
 {
-    static const char *const empty = "";
+    const void *empty = "";
 
     for (size_t i = 0; column->optional && i < count; i++)
         column_set(column, first + i * stride, -1);

@@ -141,6 +141,7 @@ static bool read_records(struct reader *reader)
     VEC(struct position) positions = {0};
     int status;
 
+    VEC_RESERVE(&positions, 1);
     for (const struct stored_column *column = reader->table->columns; column->name; column++)
         VEC_PUSH(&positions,
                  (struct position){find_column(reader->select, column->name, ""),

@@ -38,7 +38,7 @@ static void sum_leaves(const struct profile *profile, const struct self_cost *by
         const struct location *leaf = &profile->locations.items[profile->stacks.items[i].location];
         struct frame frame = profile->frames.items[leaf->first_frame];
         uint32_t line = bytes_map_intern(&lines, &frame, sizeof frame, totals->lines.count);
-        if (line == totals->lines.count)
+        if (line >= totals->lines.count)
             VEC_PUSH(&totals->lines, (struct line_total){.frame = frame});
         add_cost(&totals->lines.items[line].self, by_stack[i]);
         add_cost(&totals->functions.items[frame.function].self, by_stack[i]);
@@ -56,13 +56,14 @@ static void build_calls(const struct profile *profile, const struct self_cost *b
         struct stack stack = profile->stacks.items[i];
         const struct location *location = &profile->locations.items[stack.location];
         uint32_t call = stack.parent == NONE ? NONE : call_of_stack[stack.parent];
-        for (uint32_t k = location->frame_count; k-- > 0;) {
+        uint32_t k = location->frame_count;
+        do {
             uint32_t caller = call;
-            uint32_t function = profile->frames.items[location->first_frame + k].function;
+            uint32_t function = profile->frames.items[location->first_frame + --k].function;
             call = map_intern(&callees, map_pair(caller, function), totals->calls.count);
-            if (call == totals->calls.count)
+            if (call >= totals->calls.count)
                 VEC_PUSH(&totals->calls, (struct call_total){caller, function, 0, 0, 0});
-        }
+        } while (k > 0);
         totals->calls.items[call].self_ns += by_stack[i].ns;
         call_of_stack[i] = call;
     }
@@ -152,7 +153,8 @@ struct totals totals_of(const struct profile *profile)
     sum_leaves(profile, by_stack, &totals);
     build_calls(profile, by_stack, &totals);
     free(by_stack);
-    sum_inclusive(&totals);
+    if (totals.calls.count)
+        sum_inclusive(&totals);
     omit_light_calls(&totals);
     return totals;
 }

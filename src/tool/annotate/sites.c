@@ -1,7 +1,7 @@
 #include "tool/annotate/sites.h"
 
 #include "common/base/alloc.h"
-#include "tool/views/walk.h"
+#include "common/base/walk.h"
 
 struct summing {
     const struct selection *selection;

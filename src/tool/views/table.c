@@ -1,7 +1,7 @@
 #include "tool/views/table.h"
 
 #include "common/base/alloc.h"
-#include "tool/views/walk.h"
+#include "common/base/walk.h"
 
 #include <string.h>
 

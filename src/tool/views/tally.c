@@ -1,7 +1,7 @@
 #include "tool/views/tally.h"
 
 #include "common/base/alloc.h"
-#include "tool/views/walk.h"
+#include "common/base/walk.h"
 
 #include <string.h>
 

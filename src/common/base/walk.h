@@ -1,6 +1,6 @@
 /* A depth-first walk over a forest of numbered nodes, of any depth, without recursion. */
-#ifndef SONDE_VIEWS_WALK_H
-#define SONDE_VIEWS_WALK_H
+#ifndef SONDE_BASE_WALK_H
+#define SONDE_BASE_WALK_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "tool/views/walk.h"
+#include "common/base/walk.h"
 
 #include "common/base/alloc.h"
 #include "common/base/map.h"

@@ -1,1 +1,3 @@
+add_subdirectory(runtime)
+add_subdirectory(preload)
 add_subdirectory(tool)

@@ -17,7 +17,8 @@ struct given_option {
     const char *name, *value;
 };
 
-static void print_message(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format,
+                                                                va_list arguments)
 {
     char *message;
 

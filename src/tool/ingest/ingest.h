@@ -2,7 +2,7 @@
 #ifndef SONDE_INGEST_INGEST_H
 #define SONDE_INGEST_INGEST_H
 
-#include "common/base/error.h"
+#include "common/stream/run.h"
 #include "tool/result/profile.h"
 
 struct ingest_options {
@@ -13,9 +13,9 @@ struct ingest_options {
     void *context;
 };
 
-/* Fills an empty profile. Fails only if the run file is unusable: damaged or cut-off streams
- * give all that can be read, with notes. Processes may still be writing. */
-int ingest_folder(const char *folder, const struct ingest_options *options, struct profile *profile,
-                  struct error *error);
+/* Fills an empty profile. `run` is the folder's run file, whose text ends with a NUL. Damaged or
+ * cut-off streams give all that can be read, with notes. Processes may still be writing. */
+void ingest_folder(const char *folder, const struct raw_run *run,
+                   const struct ingest_options *options, struct profile *profile);
 
 #endif

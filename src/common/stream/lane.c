@@ -1,0 +1,83 @@
+#include "common/stream/lane.h"
+
+#include <stdbool.h>
+
+/* Chunks start small, since most threads write little, and double. */
+enum { FIRST_CHUNK_BYTES = 512, USUAL_CHUNK_BYTES = 32 * 1024 };
+
+static void *put_record(struct lane *lane, enum raw_type type, size_t size)
+{
+    struct raw_record *record = (void *)((char *)lane->chunk + lane->used);
+
+    *record = (struct raw_record){.type = type, .size = (uint32_t)size};
+    lane->used += (uint32_t)size;
+    return record;
+}
+
+static size_t shared_depth(const struct lane *lane, const struct lane_event *event)
+{
+    size_t most = event->depth < lane->last_depth ? event->depth : lane->last_depth;
+    size_t kept = 0;
+
+    while (kept < most && lane->last_stack[kept] == event->frames[event->depth - 1 - kept])
+        kept++;
+    return kept;
+}
+
+static size_t stack_size(size_t frames)
+{
+    return sizeof(struct raw_stack) + frames * sizeof(raw_frame);
+}
+
+static size_t most_bytes(const struct lane_event *event, size_t kept)
+{
+    return sizeof(struct raw_owner) + stack_size(event->depth - kept) +
+           raw_record_size(event->size);
+}
+
+static bool start_chunk(struct lane *lane, size_t needed)
+{
+    size_t size = lane->size ? 2 * lane->size : FIRST_CHUNK_BYTES;
+
+    size = (size < USUAL_CHUNK_BYTES ? size : USUAL_CHUNK_BYTES) - sizeof(struct raw_chunk);
+    /* Each chunk repeats one whole stack, which must stay a small part of it. */
+    size = size < 4 * needed ? 4 * needed : size;
+    struct raw_chunk *chunk = stream_claim(lane->stream, RAW_CHUNK_EVENTS, size);
+    if (!chunk)
+        return false;
+    lane->chunk = chunk;
+    lane->size = chunk->size;
+    lane->used = sizeof *chunk;
+    lane->last_depth = lane->last_owner = 0;
+    return true;
+}
+
+static void put_stack(struct lane *lane, const struct lane_event *event, size_t kept)
+{
+    struct raw_stack *stack = put_record(lane, RAW_STACK, stack_size(event->depth - kept));
+
+    stack->kept = (uint32_t)kept;
+    for (size_t i = kept; i < event->depth; i++)
+        stack->frames[i - kept] = lane->last_stack[i] = event->frames[event->depth - 1 - i];
+    lane->last_depth = (uint32_t)event->depth;
+}
+
+void *lane_append(struct lane *lane, const struct lane_event *event)
+{
+    size_t kept = shared_depth(lane, event);
+
+    if (most_bytes(event, kept) > lane->size - lane->used) {
+        kept = 0;
+        if (!start_chunk(lane, most_bytes(event, 0))) {
+            stream_drop(lane->stream, RAW_DROP_NO_SPACE, 1);
+            return NULL;
+        }
+    }
+    if (event->owner != lane->last_owner) {
+        struct raw_owner *owner = put_record(lane, RAW_OWNER, sizeof *owner);
+        owner->thread = lane->last_owner = event->owner;
+    }
+    if (event->depth && (kept != event->depth || kept != lane->last_depth))
+        put_stack(lane, event, kept);
+    return put_record(lane, event->type, raw_record_size(event->size));
+}

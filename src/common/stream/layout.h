@@ -1,0 +1,127 @@
+/* The stream file of one process image: a header, then chunks that threads claim and fill with
+ * records. A chunk needs no other to be read, so damage and sudden death lose little. */
+#ifndef SONDE_STREAM_LAYOUT_H
+#define SONDE_STREAM_LAYOUT_H
+
+#include "common/stream/frame.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define RAW_STREAM_MAGIC 0x77617265646e6f73ULL /* "sonderaw" */
+
+enum {
+    RAW_HEADER_BYTES = 2048,
+    RAW_GRANULE = 256, /* chunks start at multiples of it; what lies between them is zero */
+    RAW_CHUNK_MOST = 1 << 20,
+    RAW_CHUNK_TAG = 0x6b6e6863,
+};
+
+enum raw_origin { RAW_BY_EXEC, RAW_BY_FORK };
+enum raw_ending { RAW_NOT_ENDED, RAW_ENDED_BY_EXIT, RAW_ENDED_BY_EXEC };
+enum raw_trigger { RAW_TRIGGER_PERF = 1, RAW_TRIGGER_TIMER = 2 };
+
+enum raw_drop {
+    RAW_DROP_NO_SPACE,  /* records that met the cap, a full disk or a file-size limit */
+    RAW_DROP_BLOCKED,   /* samples not taken while a thread had the signal blocked */
+    RAW_DROP_NO_TIMER,  /* threads that the kernel refused a timer */
+    RAW_DROP_NO_MEMORY, /* threads that got no state of their own */
+    RAW_DROPS
+};
+
+/* Moments are CLOCK_MONOTONIC. */
+struct raw_header {
+    uint64_t magic;
+    uint32_t version;
+    int32_t pid, parent_pid;
+    uint32_t origin, ending;
+    uint32_t tick_ns; /* of the kernel's scheduler */
+    uint64_t start_ns, end_ns;
+    uint64_t start_cpu_ns, end_cpu_ns; /* the process's CPU clock, which runs on across exec */
+    _Atomic uint64_t claimed;          /* no chunk lies past this offset */
+    _Atomic uint64_t drops[RAW_DROPS];
+    char name[256]; /* the program's base name */
+    char command[1536];
+};
+
+_Static_assert(sizeof(struct raw_header) <= RAW_HEADER_BYTES, "the header must fit");
+
+enum raw_chunk_kind {
+    RAW_CHUNK_DEFINITIONS, /* what events refer to; these are read first */
+    RAW_CHUNK_EVENTS,
+    RAW_CHUNK_KINDS
+};
+
+struct raw_chunk {
+    _Atomic uint32_t tag;
+    uint32_t kind;
+    uint32_t size;         /* with this header, as is `used` */
+    _Atomic uint32_t used; /* the commit word: records below it are whole */
+};
+
+enum raw_type {
+    RAW_OBJECT = 1,
+    RAW_OWNER,
+    RAW_STACK,
+    RAW_THREAD,
+    RAW_SPAWN,
+    RAW_SAMPLE,
+    RAW_TYPES
+};
+
+struct raw_record {
+    uint32_t type : 8;
+    uint32_t size : 24; /* of the whole record, a multiple of 8 */
+};
+
+struct raw_object {
+    struct raw_record head;
+    uint32_t number;
+    uint64_t file_size, file_mtime_ns;
+    uint8_t build_id[RAW_BUILD_ID_BYTES];
+    uint16_t build_id_size;
+    uint16_t path_size; /* with its NUL */
+    uint32_t image_size;
+    char bytes[]; /* the path, then the image */
+};
+
+/* The thread that the chunk's next events belong to. */
+struct raw_owner {
+    struct raw_record head;
+    uint32_t thread;
+};
+
+/* The stack of the chunk's next events: the outer `kept` frames of the last one, then these,
+ * outermost first. */
+struct raw_stack {
+    struct raw_record head;
+    uint32_t kept;
+    raw_frame frames[];
+};
+
+/* The owner's account, which it keeps up to date in place. */
+struct raw_thread {
+    struct raw_record head;
+    int32_t tid;
+    uint64_t start_ns, seen_ns;
+    uint64_t cpu_ns;
+    uint64_t no_space_ns, blocked_ns; /* CPU time whose samples were lost */
+    uint32_t triggers;
+    uint32_t has_ended;
+    char name[16];
+};
+
+/* The owner, at the current stack, starts a thread. */
+struct raw_spawn {
+    struct raw_record head;
+    uint32_t thread;
+    raw_frame routine;
+};
+
+struct raw_sample {
+    struct raw_record head;
+    uint32_t in_kernel;
+    uint64_t time_ns, weight_ns;
+};
+
+#endif

@@ -1,0 +1,71 @@
+/* The start and end of a process, and its forks. */
+#include "common/base/syscall.h"
+#include "common/stream/environment.h"
+#include "preload/next.h"
+#include "runtime/core/recording.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+NEXT(_exit);
+NEXT(_Fork);
+
+/* The run file may be gone by now, so the preload's name is taken from the list that loaded it. */
+static void hide_variables(char **environment, const char *folder)
+{
+    static char space[4 * RAW_PATH_BYTES];
+    char preload[RAW_PATH_BYTES] = "";
+    const char *list = environment_find(environment, "LD_PRELOAD");
+
+    for (size_t i = 0; list && list[i] && list[i] != ':' && i + 1 < sizeof preload; i++)
+        preload[i] = list[i];
+    struct injection injection = {recording.run ? recording.run->preload : preload, folder};
+    size_t size = environment_injected_size(environment, &injection);
+    char *room = size <= sizeof space ? space : map_pages(size);
+    if (room)
+        environment_restore(environment, &injection, room);
+}
+
+/* Runs before libc's own constructor, so `environ` is not set yet. */
+__attribute__((constructor)) static void start(int count, char **arguments, char **environment)
+{
+    int saved_errno = errno;
+    const char *folder = environment_find(environment, RAW_FOLDER_VARIABLE);
+
+    (void)count;
+    if (folder) {
+        recording_start(folder, arguments);
+        hide_variables(environment, folder);
+    }
+    next_find_all();
+    errno = saved_errno;
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    recording_settle(RAW_ENDED_BY_EXIT);
+}
+
+INTERPOSED void _exit(int status)
+{
+    recording_settle(RAW_ENDED_BY_EXIT);
+    REAL(_exit)(status);
+    __builtin_unreachable();
+}
+
+INTERPOSED void _Exit(int status)
+{
+    _exit(status);
+}
+
+/* Unlike fork, it runs no fork handlers. */
+INTERPOSED pid_t _Fork(void)
+{
+    pid_t child = REAL(_Fork)();
+
+    if (child == 0)
+        recording_follow_fork();
+    return child;
+}

@@ -1,0 +1,87 @@
+/* system and popen start their shell with `environ`, which other threads may be reading. So the
+ * command is wrapped in one that starts a second shell with sonde's variables. */
+#include "common/base/syscall.h"
+#include "preload/handover.h"
+#include "preload/next.h"
+
+#include <paths.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+NEXT(system);
+NEXT(popen);
+
+enum { ARGUMENT_MOST = 128 * 1024 }; /* Linux's limit for one argument */
+
+struct shell_call {
+    const char *command;
+    const char *mode; /* NULL for system */
+    FILE **stream;
+};
+
+/* Each returns the new end of the text, or NULL once it is too long. */
+static char *put(char *at, const char *limit, const char *text)
+{
+    return at && strlen(text) < (size_t)(limit - at) ? stpcpy(at, text) : NULL;
+}
+
+static char *put_quoted(char *at, const char *limit, const char *text)
+{
+    for (at = put(at, limit, "'"); *text; text++)
+        at = put(at, limit, *text == '\'' ? "'\\''" : (char[]){*text, '\0'});
+    return put(at, limit, "' ");
+}
+
+static bool wrap_command(char *text, const char *command, char *const own[], char *const wanted[])
+{
+    const char *limit = text + ARGUMENT_MOST;
+    char *at = put(text, limit, "export ");
+    bool is_past_own = !own;
+
+    for (size_t i = 0; wanted[i]; i++) {
+        is_past_own = is_past_own || !own[i];
+        if (is_past_own || wanted[i] != own[i])
+            at = put_quoted(at, limit, wanted[i]);
+    }
+    at = put_quoted(put(at, limit, "; exec " _PATH_BSHELL " -c "), limit, command);
+    return put(at, limit, "sh");
+}
+
+static int start_shell(const struct handover *handover, char *const environment[])
+{
+    const struct shell_call *call = handover->details;
+    char *text = environment != handover->environment ? map_pages(ARGUMENT_MOST) : NULL;
+    const char *command =
+        text && wrap_command(text, call->command, handover->environment, environment)
+            ? text
+            : call->command;
+    int status = 0;
+
+    if (call->mode)
+        *call->stream = REAL(popen)(command, call->mode);
+    else
+        status = REAL(system)(command);
+    if (text)
+        SYSCALL(munmap, text, ARGUMENT_MOST);
+    return status;
+}
+
+static int run_shell(const struct shell_call *call)
+{
+    return handover_run(&(struct handover){_PATH_BSHELL, false, false, environ, start_shell, call});
+}
+
+INTERPOSED int system(const char *command)
+{
+    return command ? run_shell(&(struct shell_call){command, NULL, NULL}) : REAL(system)(NULL);
+}
+
+INTERPOSED FILE *popen(const char *command, const char *mode)
+{
+    FILE *stream = NULL;
+
+    run_shell(&(struct shell_call){command, mode, &stream});
+    return stream;
+}

@@ -1,0 +1,110 @@
+/* Hides the sampling signal, its handler and its stack from the program. */
+#include "preload/next.h"
+#include "runtime/sampler/signal_action.h"
+#include "runtime/sampler/signal_mask.h"
+#include "runtime/sampler/signal_set.h"
+#include "runtime/sampler/signal_stack.h"
+#include "runtime/sampler/triggers.h"
+
+#include <errno.h>
+
+NEXT(sigaction);
+NEXT(signal);
+NEXT(sysv_signal);
+NEXT(sigprocmask);
+NEXT(pthread_sigmask);
+NEXT(sigaltstack);
+NEXT(sigwait);
+NEXT(sigtimedwait);
+
+INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return signal_action_change(REAL(sigaction), number, action, old);
+}
+
+/* The older calls reach sigaction inside libc, where the preload does not see it. */
+static sighandler_t set_handler(sighandler_t (*real)(int, sighandler_t), int number,
+                                sighandler_t handler, int flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
+
+    if (number != SAMPLE_SIGNAL || handler == SIG_ERR)
+        return real(number, handler);
+    return sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+INTERPOSED sighandler_t signal(int number, sighandler_t handler)
+{
+    return set_handler(REAL(signal), number, handler, SA_RESTART);
+}
+
+INTERPOSED sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return set_handler(REAL(sysv_signal), number, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+/* What signal() is in a program built as strict ISO C. */
+INTERPOSED sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return sysv_signal(number, handler);
+}
+
+INTERPOSED int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return signal_mask_change(REAL(sigprocmask), how, set, old);
+}
+
+INTERPOSED int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return signal_mask_change(REAL(pthread_sigmask), how, set, old);
+}
+
+INTERPOSED int sigaltstack(const stack_t *stack, stack_t *old)
+{
+    return signal_stack_change(REAL(sigaltstack), stack, old);
+}
+
+static bool may_take_sample_signal(const sigset_t *set)
+{
+    return recorded_thread() && (SIGNAL_BITS(set) & SAMPLE_BIT);
+}
+
+/* A signal of sonde's can only have been pending already, so the timeout starts again at once. */
+INTERPOSED int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+{
+    siginfo_t taken;
+    int number;
+
+    if (!may_take_sample_signal(set))
+        return REAL(sigtimedwait)(set, info, timeout);
+    do
+        number = REAL(sigtimedwait)(set, &taken, timeout);
+    while (number == SAMPLE_SIGNAL && trigger_of(&taken));
+    if (number == SAMPLE_SIGNAL)
+        signal_mask_adopt(thread_current);
+    if (number > 0 && info)
+        *info = taken;
+    return number;
+}
+
+INTERPOSED int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+{
+    return sigtimedwait(set, info, NULL);
+}
+
+INTERPOSED int sigwait(const sigset_t *set, int *number)
+{
+    int saved_errno = errno;
+    int taken;
+
+    if (!may_take_sample_signal(set))
+        return REAL(sigwait)(set, number);
+    do
+        taken = sigtimedwait(set, NULL, NULL);
+    while (taken < 0 && errno == EINTR);
+    int error = taken < 0 ? errno : 0;
+    if (taken > 0)
+        *number = taken;
+    errno = saved_errno;
+    return error;
+}

@@ -1,0 +1,26 @@
+# libsonde: the one runtime of a measured process.
+
+# Settings for all code that runs inside the measured process. It binds every symbol at load, so
+# no signal handler enters the loader, and it works in threads that have no TLS of their own.
+add_library(sonde_inside INTERFACE)
+target_link_libraries(sonde_inside INTERFACE sonde_settings)
+target_compile_options(sonde_inside INTERFACE
+  -fvisibility=hidden -fno-stack-protector -U_FORTIFY_SOURCE -fno-plt -ftls-model=initial-exec
+  -fasynchronous-unwind-tables)
+target_link_options(sonde_inside INTERFACE
+  LINKER:-z,now,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic-functions,--as-needed)
+
+add_library(sonde_strings OBJECT core/strings.c)
+set_target_properties(sonde_strings PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(sonde_strings PRIVATE -ffreestanding)
+target_link_libraries(sonde_strings PRIVATE sonde_inside)
+
+sonde_sources(sources runtime)
+list(FILTER sources EXCLUDE REGEX "/core/strings\\.c$")
+set(stream ${PROJECT_SOURCE_DIR}/src/common/stream)
+add_library(sonde SHARED ${sources} ${stream}/lane.c ${stream}/run.c ${stream}/writer.c)
+set_target_properties(sonde PROPERTIES
+  SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(sonde PRIVATE sonde_inside sonde_strings)
+target_link_options(sonde PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS sonde LIBRARY DESTINATION lib)

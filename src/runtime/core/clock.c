@@ -1,0 +1,76 @@
+#include "runtime/core/clock.h"
+
+#include "common/base/syscall.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+typedef int clock_function(clockid_t clock, struct timespec *time);
+
+static int clock_by_system_call(clockid_t clock, struct timespec *time)
+{
+    return (int)SYSCALL(clock_gettime, clock, time);
+}
+
+static clock_function *fast_clock = clock_by_system_call;
+
+static uint64_t nanoseconds(const struct timespec *time)
+{
+    return (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec;
+}
+
+/* The vDSO is mapped whole, section headers too, and its addresses are its file offsets. */
+static uintptr_t find_in_vdso(const char *image, const char *name)
+{
+    const Elf64_Ehdr *header = (const void *)image;
+    const Elf64_Shdr *sections = (const void *)(image + header->e_shoff);
+
+    for (unsigned i = 0; i < header->e_shnum; i++) {
+        if (sections[i].sh_type != SHT_DYNSYM)
+            continue;
+        const Elf64_Sym *symbols = (const void *)(image + sections[i].sh_offset);
+        const char *names = image + sections[sections[i].sh_link].sh_offset;
+        uintptr_t bias = (uintptr_t)image + sections[i].sh_offset - sections[i].sh_addr;
+        for (size_t j = 0; j < sections[i].sh_size / sizeof *symbols; j++)
+            if (symbols[j].st_value && strcmp(names + symbols[j].st_name, name) == 0)
+                return bias + symbols[j].st_value;
+    }
+    return 0;
+}
+
+void clock_init(void)
+{
+    int saved_errno = errno;
+    const char *vdso = (const char *)getauxval(AT_SYSINFO_EHDR);
+    uintptr_t found = vdso ? find_in_vdso(vdso, "__vdso_clock_gettime") : 0;
+
+    if (found)
+        fast_clock = (clock_function *)found;
+    errno = saved_errno;
+}
+
+uint64_t clock_now(void)
+{
+    struct timespec time = {0};
+
+    fast_clock(CLOCK_MONOTONIC, &time);
+    return nanoseconds(&time);
+}
+
+uint64_t clock_read(clockid_t clock)
+{
+    struct timespec time = {0};
+
+    clock_by_system_call(clock, &time);
+    return nanoseconds(&time);
+}
+
+uint32_t clock_tick(void)
+{
+    struct timespec tick = {0};
+
+    SYSCALL(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec > 0 ? (uint32_t)tick.tv_nsec : 4000000;
+}

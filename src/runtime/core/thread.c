@@ -1,0 +1,196 @@
+#include "runtime/core/thread.h"
+
+#include "common/base/decimal.h"
+#include "common/base/syscall.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/thread_pool.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+_Thread_local struct thread *thread_current;
+
+static pthread_key_t exit_key;
+
+void thread_update_account(struct thread *thread, uint64_t now_ns)
+{
+    uint64_t cpu_ns = clock_read(thread_clock(0, CPU_CLOCK_EXACT));
+
+    thread->account->seen_ns = now_ns;
+    if (cpu_ns > thread->cpu_base_ns)
+        thread->account->cpu_ns = cpu_ns - thread->cpu_base_ns;
+}
+
+void thread_update_name(struct thread *thread)
+{
+    SYSCALL(prctl, PR_GET_NAME, thread->account->name);
+}
+
+static void open_account(struct thread *thread)
+{
+    struct track *track = &thread->call_track;
+    struct raw_thread *account = track_append(track, RAW_THREAD, sizeof *account, 0);
+
+    thread->account = account ? account : &thread->spare_account;
+    thread->account->tid = thread->tid;
+    thread->account->start_ns = thread->account->seen_ns = clock_now();
+    if (account)
+        lane_commit(&track->lane);
+}
+
+/* glibc keeps a thread's descriptor, which is smaller than this, at the top of its stack. */
+static struct stack_bounds pthread_stack(size_t size)
+{
+    enum { DESCRIPTOR_BYTES = 2 * PAGE_BYTES };
+    uintptr_t top = (uintptr_t)pthread_self();
+
+    return (struct stack_bounds){top + DESCRIPTOR_BYTES - size, top};
+}
+
+void thread_begin(struct thread *thread)
+{
+    thread->tid = (int)SYSCALL(gettid);
+    if (thread->stack_size)
+        thread->stack = pthread_stack(thread->stack_size);
+    open_account(thread);
+    thread->is_live = true;
+    if (!thread->is_bare) {
+        thread_current = thread;
+        pthread_setspecific(exit_key, thread);
+    }
+    sampler_start(thread);
+}
+
+void thread_end(struct thread *thread)
+{
+    thread_update_name(thread);
+    bool is_stack_free = sampler_finish(thread);
+    thread_update_account(thread, clock_now());
+    thread->account->has_ended = true;
+    thread->is_live = false;
+    if (thread->is_bare)
+        return;
+    thread_current = NULL;
+    if (is_stack_free)
+        thread_give_back(thread);
+}
+
+/* Asks to be called again, so that the program's own destructors are sampled too. */
+static void on_thread_exit(void *value)
+{
+    struct thread *thread = value;
+
+    if (thread != recorded_thread())
+        return;
+    if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1)
+        pthread_setspecific(exit_key, thread);
+    else
+        thread_end(thread);
+}
+
+void threads_init(void)
+{
+    pthread_key_create(&exit_key, on_thread_exit);
+}
+
+static void record_spawn(struct thread *creator, const struct thread *child)
+{
+    struct track *track = &creator->call_track;
+    raw_frame routine = unwind_frame_at((uintptr_t)child->routine);
+
+    if (!track_define_object(routine) || !track_enter(track))
+        return;
+    size_t depth = unwind_caller(creator->stack, track->frames);
+    struct raw_spawn *spawn = track_append(track, RAW_SPAWN, sizeof *spawn, depth);
+    if (spawn) {
+        spawn->thread = child->number;
+        spawn->routine = routine;
+        lane_commit(&track->lane);
+    }
+    track_leave(track);
+}
+
+struct thread *thread_prepare(void (*routine)(void), void *argument)
+{
+    struct thread *creator = recorded_thread();
+    struct thread *thread = is_recording() && !recording.run->finished ? thread_take() : NULL;
+
+    if (!thread)
+        return NULL;
+    thread->routine = routine;
+    thread->argument = argument;
+    if (creator) {
+        thread->blocks_signal = creator->blocks_signal;
+        record_spawn(creator, thread);
+    }
+    return thread;
+}
+
+static void read_other_name(struct raw_thread *account)
+{
+    char path[sizeof "/proc/self/task//comm" + DECIMAL_BYTES];
+    char name[sizeof account->name] = "";
+
+    stpcpy(decimal_put(stpcpy(path, "/proc/self/task/"), (uint64_t)account->tid), "/comm");
+    long file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    long length = SYSCALL(read, file, name, sizeof name);
+    SYSCALL(close, file);
+    if (length > 0) {
+        name[length - 1] = '\0'; /* the newline */
+        memcpy(account->name, name, sizeof name);
+    }
+}
+
+/* The thread may end meanwhile and its block pass to another, so only the account is trusted. */
+static void settle_other(struct thread *thread, uint64_t now_ns)
+{
+    struct raw_thread *account = thread->account;
+    uint64_t base_ns = thread->cpu_base_ns;
+
+    if (!account)
+        return;
+    uint64_t cpu_ns = clock_read(thread_clock(account->tid, CPU_CLOCK_EXACT));
+    if (cpu_ns <= base_ns || account->has_ended)
+        return;
+    account->cpu_ns = cpu_ns - base_ns;
+    account->seen_ns = now_ns;
+    read_other_name(account);
+}
+
+void threads_settle(void)
+{
+    uint64_t now_ns = clock_now();
+    int tid = (int)SYSCALL(gettid);
+
+    for (struct thread *thread = recording.image->threads; thread; thread = thread->next) {
+        if (thread->is_live && thread->tid == tid) {
+            thread_update_name(thread);
+            thread_update_account(thread, now_ns);
+        } else if (thread->is_live) {
+            settle_other(thread, now_ns);
+        }
+    }
+}
+
+/* The caller keeps its block, since the kernel still has that as its alternate stack. */
+void thread_follow_fork(void)
+{
+    struct thread *thread = thread_current;
+
+    if (thread) {
+        struct thread before = *thread;
+        thread_pool_enrol(thread);
+        thread_pool_renew(thread);
+        thread->stack = before.stack;
+        thread->blocks_signal = before.blocks_signal;
+        thread->small_stack = before.small_stack;
+    } else if (!(thread = thread_take())) {
+        return;
+    }
+    thread_begin(thread);
+}

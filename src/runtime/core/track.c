@@ -1,0 +1,62 @@
+#include "runtime/core/track.h"
+
+#include "runtime/core/recording.h"
+#include "runtime/unwind/unwind.h"
+
+#include <string.h>
+
+static bool write_object(uint32_t number, const struct code_object *object)
+{
+    size_t path_size = strlen(object->path) + 1;
+    size_t size = raw_record_size(sizeof(struct raw_object) + path_size + object->image_size);
+    struct raw_chunk *chunk = stream_claim(&recording.image->stream, RAW_CHUNK_DEFINITIONS, size);
+
+    if (!chunk)
+        return false;
+    struct raw_object *record = (void *)(chunk + 1);
+    record->head = (struct raw_record){.type = RAW_OBJECT, .size = (uint32_t)size};
+    record->number = number;
+    record->file_size = object->file_size;
+    record->file_mtime_ns = object->file_mtime_ns;
+    memcpy(record->build_id, object->build_id, sizeof record->build_id);
+    record->build_id_size = object->build_id_size;
+    record->path_size = (uint16_t)path_size;
+    record->image_size = (uint32_t)object->image_size;
+    memcpy(record->bytes, object->path, path_size);
+    if (object->image)
+        memcpy(record->bytes + path_size, object->image, object->image_size);
+    atomic_store_explicit(&chunk->used, sizeof *chunk + size, memory_order_release);
+    return true;
+}
+
+/* Two threads may both describe an object, which does no harm. */
+bool track_define_object(raw_frame frame)
+{
+    uint32_t number = raw_frame_object(frame);
+    _Atomic uint8_t *is_defined = &recording.image->has_object[number];
+
+    if (atomic_load_explicit(is_defined, memory_order_acquire))
+        return true;
+    const struct code_object *object = unwind_object(number);
+    if (object && !write_object(number, object))
+        return false;
+    atomic_store_explicit(is_defined, true, memory_order_release);
+    return true;
+}
+
+void *track_append(struct track *track, enum raw_type type, size_t size, size_t depth)
+{
+    uint32_t last_object = RAW_OBJECT_NONE;
+
+    for (size_t i = 0; i < depth; i++) {
+        if (raw_frame_object(track->frames[i]) == last_object)
+            continue;
+        last_object = raw_frame_object(track->frames[i]);
+        if (!track_define_object(track->frames[i])) {
+            stream_drop(track->lane.stream, RAW_DROP_NO_SPACE, 1);
+            return NULL;
+        }
+    }
+    return lane_append(&track->lane,
+                       &(struct lane_event){type, size, track->owner, track->frames, depth});
+}

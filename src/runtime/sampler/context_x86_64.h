@@ -1,0 +1,14 @@
+/* What an interrupted thread's registers tell. */
+#ifndef SONDE_SAMPLER_CONTEXT_X86_64_H
+#define SONDE_SAMPLER_CONTEXT_X86_64_H
+
+#include <stdbool.h>
+#include <ucontext.h>
+
+/* The syscall instruction leaves its return address in rcx. */
+static inline bool context_leaves_system_call(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
+
+#endif

@@ -1,0 +1,174 @@
+#include "runtime/sampler/sampler.h"
+
+#include "runtime/core/clock.h"
+#include "runtime/sampler/context_x86_64.h"
+#include "runtime/sampler/signal_action.h"
+#include "runtime/sampler/signal_mask.h"
+#include "runtime/sampler/signal_stack.h"
+#include "runtime/sampler/triggers.h"
+
+enum {
+    /* Above this rate, short threads are worth the cost of a perf event. */
+    EAGER_PERF_HZ = 1000,
+    /* Walks of more frames are timed, and spaced out to take this part of the thread's time. */
+    COSTLY_DEPTH = 512,
+    COST_DIVISOR = 50,
+    TICKS_PER_NAME = 32,
+};
+
+/* A little short, so that it is not in step with a program that works in round periods. */
+uint64_t sampler_period(uint32_t hz)
+{
+    return 987300000 / hz;
+}
+
+static void read_ticked_clocks(struct sampler *sampler)
+{
+    uint64_t both_ns = clock_read(thread_clock(0, CPU_CLOCK_TICKED));
+    uint64_t user_ns = clock_read(thread_clock(0, CPU_CLOCK_TICKED_USER));
+
+    /* A tick may fall between the two reads. */
+    if (user_ns > sampler->user_ns)
+        sampler->user_ns = user_ns;
+    if (both_ns > user_ns + sampler->kernel_ns)
+        sampler->kernel_ns = both_ns - user_ns;
+}
+
+/* The weight that a slow walk adds to its sample, for which the next ones are left out. */
+static uint64_t prepay(struct sampler *sampler, uint64_t start_cpu_ns, uint64_t weight_ns)
+{
+    uint64_t spacing_ns =
+        (clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - start_cpu_ns) * COST_DIVISOR;
+
+    sampler->prepaid_ns = spacing_ns > weight_ns ? spacing_ns - weight_ns : 0;
+    return sampler->prepaid_ns;
+}
+
+static void take_sample(struct thread *thread, const ucontext_t *context, uint64_t weight_ns,
+                        bool in_kernel)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct track *track = &thread->sample_track;
+
+    if (!in_kernel && sampler->prepaid_ns >= weight_ns) {
+        sampler->prepaid_ns -= weight_ns;
+        return;
+    }
+    if (!in_kernel) {
+        weight_ns -= sampler->prepaid_ns;
+        sampler->prepaid_ns = 0;
+    }
+    uint64_t now_ns = clock_now();
+    bool is_timed = sampler->was_deep && !in_kernel;
+    uint64_t cpu_ns = is_timed ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) : 0;
+    size_t depth = unwind_context(context, thread->stack, track->frames);
+    sampler->was_deep = depth > COSTLY_DEPTH;
+    if (is_timed)
+        weight_ns += prepay(sampler, cpu_ns, weight_ns);
+
+    struct raw_sample *sample = track_append(track, RAW_SAMPLE, sizeof *sample, depth);
+    if (!sample) {
+        thread->account->no_space_ns += weight_ns;
+        return;
+    }
+    sample->in_kernel = in_kernel;
+    sample->time_ns = now_ns;
+    sample->weight_ns = weight_ns;
+    lane_commit(&track->lane);
+}
+
+/* Every tick in user mode brings a signal, so more ticks than that mean that it was blocked. */
+static uint64_t without_blocked_time(struct thread *thread, uint64_t user_ns)
+{
+    if (user_ns < 4 * recording.tick_ns)
+        return user_ns;
+    uint64_t blocked_ns = user_ns - recording.tick_ns;
+    thread->account->blocked_ns += blocked_ns;
+    stream_drop(&recording.image->stream, RAW_DROP_BLOCKED, blocked_ns / recording.period_ns);
+    return recording.tick_ns;
+}
+
+/* Samples for what is owed, once that is about a period; a thread's first tick always counts. */
+static void pay(struct thread *thread, const ucontext_t *context, uint64_t *owed_ns, bool in_kernel)
+{
+    if (*owed_ns == 0 ||
+        (thread->sampler.ticks > 1 && *owed_ns + recording.tick_ns / 2 < recording.period_ns))
+        return;
+    take_sample(thread, context, *owed_ns, in_kernel);
+    *owed_ns = 0;
+}
+
+static void on_tick(struct thread *thread, const ucontext_t *context)
+{
+    struct sampler *sampler = &thread->sampler;
+    uint64_t user_before = sampler->user_ns, kernel_before = sampler->kernel_ns;
+
+    read_ticked_clocks(sampler);
+    uint64_t user_ns = without_blocked_time(thread, sampler->user_ns - user_before);
+    uint64_t kernel_ns = sampler->kernel_ns - kernel_before;
+    if (sampler->ticks++ % TICKS_PER_NAME == 0)
+        thread_update_name(thread);
+    sampler->kernel_owed_ns += kernel_ns;
+    sampler->user_owed_ns += sampler->perf_page ? 0 : user_ns;
+
+    /* Most kernels charge a whole tick to one mode. Those that measure each visit to the kernel
+     * give a mix, and then only the registers tell; page faults leave no mark there. */
+    bool in_kernel = kernel_ns > user_ns || (kernel_ns && context_leaves_system_call(context));
+    if (in_kernel || sampler->kernel_owed_ns > 4 * (recording.tick_ns + recording.period_ns))
+        pay(thread, context, &sampler->kernel_owed_ns, true);
+    if (!in_kernel)
+        pay(thread, context, &sampler->user_owed_ns, false);
+
+    /* A thread that has lasted from one tick to the next is worth the cost of an event. */
+    if (sampler->ticks > 1)
+        trigger_try_perf(thread);
+    thread_update_account(thread, clock_now());
+}
+
+void sampler_on_signal(int number, siginfo_t *info, void *context)
+{
+    enum raw_trigger trigger = trigger_of(info);
+
+    if (!trigger) {
+        signal_action_forward(number, info, context);
+        return;
+    }
+    struct thread *thread = trigger_thread(info);
+    if (!thread || !thread->sampler.is_on)
+        return;
+    if (recording.run->finished)
+        triggers_stop(thread);
+    else if (trigger == RAW_TRIGGER_PERF)
+        take_sample(thread, context, recording.period_ns, false);
+    else
+        on_tick(thread, context);
+}
+
+void sampler_init(void)
+{
+    signal_action_init();
+}
+
+void sampler_start(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+
+    signal_stack_install(thread);
+    signal_mask_adopt(thread);
+    sampler->perf_number = -1;
+    if (thread->cpu_base_ns)
+        read_ticked_clocks(sampler);
+    if (recording.run->asked_hz > EAGER_PERF_HZ)
+        trigger_try_perf(thread);
+    sampler->is_on = true;
+    trigger_start_timer(thread);
+    if (!sampler->has_timer)
+        trigger_try_perf(thread);
+}
+
+bool sampler_finish(struct thread *thread)
+{
+    triggers_stop(thread);
+    signal_mask_release(thread);
+    return signal_stack_remove(thread);
+}

@@ -1,0 +1,20 @@
+/* The sampling signal stays unblocked, while each thread sees the mask that the program set. */
+#ifndef SONDE_SAMPLER_SIGNAL_MASK_H
+#define SONDE_SAMPLER_SIGNAL_MASK_H
+
+#include "runtime/core/thread.h"
+
+/* Takes over whether the caller blocks the signal. */
+void signal_mask_adopt(struct thread *thread) EXPORTED(signal_mask_adopt);
+
+/* Makes the caller's real mask the one that the program set. */
+void signal_mask_release(struct thread *thread) EXPORTED(signal_mask_release);
+
+/* sigprocmask or pthread_sigmask, by way of `real`; returns what that does. */
+int signal_mask_change(int (*real)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
+                       sigset_t *old) EXPORTED(signal_mask_change);
+
+/* Holds back a signal of the program's own if the program has it blocked; true if it did. */
+bool signal_mask_defer(siginfo_t *info, ucontext_t *context);
+
+#endif

@@ -1,0 +1,117 @@
+#include "runtime/sampler/triggers.h"
+
+#include "common/base/task_clock.h"
+#include "runtime/core/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+/* A timer's value is this tag, which no address has, plus the address of a bare thread's block. */
+#define TIMER_TAG 0x50de000000000000ULL
+#define TAG_BITS 0xffff000000000000ULL
+
+/* Each event locks a page. This many stay within perf's own allowance, and so take nothing from
+ * the program's RLIMIT_MEMLOCK. */
+enum { PERF_EVENTS_PER_CPU = 64 };
+
+void trigger_start_timer(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct sigevent event = {
+        .sigev_value.sival_ptr = (void *)(TIMER_TAG | (thread->is_bare ? (uintptr_t)thread : 0)),
+        .sigev_signo = SAMPLE_SIGNAL,
+        .sigev_notify = SIGEV_THREAD_ID,
+        ._sigev_un._tid = thread->tid,
+    };
+    /* The kernel looks at the timer only on a tick, so this means every tick. */
+    const struct itimerspec every_tick = {.it_interval.tv_nsec = 1000, .it_value.tv_nsec = 1000};
+
+    if (SYSCALL(timer_create, thread_clock(0, CPU_CLOCK_EXACT), &event, &sampler->timer) != 0) {
+        stream_drop(&recording.image->stream, RAW_DROP_NO_TIMER, 1);
+        return;
+    }
+    sampler->has_timer = true;
+    thread->account->triggers |= RAW_TRIGGER_TIMER;
+    SYSCALL(timer_settime, sampler->timer, 0, &every_tick, NULL);
+}
+
+/* The mapping keeps the event alive, so the program never finds a descriptor of sonde's. */
+static long open_perf(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct f_owner_ex owner = {F_OWNER_TID, thread->tid};
+    int event = task_clock_open(recording.period_ns);
+
+    if (event < 0)
+        return event;
+    long result = SYSCALL(mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, event, 0);
+    void *page = mapped_or_null(result);
+    sampler->perf_number = event;
+    if (page && (result = SYSCALL(fcntl, event, F_SETOWN_EX, &owner)) == 0 &&
+        (result = SYSCALL(fcntl, event, F_SETSIG, SAMPLE_SIGNAL)) == 0 &&
+        (result = SYSCALL(fcntl, event, F_SETFL, O_ASYNC)) == 0 &&
+        (result = SYSCALL(ioctl, event, PERF_EVENT_IOC_ENABLE, 0)) == 0)
+        sampler->perf_page = page;
+    else if (page)
+        SYSCALL(munmap, page, PAGE_BYTES);
+    SYSCALL(close, event);
+    return result;
+}
+
+void trigger_try_perf(struct thread *thread)
+{
+    struct image *image = recording.image;
+    struct sampler *sampler = &thread->sampler;
+
+    /* One thread at a time, so that sonde borrows at most one descriptor. */
+    if (sampler->perf_page || sampler->is_perf_refused || thread->is_bare ||
+        recording.run->perf_state != RAW_PERF_READY ||
+        image->perf_events >= PERF_EVENTS_PER_CPU * recording.run->cpus ||
+        atomic_exchange(&image->is_opening_perf, true))
+        return;
+    long result = open_perf(thread);
+    image->is_opening_perf = false;
+    if (result == 0) {
+        image->perf_events++;
+        thread->account->triggers |= RAW_TRIGGER_PERF;
+    } else if (result != -EMFILE) {
+        sampler->is_perf_refused = true;
+    }
+}
+
+void triggers_stop(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+
+    sampler->is_on = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (sampler->has_timer)
+        SYSCALL(timer_delete, sampler->timer);
+    if (sampler->perf_page) {
+        SYSCALL(munmap, sampler->perf_page, PAGE_BYTES);
+        recording.image->perf_events--;
+    }
+    sampler->has_timer = false;
+    sampler->perf_page = NULL;
+}
+
+enum raw_trigger trigger_of(const siginfo_t *info)
+{
+    if (info->si_signo != SAMPLE_SIGNAL)
+        return 0;
+    if (info->si_code == SI_TIMER)
+        return ((uintptr_t)info->si_ptr & TAG_BITS) == TIMER_TAG ? RAW_TRIGGER_TIMER : 0;
+    if (info->si_code == POLL_IN &&
+        (!thread_current || thread_current->sampler.perf_number == info->si_fd))
+        return RAW_TRIGGER_PERF;
+    return 0;
+}
+
+struct thread *trigger_thread(const siginfo_t *info)
+{
+    uintptr_t bare = info->si_code == SI_TIMER ? (uintptr_t)info->si_ptr & ~TAG_BITS : 0;
+
+    if (!is_recording())
+        return NULL;
+    return bare ? (struct thread *)bare : thread_current;
+}

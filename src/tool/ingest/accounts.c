@@ -1,0 +1,170 @@
+/* Sets the threads' CPU time against their process's clock, and the processes' against wait4. */
+#include "common/base/alloc.h"
+#include "tool/ingest/state.h"
+
+enum {
+    /* The kernel's work to end a thread comes after the last read of its clock. */
+    MOST_THREAD_EXIT_NS = 100000,
+    /* A process's clock and its threads' are not read at one moment. */
+    CLOCK_SKEW_NS = 300000,
+};
+
+void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint64_t weight_ns,
+                   uint32_t flags)
+{
+    struct profile *profile = ingest->profile;
+    uint64_t time_ns =
+        thread == NONE ? profile->run.wall_ns : profile->threads.items[thread].end_ns;
+
+    if (weight_ns)
+        VEC_PUSH(&profile->samples, (struct sample){.time_ns = time_ns - time_ns % 1000,
+                                                    .weight_ns = weight_ns,
+                                                    .stack = stack,
+                                                    .thread = thread,
+                                                    .flags = flags | SAMPLE_DERIVED});
+}
+
+void ingest_remainder(struct ingest *ingest, uint32_t thread, const char *name, uint64_t weight_ns)
+{
+    if (!weight_ns)
+        return;
+    uint32_t label = stacks_label(&ingest->stacks, name, FUNCTION_REMAINDER);
+    ingest_derive(ingest, thread, stacks_child(&ingest->stacks, NONE, label), weight_ns, 0);
+}
+
+static bool has_exit_cost(const struct thread_facts *facts)
+{
+    return facts->has_ended && facts->spawn_stack != NONE;
+}
+
+/* Charges as much of `extra_ns` as ending threads can explain to the calls that started them,
+ * and returns that. */
+static uint64_t charge_thread_exits(struct ingest *ingest, const struct image_facts *image,
+                                    uint64_t extra_ns)
+{
+    uint32_t end = image->first_thread + image->thread_count;
+    uint64_t ended = 0;
+
+    for (uint32_t i = image->first_thread; i < end; i++)
+        ended += has_exit_cost(&ingest->threads.items[i]);
+    uint64_t each_ns = ended ? extra_ns / ended : 0;
+    each_ns = each_ns < MOST_THREAD_EXIT_NS ? each_ns : MOST_THREAD_EXIT_NS;
+
+    for (uint32_t i = image->first_thread; each_ns && i < end; i++) {
+        const struct thread_facts *facts = &ingest->threads.items[i];
+        if (!has_exit_cost(facts))
+            continue;
+        uint32_t label = stacks_label(&ingest->stacks, "[thread exit]", FUNCTION_MARKER);
+        ingest_derive(ingest, i, stacks_child(&ingest->stacks, facts->spawn_stack, label), each_ns,
+                      SAMPLE_KERNEL | SAMPLE_ESTIMATE);
+        ingest->profile->threads.items[i].cpu_ns += each_ns;
+    }
+    return each_ns * ended;
+}
+
+static void charge_start_up(struct ingest *ingest, uint32_t thread, uint64_t weight_ns)
+{
+    struct profile *profile = ingest->profile;
+
+    ingest_remainder(ingest, thread, "[program start-up]", weight_ns);
+    if (weight_ns && thread != NONE) {
+        VEC_LAST(&profile->samples)->time_ns = profile->threads.items[thread].start_ns;
+        profile->threads.items[thread].cpu_ns += weight_ns;
+    }
+}
+
+/* `base_ns` is the process's clock when the image before this one ended. */
+static void settle_process(struct ingest *ingest, uint32_t index, uint64_t base_ns)
+{
+    const struct image_facts *image = &ingest->images.items[index];
+    struct profile *profile = ingest->profile;
+    uint64_t start_up_ns = less(image->start_cpu_ns, base_ns);
+    uint64_t known_ns = start_up_ns;
+
+    for (uint32_t i = 0; i < image->thread_count; i++)
+        known_ns += profile->threads.items[image->first_thread + i].cpu_ns;
+    uint64_t extra_ns = image->ending ? less(less(image->end_cpu_ns, base_ns), known_ns) : 0;
+    profile->processes.items[index].cpu_ns = known_ns + extra_ns;
+
+    extra_ns -= charge_thread_exits(ingest, image, extra_ns);
+    if (extra_ns < CLOCK_SKEW_NS + 1000ULL * image->thread_count)
+        start_up_ns += extra_ns;
+    else
+        ingest_remainder(ingest, image->main_thread, "[threads not recorded]", extra_ns);
+    charge_start_up(ingest, image->main_thread, start_up_ns);
+}
+
+/* A process over all of its images. */
+struct life {
+    uint32_t parent; /* NONE for the program itself, and if that was not recorded */
+    uint32_t last_image;
+    uint64_t cpu_ns;
+    bool is_unwaited;
+};
+
+struct lives {
+    VEC(struct life) all;
+    struct map by_pid;
+};
+
+/* The life that the image continues, or else a new one. */
+static struct life *life_of(struct lives *lives, const struct ingest *ingest, uint32_t index)
+{
+    const struct process *process = &ingest->profile->processes.items[index];
+    uint32_t known = map_find(&lives->by_pid, (uint32_t)process->pid);
+
+    if (known != NONE && ingest->images.items[index].origin == RAW_BY_EXEC &&
+        ingest->images.items[lives->all.items[known].last_image].ending == RAW_ENDED_BY_EXEC)
+        return &lives->all.items[known];
+    VEC_PUSH(&lives->all,
+             (struct life){.parent = map_find(&lives->by_pid, (uint32_t)process->parent_pid),
+                           .last_image = NONE});
+    map_set(&lives->by_pid, (uint32_t)process->pid, (uint32_t)lives->all.count - 1);
+    return VEC_LAST(&lives->all);
+}
+
+/* The time of processes that outlived a parent, which wait4 therefore cannot have counted. */
+static uint64_t unwaited_ns(struct lives *lives, const struct ingest *ingest)
+{
+    const struct process *processes = ingest->profile->processes.items;
+    uint64_t sum_ns = 0;
+
+    VEC_EACH(life, &lives->all) {
+        if (life->parent == NONE)
+            continue;
+        const struct life *parent = &lives->all.items[life->parent];
+        life->is_unwaited =
+            parent->is_unwaited ||
+            (ingest->images.items[parent->last_image].ending == RAW_ENDED_BY_EXIT &&
+             processes[life->last_image].end_ns > processes[parent->last_image].end_ns);
+        sum_ns += life->is_unwaited ? life->cpu_ns : 0;
+    }
+    return sum_ns;
+}
+
+void ingest_settle_accounts(struct ingest *ingest)
+{
+    struct profile *profile = ingest->profile;
+    const struct raw_run *run = ingest->run;
+    struct lives lives = {0};
+    uint64_t recorded_ns = 0;
+
+    for (uint32_t index = 0; index < profile->processes.count; index++) {
+        struct life *life = life_of(&lives, ingest, index);
+        settle_process(
+            ingest, index,
+            life->last_image == NONE ? 0 : ingest->images.items[life->last_image].end_cpu_ns);
+        life->last_image = index;
+        life->cpu_ns += profile->processes.items[index].cpu_ns;
+        recorded_ns += profile->processes.items[index].cpu_ns;
+    }
+    uint64_t waited_ns = run->finished ? run->user_ns + run->kernel_ns : 0;
+    uint64_t missing_ns = less(waited_ns + unwaited_ns(&lives, ingest), recorded_ns);
+    profile->run.cpu_ns = recorded_ns + missing_ns;
+    ingest_remainder(ingest, NONE,
+                     run->miss_count || ingest->damaged_streams ? "[processes not recorded]"
+                                                                : "[program exit, or not recorded]",
+                     missing_ns);
+    VEC_FREE(&lives.all);
+    map_free(&lives.by_pid);
+}

@@ -1,0 +1,280 @@
+/* Reads one process image's stream into the profile. */
+#include "common/base/alloc.h"
+#include "common/stream/reader.h"
+#include "tool/ingest/state.h"
+
+#include <string.h>
+
+/* No real time is this long (about 200 days); a damaged one could overflow the sums. */
+#define MOST_NS (1ULL << 54)
+
+/* One frame of the current stack. Sonde's own frames show only as the leaf, where they are its
+ * cost; as callers they are not the program's, and are passed over. */
+struct step {
+    uint32_t location;
+    uint32_t caller; /* the stack that the next frame hangs from */
+    bool is_cut;     /* frames are omitted, here or further out */
+};
+
+struct image_reader {
+    struct ingest *ingest;
+    uint32_t number, total;
+    uint32_t process;
+    struct map objects, threads; /* from the stream's numbers to the profile's */
+    VEC(struct step) steps;
+    uint32_t last_owner, last_thread;
+};
+
+static uint64_t moment(const struct image_reader *reader, uint64_t raw_ns)
+{
+    uint64_t since_ns = less(raw_ns, reader->ingest->run->start_ns);
+
+    return since_ns < MOST_NS ? since_ns - since_ns % 1000 : 0;
+}
+
+static uint64_t duration(uint64_t raw_ns)
+{
+    return raw_ns < MOST_NS ? raw_ns : 0;
+}
+
+static void extend(uint64_t *end_ns, uint64_t moment_ns)
+{
+    *end_ns = moment_ns > *end_ns ? moment_ns : *end_ns;
+}
+
+static void on_header(void *context, const struct raw_header *header)
+{
+    struct image_reader *reader = context;
+    struct ingest *ingest = reader->ingest;
+    struct profile *profile = ingest->profile;
+    struct process process = {
+        .pid = header->pid,
+        .parent_pid = header->parent_pid,
+        .name = arena_string(&profile->text, header->name),
+        .command = arena_string(&profile->text, header->command),
+        .start_ns = moment(reader, header->start_ns),
+        .end_ns = header->ending ? moment(reader, header->end_ns) : 0,
+    };
+
+    extend(&process.end_ns, process.start_ns);
+    reader->process = (uint32_t)profile->processes.count;
+    VEC_PUSH(&profile->processes, process);
+    VEC_PUSH(&ingest->images, (struct image_facts){
+                                  .origin = header->origin,
+                                  .ending = header->ending,
+                                  .start_cpu_ns = duration(header->start_cpu_ns),
+                                  .end_cpu_ns = duration(header->end_cpu_ns),
+                                  .first_thread = (uint32_t)profile->threads.count,
+                                  .main_thread = NONE,
+                              });
+    extend(&ingest->tick_ns, header->tick_ns);
+    for (int cause = 0; cause < RAW_DROPS; cause++)
+        ingest->drops[cause] += duration(header->drops[cause]);
+}
+
+static uint32_t thread_of(struct image_reader *reader, uint32_t number)
+{
+    struct ingest *ingest = reader->ingest;
+    struct profile *profile = ingest->profile;
+    uint32_t fresh = (uint32_t)profile->threads.count;
+    uint32_t index = map_intern(&reader->threads, number, fresh);
+
+    if (index == fresh) {
+        uint64_t start_ns = profile->processes.items[reader->process].start_ns;
+        VEC_PUSH(&profile->threads, (struct thread){.process = reader->process,
+                                                    .name = "",
+                                                    .start_ns = start_ns,
+                                                    .end_ns = start_ns});
+        VEC_PUSH(&ingest->threads, (struct thread_facts){.spawn_stack = NONE, .routine = NONE});
+        VEC_LAST(&ingest->images)->thread_count++;
+        if (number == 1)
+            VEC_LAST(&ingest->images)->main_thread = index;
+    }
+    return index;
+}
+
+static uint32_t location_of(struct image_reader *reader, raw_frame frame)
+{
+    uint32_t object = map_find(&reader->objects, raw_frame_object(frame));
+
+    return stacks_location(&reader->ingest->stacks, object, frame);
+}
+
+static void follow_stack(struct image_reader *reader, const struct stream_event *event)
+{
+    const raw_frame omitted = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_FRAMES_OMITTED);
+    struct stacks *stacks = &reader->ingest->stacks;
+
+    reader->steps.count = event->unchanged;
+    for (size_t i = event->unchanged; i < event->depth; i++) {
+        struct step step = i ? *VEC_LAST(&reader->steps) : (struct step){.caller = NONE};
+        step.location = location_of(reader, event->frames[i]);
+        step.is_cut |= event->frames[i] == omitted;
+        if (!stacks_is_own(stacks, step.location))
+            step.caller = stacks_child(stacks, step.caller, step.location);
+        VEC_PUSH(&reader->steps, step);
+    }
+}
+
+static uint32_t sampled_stack(struct image_reader *reader)
+{
+    struct stacks *stacks = &reader->ingest->stacks;
+    const struct step *leaf = VEC_LAST(&reader->steps);
+
+    return stacks_is_own(stacks, leaf->location)
+               ? stacks_child(stacks, leaf->caller,
+                              stacks_label(stacks, "[sonde]", FUNCTION_MARKER))
+               : leaf->caller;
+}
+
+static void on_account(struct image_reader *reader, uint32_t index,
+                       const struct raw_thread *account)
+{
+    struct profile *profile = reader->ingest->profile;
+    struct thread *thread = &profile->threads.items[index];
+    struct thread_facts *facts = &reader->ingest->threads.items[index];
+
+    thread->tid = account->tid;
+    thread->name =
+        arena_copy(&profile->text, account->name, strnlen(account->name, sizeof account->name));
+    thread->start_ns = moment(reader, account->start_ns);
+    extend(&thread->end_ns, thread->start_ns);
+    extend(&thread->end_ns, moment(reader, account->seen_ns));
+    thread->cpu_ns = duration(account->cpu_ns);
+    thread->triggers = (account->triggers & RAW_TRIGGER_PERF ? TRIGGER_PERF : 0) |
+                       (account->triggers & RAW_TRIGGER_TIMER ? TRIGGER_TIMER : 0);
+    facts->no_space_ns = duration(account->no_space_ns);
+    facts->blocked_ns = duration(account->blocked_ns);
+    facts->has_account = true;
+    facts->has_ended = account->has_ended;
+}
+
+static void on_spawn(struct image_reader *reader, const struct raw_spawn *spawn)
+{
+    uint32_t index = thread_of(reader, spawn->thread);
+    struct thread_facts *facts = &reader->ingest->threads.items[index];
+
+    facts->spawn_stack = reader->steps.count ? VEC_LAST(&reader->steps)->caller : NONE;
+    facts->routine = location_of(reader, spawn->routine);
+}
+
+static void on_sample(struct image_reader *reader, uint32_t thread, const struct raw_sample *raw)
+{
+    struct profile *profile = reader->ingest->profile;
+    struct sample sample = {
+        .time_ns = moment(reader, raw->time_ns),
+        .weight_ns = duration(raw->weight_ns),
+        .stack = sampled_stack(reader),
+        .thread = thread,
+        .flags = raw->in_kernel ? SAMPLE_KERNEL : 0,
+    };
+
+    VEC_PUSH(&profile->samples, sample);
+    extend(&profile->threads.items[thread].end_ns, sample.time_ns);
+    reader->ingest->cut_stacks += VEC_LAST(&reader->steps)->is_cut;
+}
+
+static void on_object(struct image_reader *reader, const struct raw_object *object)
+{
+    if (object->number == RAW_OBJECT_NONE || object->number >= RAW_OBJECT_MARKER)
+        return;
+    uint32_t index = stacks_object(&reader->ingest->stacks, object);
+    if (index != NONE)
+        map_set(&reader->objects, object->number, index);
+}
+
+static void on_event(void *context, const struct stream_event *event)
+{
+    struct image_reader *reader = context;
+    const void *record = event->record;
+
+    follow_stack(reader, event);
+    if (event->record->type == RAW_OBJECT) {
+        on_object(reader, record);
+        return;
+    }
+    if (event->owner != reader->last_owner || reader->last_thread == NONE) {
+        reader->last_owner = event->owner;
+        reader->last_thread = thread_of(reader, event->owner);
+    }
+    switch (event->record->type) {
+    case RAW_SAMPLE:
+        on_sample(reader, reader->last_thread, record);
+        break;
+    case RAW_THREAD:
+        on_account(reader, reader->last_thread, record);
+        break;
+    case RAW_SPAWN:
+        on_spawn(reader, record);
+        break;
+    default:
+        break;
+    }
+}
+
+static void on_progress(void *context, double share_done)
+{
+    const struct image_reader *reader = context;
+    const struct ingest_options *options = reader->ingest->options;
+
+    if (options->progress)
+        options->progress(options->context, "reading samples",
+                          (reader->number + share_done) / reader->total);
+}
+
+/* Takes out the threads that were announced but never ran, since starting them failed. */
+static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
+{
+    struct profile *profile = ingest->profile;
+    struct image_facts *image = VEC_LAST(&ingest->images);
+    uint32_t first = image->first_thread, kept = first;
+    uint32_t *moved = alloc_array(image->thread_count, sizeof *moved);
+
+    for (size_t i = first_sample; i < profile->samples.count; i++)
+        moved[profile->samples.items[i].thread - first] = true;
+    for (uint32_t i = first; i < profile->threads.count; i++) {
+        bool ran = moved[i - first] || ingest->threads.items[i].has_account;
+        moved[i - first] = ran ? kept : NONE;
+        profile->threads.items[kept] = profile->threads.items[i];
+        ingest->threads.items[kept] = ingest->threads.items[i];
+        kept += ran;
+    }
+    for (size_t i = first_sample; i < profile->samples.count; i++)
+        profile->samples.items[i].thread = moved[profile->samples.items[i].thread - first];
+    if (image->main_thread != NONE)
+        image->main_thread = moved[image->main_thread - first];
+    profile->threads.count = ingest->threads.count = kept;
+    image->thread_count = kept - first;
+    free(moved);
+}
+
+static void finish_process(struct ingest *ingest)
+{
+    struct profile *profile = ingest->profile;
+    struct process *process = VEC_LAST(&profile->processes);
+
+    for (size_t i = VEC_LAST(&ingest->images)->first_thread; i < profile->threads.count; i++) {
+        struct thread *thread = &profile->threads.items[i];
+        extend(&process->end_ns, thread->end_ns);
+        if (!thread->name[0])
+            thread->name = process->name;
+    }
+}
+
+void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint32_t total)
+{
+    struct image_reader reader = {
+        .ingest = ingest, .number = number, .total = total, .last_thread = NONE};
+    struct stream_visitor visitor = {on_header, on_event, on_progress, &reader};
+    size_t first_sample = ingest->profile->samples.count;
+    enum stream_state state = stream_read(path, &visitor);
+
+    ingest->damaged_streams += state == STREAM_DAMAGED || state == STREAM_UNUSABLE;
+    if (state == STREAM_WHOLE || state == STREAM_DAMAGED) {
+        drop_unborn_threads(ingest, first_sample);
+        finish_process(ingest);
+    }
+    map_free(&reader.objects);
+    map_free(&reader.threads);
+    VEC_FREE(&reader.steps);
+}

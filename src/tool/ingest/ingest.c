@@ -1,0 +1,93 @@
+#include "tool/ingest/ingest.h"
+
+#include "common/base/alloc.h"
+#include "tool/ingest/state.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static int by_number(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* In the order in which they began. */
+static void read_images(struct ingest *ingest, const char *folder)
+{
+    VEC(uint32_t) numbers = {0};
+    DIR *listing = opendir(folder);
+
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char *end;
+        unsigned long number = strtoul(entry->d_name, &end, 10);
+        if (end != entry->d_name && strcmp(end, ".raw") == 0)
+            VEC_PUSH(&numbers, (uint32_t)number);
+    }
+    if (listing)
+        closedir(listing);
+    VEC_SORT(&numbers, by_number);
+    for (uint32_t i = 0; i < numbers.count; i++) {
+        char *path = alloc_format("%s/%u.raw", folder, numbers.items[i]);
+        ingest_image(ingest, path, i, (uint32_t)numbers.count);
+        free(path);
+    }
+    VEC_FREE(&numbers);
+}
+
+static void describe_run(struct profile *profile, const struct raw_run *raw)
+{
+    struct run *run = &profile->run;
+    const char *end = raw->text + raw->text_size;
+    int index = 0;
+
+    /* The result's path and the working folder come first. */
+    for (const char *word = raw->text; word < end; word += strlen(word) + 1)
+        if (index++ >= 2)
+            VEC_PUSH(&run->arguments, arena_string(&profile->text, word));
+    run->host = arena_copy(&profile->text, raw->host, strnlen(raw->host, sizeof raw->host));
+    run->sonde_version = SONDE_VERSION;
+    run->start_unix_ns = raw->start_unix_ns;
+    run->cpus = raw->cpus;
+    run->asked_hz = raw->asked_hz;
+    VEC_EACH(thread, &profile->threads)
+        run->triggers |= thread->triggers;
+    if (raw->finished) {
+        run->wall_ns = less(raw->end_ns, raw->start_ns);
+        run->ending = WIFSIGNALED(raw->wait_status) ? ENDING_SIGNALLED : ENDING_EXITED;
+        run->ending_code = WIFSIGNALED(raw->wait_status) ? WTERMSIG(raw->wait_status)
+                                                         : WEXITSTATUS(raw->wait_status);
+        return;
+    }
+    VEC_EACH(process, &profile->processes)
+        run->wall_ns = process->end_ns > run->wall_ns ? process->end_ns : run->wall_ns;
+}
+
+static void on_symbols_progress(void *context, size_t done, size_t total)
+{
+    const struct ingest_options *options = context;
+
+    if (options->progress && total)
+        options->progress(options->context, "reading symbols", (double)done / (double)total);
+}
+
+void ingest_folder(const char *folder, const struct raw_run *run,
+                   const struct ingest_options *options, struct profile *profile)
+{
+    struct ingest ingest = {
+        .profile = profile, .options = options, .run = run, .stacks = {.profile = profile}};
+
+    read_images(&ingest, folder);
+    describe_run(profile, run);
+    ingest_weigh(&ingest);
+    ingest_settle_accounts(&ingest);
+    ingest_add_notes(&ingest);
+    symbols_resolve(profile, ingest.stacks.origins.items,
+                    &(struct symbols_options){.store_source = options->store_source,
+                                              .use_debuginfod = options->use_debuginfod,
+                                              .progress = on_symbols_progress,
+                                              .context = (void *)options});
+    stacks_free(&ingest.stacks);
+    VEC_FREE(&ingest.images);
+    VEC_FREE(&ingest.threads);
+}

@@ -1,0 +1,119 @@
+/* What a reader must know to judge a recording. */
+#include "tool/ingest/state.h"
+
+#include <string.h>
+
+static void note_miss(struct profile *profile, const struct raw_miss *miss)
+{
+    int width = (int)sizeof miss->program;
+    const char *why = NULL;
+
+    switch (miss->cause) {
+    case RAW_MISS_STATIC:
+        why = "it is linked statically; link it dynamically";
+        break;
+    case RAW_MISS_SETUID:
+        why = "it runs with other privileges (setuid, setgid or capabilities)";
+        break;
+    case RAW_MISS_FOREIGN:
+        why = "it is not a 64-bit glibc program for this CPU";
+        break;
+    case RAW_MISS_NO_ACCESS:
+        why = "after a change of user or root it could not reach sonde's files";
+        break;
+    case RAW_MISS_NO_STREAM:
+        profile_add_note(profile, "not_recorded",
+                         "%.*s was not recorded: its raw file could not be made (%s).", width,
+                         miss->program, strerror(miss->error));
+        return;
+    default:
+        return;
+    }
+    profile_add_note(profile, "not_recorded", "%.*s was not recorded: %s.", width, miss->program,
+                     why);
+}
+
+static void note_misses(struct profile *profile, const struct raw_run *run)
+{
+    uint32_t count = run->miss_count;
+
+    profile_add_drop(profile, "unrecorded_processes", count);
+    for (uint32_t i = 0; i < count && i < RAW_NAMED_MISSES; i++) {
+        uint32_t same = 0;
+        while (memcmp(&run->misses[same], &run->misses[i], sizeof *run->misses) != 0)
+            same++;
+        if (same == i)
+            note_miss(profile, &run->misses[i]);
+    }
+}
+
+static void note_drops(const struct ingest *ingest)
+{
+    static const struct {
+        const char *cause, *text;
+    } drops[RAW_DROPS] = {
+        [RAW_DROP_NO_SPACE] = {"no_space",
+                               "The raw data ran out of space (a full disk, a file-size limit or "
+                               "--max-raw), so later samples are lost. SONDE_TMPDIR moves it."},
+        [RAW_DROP_BLOCKED] = {"signal_blocked",
+                              "Some threads could not be sampled while they had SIGURG blocked."},
+        [RAW_DROP_NO_TIMER] = {"threads_without_timer",
+                               "The kernel refused some threads a timer; raise `ulimit -i`."},
+        [RAW_DROP_NO_MEMORY] = {"threads_without_memory",
+                                "Some threads were not recorded, for want of address space."},
+    };
+
+    for (int i = 0; i < RAW_DROPS; i++) {
+        profile_add_drop(ingest->profile, drops[i].cause, ingest->drops[i]);
+        if (ingest->drops[i])
+            profile_add_note(ingest->profile, drops[i].cause, "%s", drops[i].text);
+    }
+}
+
+/* Short threads never get a perf event, but they start at random moments between the ticks. */
+static bool is_mostly_on_timer(const struct ingest *ingest)
+{
+    enum { SETTLED_TICKS = 25 };
+    uint64_t timer_ns = 0;
+
+    VEC_EACH(thread, &ingest->profile->threads)
+        if (!(thread->triggers & TRIGGER_PERF) && thread->cpu_ns > SETTLED_TICKS * ingest->tick_ns)
+            timer_ns += thread->cpu_ns;
+    return timer_ns > ingest->profile->run.cpu_ns / 10;
+}
+
+static void note_timer(const struct ingest *ingest)
+{
+    uint32_t state = ingest->run->perf_state;
+
+    if (!ingest->tick_ns ||
+        !(state == RAW_PERF_REFUSED || state == RAW_PERF_UNWANTED || is_mostly_on_timer(ingest)))
+        return;
+    profile_add_note(ingest->profile, "timer_trigger",
+                     "%s on the scheduler's tick, at most %.0f Hz: work that repeats in step with "
+                     "the tick is misjudged.",
+                     state == RAW_PERF_UNWANTED ? "Samples came"
+                                                : "perf is refused here, so samples came",
+                     1e9 / (double)ingest->tick_ns);
+}
+
+void ingest_add_notes(struct ingest *ingest)
+{
+    struct profile *profile = ingest->profile;
+
+    note_misses(profile, ingest->run);
+    note_drops(ingest);
+    profile_add_drop(profile, "damaged_streams", ingest->damaged_streams);
+    if (ingest->damaged_streams)
+        profile_add_note(profile, "damaged_streams",
+                         "The raw data of %u process(es) is cut off or damaged; all that could be "
+                         "read is here.",
+                         ingest->damaged_streams);
+    profile_add_drop(profile, "cut_stacks", ingest->cut_stacks);
+    if (ingest->cut_stacks)
+        profile_add_note(profile, "cut_stacks",
+                         "Stacks deeper than %d frames keep their two ends; [frames omitted] "
+                         "stands for the rest.",
+                         RAW_MAX_DEPTH);
+    note_timer(ingest);
+}

@@ -1,0 +1,63 @@
+/* What the steps of ingest share. */
+#ifndef SONDE_INGEST_STATE_H
+#define SONDE_INGEST_STATE_H
+
+#include "common/stream/layout.h"
+#include "common/stream/run.h"
+#include "tool/ingest/ingest.h"
+#include "tool/ingest/stacks.h"
+
+struct image_facts {
+    enum raw_origin origin;
+    enum raw_ending ending;
+    uint64_t start_cpu_ns, end_cpu_ns;
+    uint32_t first_thread, thread_count;
+    uint32_t main_thread; /* the one that it began with; NONE if that was lost */
+};
+
+struct thread_facts {
+    uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
+    uint32_t routine;     /* a location; NONE if unknown */
+    uint64_t no_space_ns, blocked_ns;
+    bool has_account, has_ended;
+};
+
+struct ingest {
+    struct profile *profile;
+    const struct ingest_options *options;
+    const struct raw_run *run;
+    struct stacks stacks;
+    VEC(struct image_facts) images;   /* beside the profile's processes */
+    VEC(struct thread_facts) threads; /* beside its threads */
+    uint64_t tick_ns;
+    uint64_t drops[RAW_DROPS];
+    uint32_t damaged_streams;
+    uint64_t cut_stacks;
+};
+
+/* Adds the process, threads and samples of one stream, the `number`th of `total`. */
+void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint32_t total);
+
+/* Makes each thread's samples add up to its CPU clock. */
+void ingest_weigh(struct ingest *ingest);
+
+/* Makes all samples add up to the kernel's accounts of the processes and of the run. */
+void ingest_settle_accounts(struct ingest *ingest);
+
+/* Says what was lost, and what limits the numbers. */
+void ingest_add_notes(struct ingest *ingest);
+
+/* Adds CPU time that no interrupt found, at a thread's end (or the run's, for NONE). */
+void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint64_t weight_ns,
+                   uint32_t flags);
+
+/* The same for time that no stack explains. `name` is the row's, in brackets. */
+void ingest_remainder(struct ingest *ingest, uint32_t thread, const char *name, uint64_t weight_ns);
+
+/* a - b, or 0. */
+static inline uint64_t less(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+#endif

@@ -113,7 +113,7 @@ static int save(const struct invocation *invocation, const struct raw_folder *fo
     int status = destination_check(&destination, error);
 
     if (status == 0)
-        status = save_folder(folder->path, &options, &destination, &profile, error);
+        status = save_folder(folder, &options, &destination, &profile, error);
     profile_free(&profile);
     free(destination.path);
     return status;

@@ -150,8 +150,8 @@ static int record_program(const struct record_options *options, struct program *
     if (status == 0) {
         if (options->save.quiet && program->kind != EXECUTABLE_ORDINARY)
             warn_of_miss(program);
-        keeps_folder = save_folder(folder.path, &options->save, &recording->result,
-                                   &recording->profile, error) != 0;
+        keeps_folder = save_folder(&folder, &options->save, &recording->result, &recording->profile,
+                                   error) != 0;
     }
     if (folder.path && !keeps_folder)
         raw_folder_remove(&folder, &ignored);

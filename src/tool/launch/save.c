@@ -76,12 +76,12 @@ static bool owns_a_terminal(void)
     return tcgetpgrp(STDERR_FILENO) == getpgrp() && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-int save_folder(const char *folder, const struct save_options *options,
+int save_folder(const struct raw_folder *folder, const struct save_options *options,
                 struct destination *destination, struct profile *profile, struct error *error)
 {
     uint64_t now = clock_now_ns(CLOCK_MONOTONIC);
     struct progress progress = {
-        .folder = folder,
+        .folder = folder->path,
         .start_ns = now,
         .next_ns = now + PROGRESS_DELAY_NS,
         .is_wanted = !options->quiet && owns_a_terminal(),
@@ -95,16 +95,13 @@ int save_folder(const char *folder, const struct save_options *options,
     struct error cause;
 
     signals_take(SIGINT, 0); /* the one that ended the program */
-    if (ingest_folder(folder, &ingest, profile, error)) {
-        clear_progress(&progress);
-        return -1;
-    }
+    ingest_folder(folder->path, folder->run, &ingest, profile);
     if (progress.is_shown)
         fputs("\rsonde: saving the result\033[K", stderr);
     int status = destination_save(destination, profile, &cause);
     clear_progress(&progress);
     if (status)
-        return explain_recovery(cause.message, folder, error);
+        return explain_recovery(cause.message, folder->path, error);
     if (!options->quiet)
         first_screen_print(stderr, profile, destination->path);
     return 0;

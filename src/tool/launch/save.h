@@ -3,6 +3,7 @@
 #define SONDE_LAUNCH_SAVE_H
 
 #include "tool/launch/destination.h"
+#include "tool/launch/raw_folder.h"
 
 struct save_options {
     bool omit_source;
@@ -13,7 +14,7 @@ struct save_options {
 /* Fills the empty `profile`, saves it and prints the first screen on stderr. The folder is left
  * as it is, and a failure says how to recover it. Call with signals held: none but a deliberate
  * Ctrl-C, which ends sonde, disturbs the work. */
-int save_folder(const char *folder, const struct save_options *options,
+int save_folder(const struct raw_folder *folder, const struct save_options *options,
                 struct destination *destination, struct profile *profile, struct error *error);
 
 #endif

@@ -254,7 +254,24 @@ static bool recover(const struct fde *fde, const struct cfi_row *row, unsigned n
     }
 }
 
-bool cfi_apply(const struct fde *fde, const struct cfi_row *row, struct registers *registers,
+/* A function that realigns its stack gives its saves relative to the frame pointer, and GCC leaves
+ * those rules in force after the epilogue has restored it. */
+static bool saves_are_stale(const struct fde *fde, const struct cfi_row *row,
+                            const struct registers *registers, uint64_t cfa)
+{
+    uint64_t frame = registers->value[FRAME_POINTER];
+
+    if (row->cfa_expression || row->place[FRAME_POINTER] != CFI_AT_EXPRESSION ||
+        !register_known(registers, FRAME_POINTER))
+        return false;
+
+    struct cursor save = expression_at(fde, row->operand[FRAME_POINTER]);
+
+    return cursor_byte(&save) == DW_OP_breg0 + FRAME_POINTER &&
+           (frame < registers->value[STACK_POINTER] || frame >= cfa);
+}
+
+bool cfi_apply(const struct fde *fde, struct cfi_row *row, struct registers *registers,
                struct memory *memory)
 {
     struct registers caller = {0};
@@ -262,6 +279,10 @@ bool cfi_apply(const struct fde *fde, const struct cfi_row *row, struct register
 
     if (!find_cfa(fde, row, registers, memory, &cfa))
         return false;
+    if (saves_are_stale(fde, row, registers, cfa))
+        for (unsigned number = 0; number < PROGRAM_COUNTER; number++)
+            if (row->place[number] == CFI_AT_EXPRESSION)
+                row->place[number] = CFI_UNCHANGED;
     for (unsigned number = 0; number < REGISTER_COUNT; number++)
         if (recover(fde, row, number, cfa, registers, memory, &caller.value[number]))
             caller.known |= 1U << number;

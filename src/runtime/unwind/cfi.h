@@ -32,8 +32,9 @@ bool cfi_row_at(const struct fde *fde, uintptr_t pc, struct cfi_row *row);
 /* Whether the entry has no instructions of its own, and so claims that the stack never moves. */
 bool cfi_is_blank(const struct fde *fde);
 
-/* Turns a frame's registers into its caller's; false, with none changed, if that cannot be done. */
-bool cfi_apply(const struct fde *fde, const struct cfi_row *row, struct registers *registers,
+/* Turns a frame's registers into its caller's; false, with none changed, if that cannot be done.
+ * May correct the row to suit the registers. */
+bool cfi_apply(const struct fde *fde, struct cfi_row *row, struct registers *registers,
                struct memory *memory);
 
 #endif

@@ -1,5 +1,8 @@
 #include "runtime/unwind/decode_x86_64.h"
 
+#include "common/base/syscall.h"
+#include "runtime/unwind/cursor.h"
+
 /* What follows each opcode:
  *   .  nothing          m  ModRM               p  it is a prefix        x  invalid
  *   b  1 byte           B  ModRM and 1 byte    w  2 bytes               e  3 bytes
@@ -153,7 +156,7 @@ static unsigned immediate_size(char form, const struct prefixes *prefixes,
     }
 }
 
-bool decode_instruction(struct cursor code, struct instruction *instruction)
+static bool decode_instruction(struct cursor code, struct instruction *instruction)
 {
     const uint8_t *start = code.at;
     struct prefixes prefixes = {0};
@@ -175,4 +178,16 @@ bool decode_instruction(struct cursor code, struct instruction *instruction)
     /* With a sub-opcode, 8f starts one of AMD's XOP prefixes. */
     return form != 'x' && !code.failed && code.at - start <= LONGEST_INSTRUCTION &&
            !(first == 0x8f && (instruction->reg & 7) != 0);
+}
+
+bool decode_at(uintptr_t pc, struct memory *memory, struct instruction *instruction)
+{
+    size_t size = LONGEST_INSTRUCTION;
+
+    if (!memory_readable(memory, pc, size)) {
+        if (!memory_readable(memory, pc, 1))
+            return false;
+        size = PAGE_BYTES - pc % PAGE_BYTES;
+    }
+    return decode_instruction(cursor_over(pc, pc + size), instruction);
 }

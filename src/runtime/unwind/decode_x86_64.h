@@ -2,7 +2,7 @@
 #ifndef SONDE_UNWIND_DECODE_X86_64_H
 #define SONDE_UNWIND_DECODE_X86_64_H
 
-#include "runtime/unwind/cursor.h"
+#include "runtime/unwind/memory.h"
 
 enum {
     LONGEST_INSTRUCTION = 15,
@@ -23,7 +23,7 @@ struct instruction {
     bool in_memory, is_64_bit, is_16_bit, has_rex;
 };
 
-/* False if the bytes are cut short or are no instruction of a user's program. */
-bool decode_instruction(struct cursor code, struct instruction *instruction);
+/* False if the bytes are unreadable or are no instruction of a user's program. */
+bool decode_at(uintptr_t pc, struct memory *memory, struct instruction *instruction);
 
 #endif

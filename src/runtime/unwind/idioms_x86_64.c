@@ -1,11 +1,11 @@
 #include "runtime/unwind/idioms_x86_64.h"
 
 #include "common/base/syscall.h"
-#include "runtime/unwind/registers_x86_64.h"
+#include "runtime/unwind/decode_x86_64.h"
 
 #include <string.h>
 
-enum { LONGEST_CONTEXT_LOAD = 64 };
+enum { LONGEST_CONTEXT_LOAD = 64, LONGEST_INSTALLATION = 48 };
 
 /* The length of `call *operand` without prefixes, from its ModRM and SIB bytes; 0 if the ModRM
  * byte names another instruction. */
@@ -111,6 +111,26 @@ static bool in_context_switch(uintptr_t pc, struct memory *memory)
         if (*(const char *)start == load_stack_pointer[0] &&
             CODE_IS(memory, start, load_stack_pointer))
             return only_loads_through_rdx((const uint8_t *)start, (const uint8_t *)pc);
+    return false;
+}
+
+/* The overwriting is done by the last call but one; the last is a hook for debuggers. */
+bool installs_exception_handler(uintptr_t pc, struct memory *memory)
+{
+    struct instruction instruction;
+    unsigned calls = 0;
+
+    for (unsigned i = 0; i < LONGEST_INSTALLATION && calls < 2; i++) {
+        /* mov %rcx, %rsp, or jmp *%rcx */
+        if (CODE_IS(memory, pc, "\x48\x89\xcc") || CODE_IS(memory, pc, "\xff\xe1"))
+            return true;
+        if (!decode_at(pc, memory, &instruction) || instruction.opcode == 0xc3)
+            return false;
+        pc += instruction.length;
+        calls += instruction.opcode == 0xe8;
+        if (instruction.opcode == 0xe9 || instruction.opcode == 0xeb)
+            pc += instruction.immediate;
+    }
     return false;
 }
 

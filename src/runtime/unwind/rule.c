@@ -39,9 +39,10 @@ struct table_answer {
 };
 
 /* Kept apart so that its stack space and the tracer's are not needed at once. */
-__attribute__((noinline)) static struct table_answer ask_table(const struct loaded *loaded,
-                                                               uintptr_t address)
+__attribute__((noinline)) static struct table_answer
+ask_table(const struct loaded *loaded, uintptr_t pc, bool is_return, struct memory *memory)
 {
+    uintptr_t address = pc - is_return;
     struct table_answer answer = {.rule = rule_of_kind(RULE_UNKNOWN)};
     struct eh_tables tables = loaded_tables(loaded);
     struct cfi_row row;
@@ -52,6 +53,8 @@ __attribute__((noinline)) static struct table_answer ask_table(const struct load
     answer.is_signal_frame = fde.is_signal_frame;
     if (row.place[PROGRAM_COUNTER] == CFI_UNDEFINED)
         answer.rule = rule_of_kind(RULE_ROOT);
+    else if (saves_exception_registers(&row) && installs_exception_handler(pc, memory))
+        answer.rule = rule_of_kind(RULE_LOST);
     else if (!fde.is_signal_frame && compact(&row, &answer.rule))
         answer.is_blank = cfi_is_blank(&fde);
     else if (fde.address - tables.start <= UINT32_MAX)
@@ -70,7 +73,7 @@ rule rule_for_object(const struct loaded *loaded, uintptr_t pc, bool is_return,
     if (idiom_rule(pc, is_return, memory, &special))
         return special;
 
-    struct table_answer table = ask_table(loaded, address);
+    struct table_answer table = ask_table(loaded, pc, is_return, memory);
     bool has_table = rule_kind(table.rule) != RULE_UNKNOWN;
 
     if (is_return && !table.is_signal_frame && rule_kind(table.rule) != RULE_ROOT &&
@@ -89,7 +92,7 @@ rule rule_for_object(const struct loaded *loaded, uintptr_t pc, bool is_return,
     bool agree = rule_base(traced) == rule_base(table.rule) &&
                  rule_offset(traced) == rule_offset(table.rule);
 
-    return rule_kind(traced) == RULE_UNKNOWN || agree ? table.rule : traced;
+    return has_table && (rule_kind(traced) != RULE_TRACED || agree) ? table.rule : traced;
 }
 
 rule rule_for_generated(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget)

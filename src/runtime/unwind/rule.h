@@ -14,6 +14,7 @@ enum rule_kind {
     RULE_CONTEXT_SWITCH,  /* halfway through loading the context that `base` points to */
     RULE_AFTER_CLONE,     /* the root if `base` holds 0, else a function with no frame */
     RULE_UNKNOWN,         /* code, but nothing says how to leave it */
+    RULE_LOST,            /* code whose frame is sure to mislead */
     RULE_NOT_A_CALL_SITE, /* the supposed return address is none */
 };
 

@@ -1,6 +1,5 @@
 #include "runtime/unwind/trace_x86_64.h"
 
-#include "common/base/syscall.h"
 #include "runtime/unwind/decode_x86_64.h"
 #include "runtime/unwind/registers_x86_64.h"
 
@@ -18,7 +17,7 @@ struct path {
     uintptr_t pc;
     struct value value[GENERAL_REGISTERS];
     struct value saved_at[GENERAL_REGISTERS]; /* where this path stored each first value */
-    struct value stack_at_call;               /* the stack pointer at the latest call */
+    struct value stack_at_call;               /* the stack pointer at the first call */
 };
 
 enum outcome { GO_ON, RETURNED, DEAD_END };
@@ -183,7 +182,8 @@ static void pass_call(struct path *path)
     for (unsigned number = 0; number < GENERAL_REGISTERS; number++)
         if (number != RSP && !(CALLEE_SAVED >> number & 1))
             path->value[number] = unknown;
-    path->stack_at_call = path->value[RSP];
+    if (path->stack_at_call.form != SUM)
+        path->stack_at_call = path->value[RSP];
 }
 
 /* A branch is first followed forwards, which leaves loops, and then each way in turn. */
@@ -229,24 +229,15 @@ static enum outcome follow(struct path *path, const struct instruction *instruct
     return GO_ON;
 }
 
-static bool fetch(uintptr_t pc, struct memory *memory, struct instruction *instruction)
-{
-    size_t size = LONGEST_INSTRUCTION;
-
-    if (!memory_readable(memory, pc, size)) {
-        if (!memory_readable(memory, pc, 1))
-            return false;
-        size = PAGE_BYTES - pc % PAGE_BYTES;
-    }
-    return decode_instruction(cursor_over(pc, pc + size), instruction);
-}
-
 static rule rule_at_return(const struct path *path)
 {
     struct value cfa = plus(path->value[RSP], WORD_BYTES), at_call = path->stack_at_call;
     uint32_t saves = 0;
 
-    if (cfa.form != SUM || (cfa.base == RSP && cfa.offset < WORD_BYTES))
+    /* As after realigning the stack, when the frame pointer does not lead to the caller's frame. */
+    if (cfa.form != SUM)
+        return rule_of_kind(RULE_LOST);
+    if (cfa.base == RSP && cfa.offset < WORD_BYTES)
         return rule_of_kind(RULE_UNKNOWN);
     /* A path that ran on past a call that never returns, into the next function, is a word off. */
     if (at_call.form == SUM && at_call.base == cfa.base &&
@@ -271,7 +262,7 @@ rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsign
     uint64_t turns[BRANCH_BITS / 64] = {0};
     rule found = rule_of_kind(RULE_UNKNOWN);
 
-    for (unsigned tried = 0; tried < MAX_PATHS && rule_kind(found) == RULE_UNKNOWN; tried++) {
+    for (unsigned tried = 0; tried < MAX_PATHS && rule_kind(found) != RULE_TRACED; tried++) {
         struct path path = {.pc = pc};
         struct instruction instruction;
         enum outcome outcome = GO_ON;
@@ -281,10 +272,13 @@ rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsign
         if (is_return)
             pass_call(&path);
         for (; outcome == GO_ON && *budget > 0; --*budget)
-            outcome = fetch(path.pc, memory, &instruction) ? follow(&path, &instruction, turns)
-                                                           : DEAD_END;
-        if (outcome == RETURNED)
-            found = rule_at_return(&path);
+            outcome = decode_at(path.pc, memory, &instruction) ? follow(&path, &instruction, turns)
+                                                               : DEAD_END;
+
+        rule reached = outcome == RETURNED ? rule_at_return(&path) : found;
+
+        if (rule_kind(reached) != RULE_UNKNOWN)
+            found = reached;
     }
     return found;
 }

@@ -6,7 +6,7 @@
 
 #include "runtime/unwind/rule.h"
 
-/* Gives a RULE_TRACED, or RULE_UNKNOWN. Takes the instructions that it reads from `budget`. */
+/* Gives RULE_TRACED, RULE_LOST or RULE_UNKNOWN. Takes the instructions read from `budget`. */
 rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget);
 
 #endif

@@ -14,11 +14,13 @@ enum {
     MOST_LISTINGS = 3,
     MOST_CALLEES = 3,
     SHORT_PART = 40,  /* rows that are shown whole */
+    SHORT_LOOP = 64,  /* instructions that are shown with a hot one among them */
     HOT_ONE_IN = 200, /* a row is hot with this part of its function's time */
     CONTEXT = 3,      /* rows on each side of a hot one */
     LEAST_GAP = 3,    /* fewer rows are not worth leaving out */
     COSTS_WIDTH = 25,
     LEAST_TEXT_WIDTH = 30,
+    LONGEST_FULL_NAME = 120,
     TAB = 8,
 };
 
@@ -164,6 +166,24 @@ static void print_row(const struct printer *printer, const struct listing_row *r
         print_callees(printer, row);
 }
 
+/* Shows the loop of the first jump back over the row, unless that loop is long. */
+static void show_loop(const struct listing_part *part, size_t row, bool *shown)
+{
+    const struct listing_row *rows = part->rows.items;
+
+    for (size_t last = row; last < part->rows.count && last - row < SHORT_LOOP; last++) {
+        const struct instruction *jump = &rows[last].instruction;
+        if (jump->reference != ISA_REFERS_TO_CODE)
+            continue;
+        for (size_t first = row + 1; first-- > 0 && last - first < SHORT_LOOP;) {
+            if (rows[first].instruction.address == jump->target) {
+                memset(shown + first, true, last - first + 1);
+                return;
+            }
+        }
+    }
+}
+
 /* A flag for each row, for the caller to free. */
 static bool *choose_rows(const struct printer *printer, const struct listing_part *part)
 {
@@ -182,6 +202,8 @@ static bool *choose_rows(const struct printer *printer, const struct listing_par
             continue;
         for (size_t k = i > CONTEXT ? i - CONTEXT : 0; k < count && k <= i + CONTEXT; k++)
             shown[k] = true;
+        if (part->rows.items[i].cost->self.ns)
+            show_loop(part, i, shown);
     }
     for (size_t i = 0, gap = 0; i <= count; i++) {
         if (i < count && !shown[i]) {
@@ -233,6 +255,14 @@ static bool has_new_origin(const struct listing_row *row, const struct listing_r
                   : row->frame.file != NONE;
 }
 
+static const char *title_of(const struct printer *printer, uint32_t index)
+{
+    const struct function *function = &printer->profile->functions.items[index];
+
+    return printer->all || strlen(function->full_name) <= LONGEST_FULL_NAME ? function->full_name
+                                                                            : function->name;
+}
+
 static void print_part(struct printer *printer, const struct listing_part *part)
 {
     const struct profile *profile = printer->profile;
@@ -245,7 +275,7 @@ static void print_part(struct printer *printer, const struct listing_part *part)
         terminal_field(printer->terminal, "File", COLOUR_FAINT,
                        profile->files.items[part->file].path);
     if (part->holder != NONE && part->holder != printer->listing->function) {
-        char *text = alloc_format("in %s", profile->functions.items[part->holder].full_name);
+        char *text = alloc_format("in %s", title_of(printer, part->holder));
         terminal_field(printer->terminal, "Inlined", COLOUR_FAINT, text);
         free(text);
     }
@@ -270,7 +300,7 @@ static void print_listing(struct printer *printer)
     const struct listing *listing = printer->listing;
     const struct function *function = &printer->profile->functions.items[listing->function];
     const struct function_cost *cost = listing->cost;
-    char *name = alloc_format("%s in %s", function->full_name,
+    char *name = alloc_format("%s in %s", title_of(printer, listing->function),
                               printer->profile->objects.items[function->object].name);
     char *time = alloc_format(
         "%s in total (%.1f%% of the CPU time), %s self", number_duration(cost->total.ns).text,
@@ -303,10 +333,8 @@ void annotation_print(const struct terminal *terminal, const struct annotation *
     }
     fputc('\n', terminal->out);
     terminal_field(terminal, "Sources", COLOUR_FAINT,
-                   annotation->is_machine_code
-                       ? "sampled; Share is of the function's total. A slow instruction's time "
-                         "often shows on the one after it."
-                       : "sampled; Share is of the function's total");
+                   "sampled; Share is of the function's total. The time of a slow instruction "
+                   "often shows on the one that runs next.");
     if (count > 1) {
         words_append(&text,
                      "%zu functions have this name. To choose one, give its full name, or "

@@ -1,7 +1,6 @@
 #include "tool/annotate/source_listing.h"
 
-#include <ctype.h>
-#include <string.h>
+#include "tool/annotate/body.h"
 
 /* Empty while `first` is 0. */
 struct span {
@@ -16,36 +15,20 @@ static void widen(struct span *span, uint32_t line)
         span->last = line;
 }
 
-static size_t indent_of(const char *line)
-{
-    return strspn(line, " \t");
-}
-
-/* A closing brace, or Fortran's END, that is no further in than the definition. */
-static bool closes(const char *line, const char *definition)
-{
-    const char *word = line + indent_of(line);
-
-    if (line == definition)
-        return strchr(line, '}') != NULL;
-    return indent_of(line) <= indent_of(definition) &&
-           (*word == '}' || (strncasecmp(word, "end", 3) == 0 && (!word[3] || isblank(word[3]))));
-}
-
-/* Debug information does not say where a function ends, so its text must. `last` is the last line
- * known to be the function's. */
+/* `last` is the last line known to be the function's. It ends before the next one starts. */
 static uint32_t find_end(struct annotation *annotation, const struct function *function,
                          uint32_t last)
 {
-    const char *definition = source_line(&annotation->source, function->file, function->line);
     uint32_t limit = source_line_count(&annotation->source, function->file);
+    struct body_scan scan = {0};
 
     VEC_EACH(other, &annotation->selection->profile->functions) {
         if (other->file == function->file && other->line > last && other->line <= limit)
             limit = other->line - 1;
     }
-    for (uint32_t line = last; definition && line <= limit; line++) {
-        if (closes(source_line(&annotation->source, function->file, line), definition))
+    for (uint32_t line = function->line; line <= limit; line++) {
+        if (body_ends_on(&scan, source_line(&annotation->source, function->file, line)) &&
+            line >= last)
             return line;
     }
     return last;

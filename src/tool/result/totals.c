@@ -1,6 +1,7 @@
 #include "tool/result/totals.h"
 
 #include "common/base/alloc.h"
+#include "common/base/walk.h"
 
 static void add_cost(struct self_cost *sum, struct self_cost part)
 {
@@ -77,35 +78,24 @@ static void build_calls(const struct profile *profile, const struct self_cost *b
     free(call_of_stack);
 }
 
-/* Walks the tree without recursion, and charges each function at its outermost calls only. */
+/* Charges each function at its outermost calls only. */
 static void sum_inclusive(struct totals *totals)
 {
-    const struct call_total *calls = totals->calls.items;
-    uint32_t root = totals->calls.count, at = root;
-    uint32_t *unvisited = alloc_array(root + 1, sizeof *unvisited); /* a child's index plus 1 */
-    uint32_t *sibling = alloc_array(root, sizeof *sibling);
-    uint32_t *active = alloc_array(totals->functions.count, sizeof *active);
+    uint32_t *open_calls = alloc_array(totals->functions.count, sizeof *open_calls);
+    struct walk walk;
 
-    for (uint32_t i = 0; i < root; i++) {
-        uint32_t *first = &unvisited[calls[i].parent == NONE ? root : calls[i].parent];
-        sibling[i] = *first;
-        *first = i + 1;
+    walk_init(&walk, totals->calls.count);
+    for (uint32_t i = totals->calls.count; i-- > 0;)
+        walk_prepend(&walk, totals->calls.items[i].parent, i);
+    while (walk_next(&walk)) {
+        const struct call_total *call = &totals->calls.items[walk.node];
+        if (walk.leaving)
+            open_calls[call->function]--;
+        else if (open_calls[call->function]++ == 0)
+            totals->functions.items[call->function].total_ns += call->total_ns;
     }
-    while (unvisited[at] || at != root) {
-        if (unvisited[at]) {
-            uint32_t child = unvisited[at] - 1;
-            unvisited[at] = sibling[child];
-            at = child;
-            if (active[calls[at].function]++ == 0)
-                totals->functions.items[calls[at].function].total_ns += calls[at].total_ns;
-        } else {
-            active[calls[at].function]--;
-            at = calls[at].parent == NONE ? root : calls[at].parent;
-        }
-    }
-    free(unvisited);
-    free(sibling);
-    free(active);
+    walk_free(&walk);
+    free(open_calls);
 }
 
 static size_t count_callees_from(const struct totals *totals, uint64_t least_ns)

@@ -3,7 +3,7 @@
  *   resolve_addresses FILE [build_id=HEX] [size=N] [mtime=NS] [source] [debuginfod] [callers]
  *
  * Reads hexadecimal addresses from standard input, and prints the profile as rows of fields
- * separated by tabs. Each address gets one sample, or with `callers` none. */
+ * separated by tabs. Each address gets a sample of a second, or with `callers` none. */
 #include "tool/ingest/symbols/symbols.h"
 
 #include <inttypes.h>
@@ -88,7 +88,7 @@ int main(int count, char **words)
         VEC_PUSH(&profile.locations, (struct location){.address = address});
         VEC_PUSH(&profile.stacks, (struct stack){NONE, i});
         if (!option(words, "callers"))
-            VEC_PUSH(&profile.samples, (struct sample){.weight_ns = 1000000, .stack = i});
+            VEC_PUSH(&profile.samples, (struct sample){.weight_ns = 1000000000, .stack = i});
     }
     symbols_resolve(&profile, &origin, &options);
     print_profile(&profile);

@@ -89,9 +89,13 @@ static void *debuginfod_library(void)
     return dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_NODELETE);
 }
 
-bool debug_file_can_download(void)
+const char *debug_file_download_obstacle(void)
 {
-    return debuginfod_library() != NULL;
+    const char *servers = getenv("DEBUGINFOD_URLS");
+
+    if (!servers || !*servers)
+        return "DEBUGINFOD_URLS names no server";
+    return debuginfod_library() ? NULL : "libdebuginfod is not installed";
 }
 
 static bool try_download(struct search *search, const struct elf_file *self)

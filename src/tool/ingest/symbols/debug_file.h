@@ -19,7 +19,7 @@ enum debug_search debug_file_find(const struct elf_file *object, bool use_debugi
 /* Opens the file that dwz made `debug` share with others, given its link's name and build id. */
 bool debug_file_find_shared(const struct elf_file *debug, const char *name, const char *build_id,
                             bool use_debuginfod, struct elf_file *found);
-/* Whether libdebuginfod is installed. */
-bool debug_file_can_download(void);
+/* Why nothing can be downloaded, as a phrase; or NULL. */
+const char *debug_file_download_obstacle(void);
 
 #endif

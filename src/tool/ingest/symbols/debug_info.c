@@ -14,7 +14,8 @@ struct instance {
     Dwarf_Die die;
     uint32_t caller; /* NONE for the function's own code */
     bool is_known;   /* the rest is filled in when first needed */
-    bool is_folded;
+    bool is_folded;  /* into its caller, at the line of the call */
+    bool is_wrapped; /* its caller is only a shell around it, and lends it its name */
     uint32_t function;
     struct source_place call_site;
 };
@@ -71,6 +72,7 @@ struct debug_info *debug_info_open(struct catalog *catalog, uint32_t object, str
                          "from another build.",
                          name, missing);
     } else {
+        sections_banish_discarded_lines(file);
         units_read(&info->units, info->dwarf, file, catalog);
         return info;
     }
@@ -187,9 +189,10 @@ static void adopt_symbol(struct debug_info *info, uint32_t index, const struct e
 {
     struct profile *profile = info->units.catalog->profile;
     struct function *function = &profile->functions.items[index];
+    int obscurity = name_obscurity(function->name);
     bool is_public_alias = !name_is_mangled(symbol->name) &&
-                           strcmp(function->name, function->full_name) == 0 &&
-                           name_obscurity(symbol->name) < name_obscurity(function->name);
+                           strcmp(function->name, function->full_name) == 0 && obscurity > 0 &&
+                           name_obscurity(symbol->name) <= obscurity;
 
     if (!is_public_alias && name_is_mangled(function->symbol_name))
         return;
@@ -215,6 +218,13 @@ static uint32_t holder_function(struct debug_info *info, struct unit *unit, Dwar
     return function;
 }
 
+static bool is_openmp_body(Dwarf_Die *die)
+{
+    const char *name = die_text(die, DW_AT_name);
+
+    return name && name_is_openmp_body(name);
+}
+
 static const struct instance *known_instance(struct debug_info *info, struct unit *unit,
                                              uint32_t index)
 {
@@ -229,7 +239,10 @@ static const struct instance *known_instance(struct debug_info *info, struct uni
     }
     instance->call_site = units_call_site(&info->units, &instance->die);
     instance->function = NONE;
-    if (!die_is_artificial(&instance->die))
+    /* Clang makes two functions of each OpenMP region, and inlines one into the other. */
+    instance->is_wrapped = is_openmp_body(&instance->die) &&
+                           is_openmp_body(&info->instances.items[instance->caller].die);
+    if (!instance->is_wrapped && !die_is_artificial(&instance->die))
         instance->function =
             function_of(info, unit, &instance->die, (struct source_place){NONE, 0});
     instance->is_folded = instance->function == NONE;
@@ -282,7 +295,8 @@ void debug_info_frames(struct debug_info *info, uint64_t address, struct frame_c
         struct frame frame = {instance->function, place.file, place.line};
         if (!instance->is_folded && !is_rejoined_part(info, chain, frame))
             VEC_PUSH(&chain->frames, frame);
-        place = instance->call_site;
+        if (!instance->is_wrapped)
+            place = instance->call_site;
         index = instance->caller;
     }
 }

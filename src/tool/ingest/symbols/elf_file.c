@@ -86,7 +86,7 @@ const char *elf_file_open(struct elf_file *file, const char *path)
         .fd = fd, .size = (uint64_t)status.st_size, .mtime_ns = regular_file_mtime_ns(&status)};
     file->path = arena_string(&file->memory, realpath(path, real) ? real : path);
     elf_version(EV_CURRENT);
-    return adopt(file, elf_begin(fd, ELF_C_READ_MMAP, NULL));
+    return adopt(file, elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL));
 }
 
 const char *elf_file_open_image(struct elf_file *file, const void *image, size_t size)

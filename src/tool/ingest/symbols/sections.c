@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 
+#include <dwarf.h>
 #include <libdeflate.h>
 #include <string.h>
 #include <zstd.h>
@@ -9,6 +10,7 @@
 enum {
     COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
     GREATEST_RATIO = 1100,    /* just over deflate's limit; a greater claim is damage */
+    LONGEST_FUNCTION = 1 << 20,
 };
 
 static bool is_debug(const char *name)
@@ -91,4 +93,21 @@ bool sections_expand(struct elf_file *file)
             return false;
     }
     return true;
+}
+
+void sections_banish_discarded_lines(struct elf_file *file)
+{
+    static const uint8_t set_address_0[3 + sizeof(uint64_t)] = {0, 1 + sizeof(uint64_t),
+                                                                DW_LNE_set_address};
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(elf_file_section(file, ".debug_line", &header), NULL);
+
+    if (!data || !data->d_buf || !file->code.list.count ||
+        file->code.list.items[0].low > LONGEST_FUNCTION)
+        return;
+    uint8_t *at = data->d_buf, *end = at + data->d_size;
+    while ((at = memmem(at, (size_t)(end - at), set_address_0, sizeof set_address_0))) {
+        at += sizeof set_address_0;
+        at[-1] = 0x80; /* the address's highest byte */
+    }
 }

@@ -2,6 +2,8 @@
 
 #include "common/base/alloc.h"
 
+#include <stdbool.h>
+
 void spans_add(struct spans *spans, uint64_t low, uint64_t high, uint32_t value)
 {
     if (low < high)
@@ -17,8 +19,18 @@ static int winners_last(const void *left, const void *right)
     return a->high != b->high ? COMPARE(b->high, a->high) : COMPARE(a->value, b->value);
 }
 
+static bool is_finished(const struct spans *spans)
+{
+    for (size_t i = 1; i < spans->list.count; i++)
+        if (spans->list.items[i].low < spans->list.items[i - 1].high)
+            return false;
+    return true;
+}
+
 void spans_finish(struct spans *spans)
 {
+    if (is_finished(spans))
+        return;
     VEC_SORT(&spans->list, winners_last);
     const struct span *sorted = spans->list.items;
     size_t count = spans->list.count, depth = 0;

@@ -4,10 +4,9 @@
 #include "tool/ingest/symbols/debug_file.h"
 #include "tool/ingest/symbols/hot.h"
 
-/* A packaged object with this share of the self time has its lines read whatever that costs. */
-#define REAL_SELF_SHARE 0.05
-/* For the rest, a byte is decompressed for so many nanoseconds that the object itself ran. */
-#define NS_PER_EXPANDED_BYTE 20
+/* A package's compressed debug information is read if the object itself ran for this long for each
+ * byte of it: several times what the reading costs. */
+#define NS_PER_EXPANDED_BYTE 25
 
 enum { LOCATIONS_PER_PROGRESS = 1024 };
 
@@ -37,8 +36,6 @@ static uint64_t expansion_limit(const struct hot_store *hot, const struct locati
 
     VEC_EACH(index, &list->indexes)
         self += hot->locations[*index].self;
-    if (self > 0 && self >= hot->whole * REAL_SELF_SHARE)
-        return UINT64_MAX;
     return (uint64_t)(self / NS_PER_EXPANDED_BYTE);
 }
 
@@ -78,10 +75,11 @@ void symbols_resolve(struct profile *profile, const struct object_origin *origin
 {
     struct resolver resolver = {.catalog.profile = profile, .options = options};
     struct location_list *lists = alloc_array(profile->objects.count, sizeof *lists);
+    const char *obstacle = options->use_debuginfod ? debug_file_download_obstacle() : NULL;
 
-    if (options->use_debuginfod && !debug_file_can_download())
+    if (obstacle)
         profile_add_note(profile, "debuginfod_unavailable",
-                         "No debug information was downloaded: libdebuginfod is not installed.");
+                         "No debug information was downloaded: %s.", obstacle);
     hot_store_init(&resolver.hot, profile);
     for (uint32_t i = 0; i < profile->locations.count; i++) {
         if (profile->locations.items[i].frame_count)

@@ -97,12 +97,14 @@ static bool is_special_file(char *path)
     return special;
 }
 
-/* libdw opens a .dwo file itself, and would wait for ever on a FIFO in any place that it tries. */
+/* libdw opens split files itself, and would wait for ever on a FIFO in any place that it tries. */
 static bool is_safe_to_open(const struct units *units, const char *folder, const char *name)
 {
     const char *path = units->file->path, *slash = strrchr(path, '/');
     int length = slash ? (int)(slash - path) : 0;
 
+    if (is_special_file(alloc_format("%s.dwp", path)))
+        return false;
     if (*name == '/')
         return !is_special_file(alloc_string(name));
     if (is_special_file(alloc_format("%.*s/%s", length, path, name)))

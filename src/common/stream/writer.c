@@ -162,3 +162,23 @@ struct raw_chunk *stream_claim(struct stream *stream, enum raw_chunk_kind kind, 
     atomic_store_explicit(&chunk->tag, RAW_CHUNK_TAG, memory_order_release);
     return chunk;
 }
+
+bool stream_define_object(struct stream *stream, const struct raw_object *object, const char *path,
+                          const void *image)
+{
+    size_t path_size = strlen(path) + 1;
+    size_t size = raw_record_size(sizeof *object + path_size + object->image_size);
+    struct raw_chunk *chunk = stream_claim(stream, RAW_CHUNK_DEFINITIONS, size);
+
+    if (!chunk)
+        return false;
+    struct raw_object *record = (void *)(chunk + 1);
+    *record = *object;
+    record->head = (struct raw_record){.type = RAW_OBJECT, .size = (uint32_t)size};
+    record->path_size = (uint16_t)path_size;
+    memcpy(record->bytes, path, path_size);
+    if (image)
+        memcpy(record->bytes + path_size, image, object->image_size);
+    atomic_store_explicit(&chunk->used, sizeof *chunk + size, memory_order_release);
+    return true;
+}

@@ -6,6 +6,7 @@
 
 #include "common/stream/layout.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { STREAM_SEGMENTS = 28 };
@@ -23,6 +24,10 @@ int stream_create(struct stream *stream, const char *folder, uint32_t number, ui
 
 /* A zeroed chunk with room for `bytes` of records, or NULL if there is no space. */
 struct raw_chunk *stream_claim(struct stream *stream, enum raw_chunk_kind kind, size_t bytes);
+
+/* Writes `object`, whose head and path size it fills in; false if there is no space. */
+bool stream_define_object(struct stream *stream, const struct raw_object *object, const char *path,
+                          const void *image);
 
 /* Counts something that was lost. */
 static inline void stream_drop(struct stream *stream, enum raw_drop cause, uint64_t count)

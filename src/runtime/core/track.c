@@ -7,26 +7,16 @@
 
 static bool write_object(uint32_t number, const struct code_object *object)
 {
-    size_t path_size = strlen(object->path) + 1;
-    size_t size = raw_record_size(sizeof(struct raw_object) + path_size + object->image_size);
-    struct raw_chunk *chunk = stream_claim(&recording.image->stream, RAW_CHUNK_DEFINITIONS, size);
+    struct raw_object record = {
+        .number = number,
+        .file_size = object->file_size,
+        .file_mtime_ns = object->file_mtime_ns,
+        .build_id_size = object->build_id_size,
+        .image_size = (uint32_t)object->image_size,
+    };
 
-    if (!chunk)
-        return false;
-    struct raw_object *record = (void *)(chunk + 1);
-    record->head = (struct raw_record){.type = RAW_OBJECT, .size = (uint32_t)size};
-    record->number = number;
-    record->file_size = object->file_size;
-    record->file_mtime_ns = object->file_mtime_ns;
-    memcpy(record->build_id, object->build_id, sizeof record->build_id);
-    record->build_id_size = object->build_id_size;
-    record->path_size = (uint16_t)path_size;
-    record->image_size = (uint32_t)object->image_size;
-    memcpy(record->bytes, object->path, path_size);
-    if (object->image)
-        memcpy(record->bytes + path_size, object->image, object->image_size);
-    atomic_store_explicit(&chunk->used, sizeof *chunk + size, memory_order_release);
-    return true;
+    memcpy(record.build_id, object->build_id, sizeof record.build_id);
+    return stream_define_object(&recording.image->stream, &record, object->path, object->image);
 }
 
 /* Two threads may both describe an object, which does no harm. */

@@ -123,7 +123,7 @@ static uint32_t sampled_stack(struct image_reader *reader)
 
     return stacks_is_own(stacks, leaf->location)
                ? stacks_child(stacks, leaf->caller,
-                              stacks_label(stacks, "[sonde]", FUNCTION_MARKER))
+                              stacks_label(stacks, "[sonde itself]", FUNCTION_MARKER))
                : leaf->caller;
 }
 

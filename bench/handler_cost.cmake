@@ -1,0 +1,1 @@
+target_link_libraries(handler_cost PRIVATE sonde)

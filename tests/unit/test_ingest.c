@@ -1,0 +1,198 @@
+/* How samples are weighted and the accounts settled, on streams with known answers. */
+#include "raw_fixture.h"
+#include "tool/ingest/ingest.h"
+
+#include <string.h>
+
+/* The stacks here are one frame deep, and the frame's address tells the work. */
+enum work { WORK_A = 0x100, WORK_B = 0x200, WORK_SPAWN = 0x300 };
+
+static struct raw_header *add_process(struct raw_fixture *raw, int pid, int parent)
+{
+    struct raw_header *header = add_image(raw, pid, 1 << 24);
+
+    header->parent_pid = parent;
+    stream_define_object(&raw->stream, &(struct raw_object){.number = 1}, "/no/such/file", NULL);
+    return header;
+}
+
+static void *add_event(struct raw_fixture *raw, enum raw_type type, size_t size, uint32_t owner,
+                       uint64_t work)
+{
+    raw_frame frame = raw_frame_make(1, work);
+    void *record =
+        lane_append(&raw->lane, &(struct lane_event){type, size, owner, &frame, work != 0});
+
+    lane_commit(&raw->lane);
+    return record;
+}
+
+static struct raw_thread *add_thread(struct raw_fixture *raw, uint32_t number, uint64_t cpu_ns)
+{
+    struct raw_thread *account = add_event(raw, RAW_THREAD, sizeof *account, number, 0);
+
+    account->tid = (int32_t)number;
+    account->cpu_ns = cpu_ns;
+    return account;
+}
+
+static void add_child(struct raw_fixture *raw, uint32_t number, uint64_t cpu_ns, enum work routine)
+{
+    struct raw_spawn *spawn = add_event(raw, RAW_SPAWN, sizeof *spawn, 1, WORK_SPAWN);
+
+    spawn->thread = number;
+    spawn->routine = raw_frame_make(1, routine);
+    add_thread(raw, number, cpu_ns)->has_ended = true;
+}
+
+static void add_samples(struct raw_fixture *raw, uint32_t owner, enum work work, int count)
+{
+    while (count--) {
+        struct raw_sample *sample = add_event(raw, RAW_SAMPLE, sizeof *sample, owner, work);
+        sample->weight_ns = TICK_NS;
+    }
+}
+
+static struct profile *ingested(struct raw_fixture *raw)
+{
+    static struct profile profile;
+    uint64_t sum_ns = 0;
+
+    profile_free(&profile);
+    ingest_folder(raw->folder.path, raw->folder.run, &(struct ingest_options){0}, &profile);
+    uint64_t *by_thread = alloc_array(profile.threads.count, sizeof *by_thread);
+    VEC_EACH(sample, &profile.samples) {
+        sum_ns += sample->weight_ns;
+        if (sample->thread != NONE)
+            by_thread[sample->thread] += sample->weight_ns;
+    }
+    assert_int_equal(sum_ns, profile.run.cpu_ns);
+    for (size_t i = 1; i < profile.threads.count; i++)
+        assert_int_equal(by_thread[i], profile.threads.items[i].cpu_ns);
+    free(by_thread);
+    return &profile;
+}
+
+/* The microseconds at a work's address, or else under a bracketed name. */
+static uint64_t micros(const struct profile *profile, uint64_t work, const char *name)
+{
+    uint64_t sum_ns = 0;
+
+    VEC_EACH(sample, &profile->samples) {
+        const struct location *leaf =
+            &profile->locations.items[profile->stacks.items[sample->stack].location];
+        uint32_t function = profile->frames.items[leaf->first_frame].function;
+        if (name ? strcmp(profile->functions.items[function].name, name) == 0
+                 : leaf->address == work)
+            sum_ns += sample->weight_ns;
+    }
+    return (sum_ns + 500) / 1000;
+}
+
+static void samples_are_scaled_to_the_clock(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 440 * MS);
+    add_samples(*state, 1, WORK_A, 75);
+    add_samples(*state, 1, WORK_B, 25);
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 330000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 110000);
+}
+
+static void time_that_sampling_missed_is_not_spread(void **state)
+{
+    add_process(*state, 1, 0);
+    struct raw_thread *account = add_thread(*state, 1, 2000 * MS);
+    account->blocked_ns = 300 * MS;
+    account->no_space_ns = 200 * MS;
+    add_samples(*state, 1, WORK_A, 100);
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 400000);
+    assert_int_equal(micros(profile, 0, "[lost: signal blocked]"), 300000);
+    assert_int_equal(micros(profile, 0, "[lost: no space]"), 200000);
+    assert_int_equal(micros(profile, 0, "[not sampled]"), 1100000);
+}
+
+static void short_threads_borrow_only_from_their_like(void **state)
+{
+    struct raw_header *header = add_process(*state, 1, 0);
+
+    add_thread(*state, 1, 0);
+    for (uint32_t i = 0; i < 2000; i++) {
+        add_child(*state, 2 + i, 200000, WORK_A);
+        if (i % 20 == 0)
+            add_samples(*state, 2 + i, i % 80 ? WORK_A : WORK_B, 1);
+    }
+    add_child(*state, 5000, 700000, WORK_B);
+    header->ending = RAW_ENDED_BY_EXIT;
+    header->end_cpu_ns = 400 * MS + 700000 + 2001 * 10000;
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 300000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 100000);
+    assert_int_equal(micros(profile, 0, "[too short to sample]"), 700);
+    assert_int_equal(micros(profile, 0, "[thread exit]"), 20010);
+}
+
+static void a_thread_that_never_ran_is_not_listed(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 40 * MS);
+    ((struct raw_spawn *)add_event(*state, RAW_SPAWN, sizeof(struct raw_spawn), 1, WORK_SPAWN))
+        ->thread = 2;
+    add_child(*state, 3, 40 * MS, WORK_A);
+    add_samples(*state, 3, WORK_A, 10);
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(profile->threads.count, 2);
+    assert_int_equal(profile->threads.items[1].tid, 3);
+}
+
+static void end_image(struct raw_header *header, enum raw_ending ending, int at_ms, int cpu_ms)
+{
+    header->ending = ending;
+    header->end_ns = (uint64_t)at_ms * MS;
+    header->end_cpu_ns = (uint64_t)cpu_ms * MS;
+}
+
+static void exec_and_daemons_count_once(void **state)
+{
+    struct raw_fixture *raw = *state;
+
+    end_image(add_process(raw, 10, 1), RAW_ENDED_BY_EXEC, 100, 100);
+    add_thread(raw, 1, 100 * MS);
+    add_samples(raw, 1, WORK_A, 25);
+
+    struct raw_header *second = add_process(raw, 10, 1);
+    second->start_cpu_ns = 103 * MS;
+    end_image(second, RAW_ENDED_BY_EXIT, 200, 203);
+    add_thread(raw, 1, 100 * MS);
+    add_samples(raw, 1, WORK_A, 25);
+
+    struct raw_header *daemon = add_process(raw, 11, 10);
+    daemon->origin = RAW_BY_FORK;
+    end_image(daemon, RAW_ENDED_BY_EXIT, 300, 40);
+    add_thread(raw, 1, 40 * MS);
+    add_samples(raw, 1, WORK_B, 10);
+
+    raw->folder.run->start_ns = 0;
+    raw->folder.run->user_ns = 210 * MS;
+    raw->folder.run->finished = true;
+    const struct profile *profile = ingested(raw);
+    assert_int_equal(profile->run.cpu_ns, 250 * MS);
+    assert_int_equal(micros(profile, WORK_A, NULL), 200000);
+    assert_int_equal(micros(profile, 0, "[program start-up]"), 3000);
+    assert_int_equal(micros(profile, 0, "[program exit, or not recorded]"), 7000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RAW_TEST(samples_are_scaled_to_the_clock),
+        RAW_TEST(time_that_sampling_missed_is_not_spread),
+        RAW_TEST(short_threads_borrow_only_from_their_like),
+        RAW_TEST(a_thread_that_never_ran_is_not_listed),
+        RAW_TEST(exec_and_daemons_count_once),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

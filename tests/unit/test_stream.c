@@ -1,0 +1,212 @@
+/* The raw stream: what is written is read back, and no damage harms the reader or ingest. */
+#include "common/stream/reader.h"
+#include "random_profile.h"
+#include "raw_fixture.h"
+#include "tool/ingest/ingest.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { WRITERS = 4 };
+
+/* A sample's time is the seed of its stack, so the reader can check each one alone. */
+static size_t stack_for(uint64_t seed, raw_frame *frames)
+{
+    size_t depth = 1 + random_below(&seed, seed % 500 ? 40 : RAW_MAX_DEPTH);
+    size_t shared = random_below(&seed, depth + 1);
+
+    for (size_t i = 0; i < depth; i++)
+        frames[depth - 1 - i] = raw_frame_make(1, i < shared ? i : random_below(&seed, 3));
+    return depth;
+}
+
+struct writer {
+    struct stream *stream;
+    uint32_t owner, wanted, written;
+    raw_frame frames[RAW_MAX_DEPTH], last_stack[RAW_MAX_DEPTH];
+};
+
+static void *write_samples(void *context)
+{
+    struct writer *writer = context;
+    struct lane lane = {.stream = writer->stream, .last_stack = writer->last_stack};
+
+    for (uint32_t i = 0; i < writer->wanted; i++) {
+        uint64_t seed = hash_number((uint64_t)writer->owner << 32 | i / 2) >> 24;
+        struct raw_sample *sample = lane_append(
+            &lane, &(struct lane_event){RAW_SAMPLE, sizeof *sample, writer->owner, writer->frames,
+                                        stack_for(seed, writer->frames)});
+        if (!sample)
+            continue;
+        sample->time_ns = seed;
+        sample->weight_ns = writer->owner;
+        lane_commit(&lane);
+        writer->written++;
+    }
+    return NULL;
+}
+
+static uint32_t fill(struct stream *stream, uint32_t each)
+{
+    struct writer *writers = alloc_array(WRITERS, sizeof *writers);
+    pthread_t threads[WRITERS];
+    uint32_t written = 0;
+
+    stream_define_object(stream, &(struct raw_object){.number = 1}, "/no/such/object", NULL);
+    for (uint32_t i = 0; i < WRITERS; i++) {
+        writers[i].stream = stream, writers[i].owner = i + 1, writers[i].wanted = each;
+        assert_int_equal(pthread_create(&threads[i], NULL, write_samples, &writers[i]), 0);
+    }
+    for (uint32_t i = 0; i < WRITERS; i++) {
+        pthread_join(threads[i], NULL);
+        written += writers[i].written;
+    }
+    free(writers);
+    return written;
+}
+
+struct tally {
+    uint64_t samples, objects, no_space;
+    raw_frame before[RAW_MAX_DEPTH];
+};
+
+static void take_header(void *context, const struct raw_header *header)
+{
+    ((struct tally *)context)->no_space = header->drops[RAW_DROP_NO_SPACE];
+}
+
+static void check_event(void *context, const struct stream_event *event)
+{
+    static raw_frame expected[RAW_MAX_DEPTH];
+    struct tally *tally = context;
+    const struct raw_sample *sample = (const void *)event->record;
+
+    if (event->record->type == RAW_OBJECT) {
+        assert_int_equal(tally->samples, 0);
+        tally->objects++;
+        return;
+    }
+    assert_int_equal(sample->weight_ns, event->owner);
+    assert_int_equal(event->depth, stack_for(sample->time_ns, expected));
+    for (size_t i = 0; i < event->depth; i++) {
+        assert_true(event->frames[i] == expected[event->depth - 1 - i]);
+        assert_true(i >= event->unchanged || event->frames[i] == tally->before[i]);
+        tally->before[i] = event->frames[i];
+    }
+    tally->samples++;
+}
+
+static struct tally *read_back(const char *path, enum stream_state expected)
+{
+    static struct tally tally;
+
+    memset(&tally, 0, sizeof tally);
+    assert_int_equal(
+        stream_read(path, &(struct stream_visitor){take_header, check_event, NULL, &tally}),
+        expected);
+    return &tally;
+}
+
+static void threads_write_across_segments(void **state)
+{
+    struct raw_fixture *raw = *state;
+
+    add_image(raw, 1, 1 << 30);
+    assert_int_equal(fill(&raw->stream, 10000), WRITERS * 10000);
+    assert_non_null(raw->stream.segments[3]);
+    const struct tally *tally = read_back(raw->path, STREAM_WHOLE);
+    assert_int_equal(tally->samples, WRITERS * 10000);
+    assert_int_equal(tally->objects, 1);
+}
+
+static void at_the_cap_every_sample_is_kept_or_counted(void **state)
+{
+    struct raw_fixture *raw = *state;
+
+    add_image(raw, 1, 300000);
+    uint32_t written = fill(&raw->stream, 3000);
+    const struct tally *tally = read_back(raw->path, STREAM_WHOLE);
+    assert_in_range(written, 100, WRITERS * 3000 - 1);
+    assert_int_equal(tally->samples, written);
+    assert_int_equal(tally->samples + tally->no_space, WRITERS * 3000);
+}
+
+static void a_cut_off_stream_gives_what_is_left(void **state)
+{
+    struct raw_fixture *raw = *state;
+    uint64_t seed = 1;
+
+    add_image(raw, 1, 1 << 24);
+    uint64_t samples = fill(&raw->stream, 300);
+    for (uint64_t size = raw->stream.header->claimed; size > 8000;) {
+        size -= 1 + random_below(&seed, 4000);
+        assert_int_equal(truncate(raw->path, (off_t)size), 0);
+        uint64_t left = read_back(raw->path, STREAM_DAMAGED)->samples;
+        assert_true(left <= samples && (left > 0 || size < 20000));
+        samples = left;
+    }
+    assert_int_equal(truncate(raw->path, 100), 0);
+    read_back(raw->path, STREAM_UNUSABLE);
+}
+
+static void check_indexes(const struct profile *profile)
+{
+    uint64_t sum_ns = 0;
+
+    VEC_EACH(sample, &profile->samples) {
+        assert_true(sample->stack < profile->stacks.count);
+        assert_true(sample->thread == NONE || sample->thread < profile->threads.count);
+        sum_ns += sample->weight_ns;
+    }
+    VEC_EACH(stack, &profile->stacks) {
+        assert_true(stack->parent == NONE || stack->parent < stack - profile->stacks.items);
+        assert_true(profile->locations.items[stack->location].frame_count > 0);
+    }
+    assert_int_equal(sum_ns, profile->run.cpu_ns);
+}
+
+static void fuzzed_streams_still_add_up(void **state)
+{
+    struct raw_fixture *raw = *state;
+    const char *rounds = getenv("SONDE_FUZZ_ROUNDS");
+    uint64_t seed = 7;
+
+    add_image(raw, 1, 1 << 18);
+    for (uint32_t owner = 1; owner < 8; owner++) {
+        struct raw_thread *account = lane_append(
+            &raw->lane, &(struct lane_event){RAW_THREAD, sizeof *account, owner, NULL, 0});
+        account->cpu_ns = owner * owner * MS;
+        lane_commit(&raw->lane);
+    }
+    fill(&raw->stream, 12);
+    size_t size = raw->stream.header->claimed;
+    uint8_t *bytes = (uint8_t *)raw->stream.header;
+    uint8_t *sound = memcpy(alloc_array(size, 1), bytes, size);
+
+    for (long round = 0; round < (rounds ? atol(rounds) : 1500); round++) {
+        struct profile profile = {0};
+        memcpy(bytes, sound, size);
+        for (uint32_t changes = 1 + random_below(&seed, 30); changes > 0; changes--) {
+            size_t at = random_below(&seed, random_below(&seed, 8) ? size : 128);
+            bytes[at] = random_below(&seed, 2) ? (uint8_t)random_bits(&seed) : bytes[at] ^ 8;
+        }
+        ingest_folder(raw->folder.path, raw->folder.run, &(struct ingest_options){0}, &profile);
+        check_indexes(&profile);
+        profile_free(&profile);
+    }
+    free(sound);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RAW_TEST(threads_write_across_segments),
+        RAW_TEST(at_the_cap_every_sample_is_kept_or_counted),
+        RAW_TEST(a_cut_off_stream_gives_what_is_left),
+        RAW_TEST(fuzzed_streams_still_add_up),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

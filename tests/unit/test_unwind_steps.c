@@ -15,7 +15,7 @@ enum { TRAP_FLAG = 0x100, MODEL_DEPTH = 256, STACK_BYTES = 1 << 16 };
 struct tally {
     unsigned right;     /* the whole stack */
     unsigned cut_short; /* right as far as it goes, and says that it stops */
-    unsigned jumped;    /* whole, but for frames that are being left */
+    unsigned jumped;    /* whole, but the first caller is where a jump is going */
     unsigned wrong;
 };
 
@@ -71,7 +71,7 @@ static void judge_by_model(const ucontext_t *context, size_t count)
     if ((is_cut ? count - 1 <= depth : count == depth) &&
         memcmp(frames, expected, (count - is_cut) * sizeof *frames) == 0)
         ++*(is_cut ? &tally->cut_short : &tally->right);
-    else if (count > 2 && count <= depth &&
+    else if (count > 2 && count <= depth + 1 &&
              memcmp(frames + 2, expected + depth - (count - 2), (count - 2) * sizeof *frames) == 0)
         tally->jumped++;
     else
@@ -154,7 +154,7 @@ static void throw_and_longjmp(void **state)
     /* In its last instructions, longjmp's table names the function that it is going to. */
     assert_in_range(found.jumped, 0, 24);
     found.jumped = 0;
-    expect(found, 20000, 1500);
+    expect(found, 20000, 300);
 }
 
 static shapes_function *generate(const char *code, size_t size)

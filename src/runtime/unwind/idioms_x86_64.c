@@ -54,6 +54,36 @@ static bool bytes_match(struct memory *memory, uintptr_t address, const char *by
 
 #define CODE_IS(memory, address, text) bytes_match(memory, address, text, sizeof(text) - 1)
 
+static uintptr_t skip_endbr(uintptr_t pc, struct memory *memory)
+{
+    return CODE_IS(memory, pc, "\xf3\x0f\x1e\xfa") ? pc + 4 : pc;
+}
+
+/* Where the direct or GOT call or jump at `pc` leads; else 0. */
+static uintptr_t destination_of(uintptr_t pc, struct memory *memory)
+{
+    struct instruction instruction;
+    uint64_t word;
+
+    if (!decode_at(pc, memory, &instruction))
+        return 0;
+    pc += instruction.length;
+    if (instruction.opcode == 0xe8)
+        return pc + instruction.immediate;
+    if (instruction.opcode == 0xff && instruction.base == BASE_RIP &&
+        memory_read(memory, pc + instruction.displacement, &word))
+        return word;
+    return 0;
+}
+
+bool follows_call_to(uintptr_t address, uintptr_t function, struct memory *memory)
+{
+    uintptr_t called =
+        destination_of(address - (CODE_IS(memory, address - 6, "\xff\x15") ? 6 : 5), memory);
+
+    return called == function || destination_of(skip_endbr(called, memory), memory) == function;
+}
+
 /* mov $SYS_rt_sigreturn, %rax; syscall */
 static bool in_signal_return(uintptr_t pc, struct memory *memory)
 {
@@ -65,9 +95,7 @@ static bool in_signal_return(uintptr_t pc, struct memory *memory)
 /* Where a function started by makecontext returns: mov %rbx, %rsp; mov (%rsp), %rdi */
 static bool at_coroutine_exit(uintptr_t pc, struct memory *memory)
 {
-    if (CODE_IS(memory, pc, "\xf3\x0f\x1e\xfa")) /* endbr64 */
-        pc += 4;
-    return CODE_IS(memory, pc, "\x48\x89\xdc\x48\x8b\x3c\x24");
+    return CODE_IS(memory, skip_endbr(pc, memory), "\x48\x89\xdc\x48\x8b\x3c\x24");
 }
 
 /* Parent and child both run this, on different stacks, so no table can describe it:
@@ -137,7 +165,7 @@ bool installs_exception_handler(uintptr_t pc, struct memory *memory)
 bool idiom_rule(uintptr_t pc, bool is_return, struct memory *memory, rule *result)
 {
     if (in_signal_return(pc, memory))
-        *result = rule_of_kind(RULE_SIGNAL_RETURN);
+        *result = rule_make(RULE_SIGNAL_RETURN, RSP, 0, 0);
     else if (at_coroutine_exit(pc, memory))
         *result = rule_of_kind(RULE_COROUTINE_ROOT);
     else if (!is_return && after_clone(pc, memory))

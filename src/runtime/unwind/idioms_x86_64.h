@@ -8,6 +8,9 @@
 /* Whether a call instruction ends at `address`. */
 bool follows_call(uintptr_t address, struct memory *memory);
 
+/* Whether it is a call to `function`: direct, through the GOT or through the PLT. */
+bool follows_call_to(uintptr_t address, uintptr_t function, struct memory *memory);
+
 /* The rule for the places in libc where the table is missing, wrong or slow. */
 bool idiom_rule(uintptr_t pc, bool is_return, struct memory *memory, rule *result);
 

@@ -51,14 +51,16 @@ ask_table(const struct loaded *loaded, uintptr_t pc, bool is_return, struct memo
     if (!eh_frame_find(&tables, address, &fde) || !cfi_row_at(&fde, address, &row))
         return answer;
     answer.is_signal_frame = fde.is_signal_frame;
+
+    bool is_throwing = saves_exception_registers(&row) && installs_exception_handler(pc, memory);
+
     if (row.place[PROGRAM_COUNTER] == CFI_UNDEFINED)
         answer.rule = rule_of_kind(RULE_ROOT);
-    else if (saves_exception_registers(&row) && installs_exception_handler(pc, memory))
-        answer.rule = rule_of_kind(RULE_LOST);
-    else if (!fde.is_signal_frame && compact(&row, &answer.rule))
+    else if (!is_throwing && !fde.is_signal_frame && compact(&row, &answer.rule))
         answer.is_blank = cfi_is_blank(&fde);
     else if (fde.address - tables.start <= UINT32_MAX)
-        answer.rule = rule_make(RULE_TABLE, 0, (int32_t)(fde.address - tables.start), 0);
+        answer.rule = rule_make(is_throwing ? RULE_THROWING : RULE_TABLE, 0,
+                                (int32_t)(fde.address - tables.start), 0);
     return answer;
 }
 

@@ -3,18 +3,21 @@
 #define SONDE_UNWIND_RULE_H
 
 #include "runtime/unwind/loaded.h"
+#include "runtime/unwind/registers_x86_64.h"
 
 enum rule_kind {
     RULE_SIMPLE,          /* CFA = base + offset; the return address and saves lie just under it */
     RULE_TRACED,          /* the same, worked out from the machine code */
+    RULE_TRACED_NO_STACK, /* as RULE_TRACED, but the CFA only bounds the caller's stack pointer */
     RULE_TABLE,           /* run the table entry that is `offset` bytes into the tables */
+    RULE_THROWING,        /* as RULE_TABLE, in a throw that is overwriting this frame */
     RULE_ROOT,            /* there is no caller */
     RULE_COROUTINE_ROOT,  /* the same, and the address was planted, not left by a call */
-    RULE_SIGNAL_RETURN,   /* a signal's context lies at the stack pointer */
+    RULE_SIGNAL_RETURN,   /* `base` points to a signal's context */
     RULE_CONTEXT_SWITCH,  /* halfway through loading the context that `base` points to */
     RULE_AFTER_CLONE,     /* the root if `base` holds 0, else a function with no frame */
-    RULE_UNKNOWN,         /* code, but nothing says how to leave it */
     RULE_LOST,            /* code whose frame is sure to mislead */
+    RULE_UNKNOWN,         /* code, but nothing says how to leave it */
     RULE_NOT_A_CALL_SITE, /* the supposed return address is none */
 };
 
@@ -61,6 +64,16 @@ static inline uint32_t rule_save_at(int64_t offset)
     int64_t words = -(offset / 8) - 1;
 
     return offset % 8 == 0 && words > 0 && words < SAVE_LOST ? words : SAVE_LOST;
+}
+
+/* The saves of a frame that is known only by its frame pointer. */
+static inline uint32_t rule_frame_pointer_saves(void)
+{
+    uint32_t saves = 0;
+
+    for (unsigned i = 0; i < CALLEE_SAVED_COUNT; i++)
+        saves |= (callee_saved_register(i) == FRAME_POINTER ? 1U : SAVE_LOST) << i * SAVE_BITS;
+    return saves;
 }
 
 /* Works out the rule for `pc`, which is a return address or else where the code was interrupted.

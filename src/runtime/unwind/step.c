@@ -20,7 +20,7 @@ static enum step arrive(struct position *at, uintptr_t old_stack_pointer, bool i
     return STEP_CALLER;
 }
 
-static enum step step_by_table(struct position *at, const struct loaded *loaded, uint32_t offset)
+static enum step step_by_table(struct position *at, const struct loaded *loaded, rule how)
 {
     uintptr_t address = at->registers.value[PROGRAM_COUNTER] - at->is_return;
     uintptr_t stack_pointer = at->registers.value[STACK_POINTER];
@@ -28,9 +28,15 @@ static enum step step_by_table(struct position *at, const struct loaded *loaded,
     struct cfi_row row;
     struct fde fde;
 
-    if (!eh_frame_parse(&tables, tables.start + offset, &fde) || !cfi_row_at(&fde, address, &row) ||
-        !cfi_apply(&fde, &row, &at->registers, &at->memory))
+    if (!eh_frame_parse(&tables, tables.start + (uint32_t)rule_offset(how), &fde) ||
+        !cfi_row_at(&fde, address, &row) || !cfi_apply(&fde, &row, &at->registers, &at->memory))
         return STEP_LOST;
+    /* No save can be trusted, and the return address only while it still fits this function. */
+    if (rule_kind(how) == RULE_THROWING) {
+        if (!follows_call_to(at->registers.value[PROGRAM_COUNTER], fde.code_start, &at->memory))
+            return STEP_LOST;
+        at->registers.known = ALWAYS_KNOWN;
+    }
     return arrive(at, stack_pointer, !fde.is_signal_frame);
 }
 
@@ -70,12 +76,16 @@ static enum step step_by_frame_pointer(struct position *at)
     for (uintptr_t address = bottom; address < frame; address += WORD_BYTES)
         if (!memory_read(&at->memory, address, &word) || is_return_into_object(word, &at->memory))
             return STEP_LOST;
+    return step_simple(
+        at, rule_make(RULE_TRACED, FRAME_POINTER, 2 * WORD_BYTES, rule_frame_pointer_saves()));
+}
 
-    uint32_t saves = 0;
+static enum step step_without_stack_pointer(struct position *at, rule how)
+{
+    enum step step = step_simple(at, how);
 
-    for (unsigned i = 0; i < CALLEE_SAVED_COUNT; i++)
-        saves |= (callee_saved_register(i) == FRAME_POINTER ? 1U : SAVE_LOST) << i * SAVE_BITS;
-    return step_simple(at, rule_make(RULE_TRACED, FRAME_POINTER, 2 * WORD_BYTES, saves));
+    at->registers.known &= ~(1U << STACK_POINTER);
+    return step;
 }
 
 enum step step_by_rule(struct position *at, rule how, const struct loaded *loaded)
@@ -83,18 +93,22 @@ enum step step_by_rule(struct position *at, rule how, const struct loaded *loade
     const uint64_t *value = at->registers.value;
     bool has_base = register_known(&at->registers, rule_base(how));
 
-    at->is_guess |= rule_kind(how) == RULE_TRACED || rule_kind(how) == RULE_UNKNOWN;
+    at->is_guess |= rule_kind(how) == RULE_TRACED || rule_kind(how) == RULE_TRACED_NO_STACK ||
+                    rule_kind(how) == RULE_UNKNOWN;
     switch (rule_kind(how)) {
     case RULE_SIMPLE:
     case RULE_TRACED:
         return step_simple(at, how);
+    case RULE_TRACED_NO_STACK:
+        return step_without_stack_pointer(at, how);
     case RULE_TABLE:
-        return loaded ? step_by_table(at, loaded, rule_offset(how)) : STEP_LOST;
+    case RULE_THROWING:
+        return loaded ? step_by_table(at, loaded, how) : STEP_LOST;
     case RULE_ROOT:
     case RULE_COROUTINE_ROOT:
         return STEP_ROOT;
     case RULE_SIGNAL_RETURN:
-        return step_into_context(at, value[STACK_POINTER], false);
+        return has_base ? step_into_context(at, value[rule_base(how)], false) : STEP_LOST;
     case RULE_CONTEXT_SWITCH:
         /* The context may be a new one, which starts at a function and not after a call. */
         return has_base ? step_into_context(at, value[rule_base(how)], false) : STEP_LOST;

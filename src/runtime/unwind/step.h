@@ -16,7 +16,7 @@ struct position {
 
 enum step { STEP_CALLER, STEP_ROOT, STEP_LOST };
 
-/* For RULE_SIMPLE and RULE_TRACED. */
+/* For RULE_SIMPLE and the traced rules. */
 __attribute__((always_inline)) static inline enum step step_simple(struct position *at, rule simple)
 {
     struct registers *registers = &at->registers;
@@ -31,7 +31,7 @@ __attribute__((always_inline)) static inline enum step step_simple(struct positi
     if (cfa <= registers->value[STACK_POINTER] ||
         !memory_read(&at->memory, return_slot, &registers->value[PROGRAM_COUNTER]))
         return STEP_LOST;
-    known &= CALLEE_SAVED | ALWAYS_KNOWN;
+    known = (known & CALLEE_SAVED) | ALWAYS_KNOWN;
     for (unsigned i = 0; saves; i++, saves >>= SAVE_BITS) {
         unsigned number = callee_saved_register(i), save = saves & SAVE_LOST;
 

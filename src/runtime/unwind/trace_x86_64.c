@@ -1,7 +1,6 @@
 #include "runtime/unwind/trace_x86_64.h"
 
 #include "runtime/unwind/decode_x86_64.h"
-#include "runtime/unwind/registers_x86_64.h"
 
 enum { GENERAL_REGISTERS = 16, MAX_PATHS = 16, CALL_ALIGNMENT = 16, BRANCH_BITS = 512 };
 
@@ -201,15 +200,16 @@ static enum outcome follow(struct path *path, const struct instruction *instruct
     unsigned opcode = instruction->opcode, operation = instruction->reg & 7;
 
     path->pc += instruction->length;
-    if (opcode == 0xc3)
+    if (opcode == 0xc2) /* drops arguments too */
+        path->value[RSP] = unknown;
+    if (opcode == 0xc2 || opcode == 0xc3)
         return RETURNED;
     /* A jump through the GOT is a tail call; any other may be a switch. */
     if (opcode == 0xff && operation == 4)
         return instruction->base == BASE_RIP ? RETURNED : DEAD_END;
-    /* Other returns, traps, far transfers, and the zeros that pad code. */
-    if (opcode == 0xc2 || (opcode >= 0xca && opcode <= 0xcf) || opcode == 0xf4 ||
-        opcode == OPCODE_0F + 0x0b || opcode == OPCODE_0F + 0xb9 ||
-        (opcode == 0xff && operation > 2 && operation != 6) ||
+    /* Traps, far transfers, and the zeros that pad code. */
+    if ((opcode >= 0xca && opcode <= 0xcf) || opcode == 0xf4 || opcode == OPCODE_0F + 0x0b ||
+        opcode == OPCODE_0F + 0xb9 || (opcode == 0xff && operation > 2 && operation != 6) ||
         (opcode == 0 && instruction->length == 2 && instruction->reg == 0 &&
          instruction->base == 0))
         return DEAD_END;
@@ -234,9 +234,12 @@ static rule rule_at_return(const struct path *path)
     struct value cfa = plus(path->value[RSP], WORD_BYTES), at_call = path->stack_at_call;
     uint32_t saves = 0;
 
-    /* As after realigning the stack, when the frame pointer does not lead to the caller's frame. */
+    /* The function has realigned its stack, or drops its arguments as V8's code does. */
     if (cfa.form != SUM)
-        return rule_of_kind(RULE_LOST);
+        return same(path->value[RBP], (struct value){.form = LOADED, .base = RBP})
+                   ? rule_make(RULE_TRACED_NO_STACK, RBP, 2 * WORD_BYTES,
+                               rule_frame_pointer_saves())
+                   : rule_of_kind(RULE_LOST);
     if (cfa.base == RSP && cfa.offset < WORD_BYTES)
         return rule_of_kind(RULE_UNKNOWN);
     /* A path that ran on past a call that never returns, into the next function, is a word off. */
@@ -257,12 +260,14 @@ static rule rule_at_return(const struct path *path)
     return rule_make(RULE_TRACED, cfa.base, cfa.offset, saves);
 }
 
+/* The kinds of rule that a path can give are declared from the best to the worst. */
 rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget)
 {
     uint64_t turns[BRANCH_BITS / 64] = {0};
     rule found = rule_of_kind(RULE_UNKNOWN);
 
-    for (unsigned tried = 0; tried < MAX_PATHS && rule_kind(found) != RULE_TRACED; tried++) {
+    for (unsigned tried = 0; tried < MAX_PATHS && rule_kind(found) > RULE_TRACED_NO_STACK;
+         tried++) {
         struct path path = {.pc = pc};
         struct instruction instruction;
         enum outcome outcome = GO_ON;
@@ -277,7 +282,7 @@ rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsign
 
         rule reached = outcome == RETURNED ? rule_at_return(&path) : found;
 
-        if (rule_kind(reached) != RULE_UNKNOWN)
+        if (rule_kind(reached) < rule_kind(found))
             found = reached;
     }
     return found;

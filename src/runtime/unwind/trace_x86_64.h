@@ -6,7 +6,7 @@
 
 #include "runtime/unwind/rule.h"
 
-/* Gives RULE_TRACED, RULE_LOST or RULE_UNKNOWN. Takes the instructions read from `budget`. */
+/* Gives a traced rule, RULE_LOST or RULE_UNKNOWN. Takes the instructions read from `budget`. */
 rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget);
 
 #endif

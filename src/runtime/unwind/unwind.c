@@ -4,7 +4,8 @@
 #include "runtime/unwind/step.h"
 
 enum {
-    RULE_SET_BITS = 12, /* 16384 rules in 256 KiB */
+    FIRST_SET_BITS = 8, /* 1024 rules in 16 KiB */
+    LAST_SET_BITS = 14,
     RECENT_OBJECTS = 4,
     GENERATED_TRACE_BUDGET = 512, /* instructions a walk; generated code changes, so no caching */
     /* A walk must take less time than there is between two samples. */
@@ -15,14 +16,20 @@ enum {
 };
 
 /* From a frame to its rule. A return address and an interrupted instruction are judged apart. */
-static struct pair_set rules[1 << RULE_SET_BITS];
+static struct pair_set rules[1 << LAST_SET_BITS];
 static const uint64_t interrupted_key = 1ULL << 47;
+
+/* The part in use grows with the misses, so that a small program pays for few pages. The rules
+ * that growth leaves in the wrong set are merely worked out again. */
+static atomic_uint set_bits = FIRST_SET_BITS, misses;
 
 struct walk {
     struct position at;
     struct loaded recent[RECENT_OBJECTS];
     unsigned objects_met;
     unsigned trace_budget;
+    raw_frame generated_key; /* the latest generated frame, for recursion to find again */
+    rule generated_rule;
 };
 
 /* Each object is checked against the loader once a walk. NULL for generated code. */
@@ -45,19 +52,34 @@ static raw_frame frame_in(const struct loaded *loaded, uintptr_t address)
                   : raw_frame_make(RAW_OBJECT_NONE, address);
 }
 
+static void count_miss(void)
+{
+    unsigned bits = set_bits;
+
+    if (bits < LAST_SET_BITS && ++misses > (unsigned)PAIR_WAYS << bits)
+        set_bits = bits + 2;
+}
+
 static rule find_rule(struct walk *walk, const struct loaded *loaded, raw_frame frame)
 {
     struct position *at = &walk->at;
     uintptr_t pc = at->registers.value[PROGRAM_COUNTER];
     uint64_t key = at->is_return ? frame : frame | interrupted_key;
-    struct pair_set *set = pair_set_of(rules, RULE_SET_BITS, key);
+    struct pair_set *set =
+        pair_set_of(rules, atomic_load_explicit(&set_bits, memory_order_relaxed), key);
     rule found;
 
-    if (!loaded)
-        return rule_for_generated(pc, at->is_return, &at->memory, &walk->trace_budget);
+    if (!loaded) {
+        if (key != walk->generated_key)
+            walk->generated_rule =
+                rule_for_generated(pc, at->is_return, &at->memory, &walk->trace_budget);
+        walk->generated_key = key;
+        return walk->generated_rule;
+    }
     if (!pair_get(set, key, &found)) {
         found = rule_for_object(loaded, pc, at->is_return, &at->memory);
         pair_put(set, key, found);
+        count_miss();
     }
     return found;
 }
@@ -108,6 +130,8 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
     memory_init(&at->memory, stack, at->registers.value[STACK_POINTER]);
     at->is_return = at->is_guess = false;
     at->jumps = walk->objects_met = 0;
+    walk->generated_key = 0;
+    walk->generated_rule = rule_of_kind(RULE_NOT_A_CALL_SITE);
     walk->trace_budget = GENERATED_TRACE_BUDGET;
     for (; step == STEP_CALLER && count < MAX_FRAMES_WALKED; skip = false) {
         uintptr_t address = at->registers.value[PROGRAM_COUNTER] - at->is_return;

@@ -8,6 +8,8 @@ import pytest
 from harness import Compiler, Sonde
 from users import USERS, User, install
 
+pytest.register_assert_rewrite("profiles")
+
 
 @pytest.fixture
 def sonde(tmp_path):

@@ -3,7 +3,6 @@ the direction of includes between folders."""
 
 import graphlib
 import re
-from pathlib import Path
 
 import pytest
 
@@ -21,13 +20,15 @@ MAY_INCLUDE = {
     "common/isa": [],
     "runtime": ["common/stream"],
     "preload": ["common/stream", "runtime"],
-    "tool/launch": ["common/stream"],
     "tool/result": [],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
     "tool/views": ["common/isa", "tool/result"],
     "tool/render": ["tool/views", "tool/result"],
-    "tool/cli": ["common/stream", "common/isa", "tool/launch", "tool/ingest", "tool/result",
-                 "tool/views", "tool/render"],
+    "tool/annotate": ["common/isa", "tool/result", "tool/views", "tool/render"],
+    "tool/launch": ["common/stream", "tool/ingest", "tool/result", "tool/render"],
+    "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
+    "tool/cli": ["common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
+                 "tool/annotate", "tool/launch", "tool/doctor"],
 }
 
 
@@ -51,10 +52,18 @@ def needed(file):
     return set(re.findall(r"\(NEEDED\).*\[(.+)\]", dynamic_section(file)))
 
 
-def symbols(file, which):
-    """Dynamic symbols, without their versions; the names of versions are left out."""
-    lines = run(["nm", "--dynamic", "--portability", which, file]).stdout.splitlines()
-    return {line.split()[0].split("@")[0] for line in lines if line.split()[1] != "A"}
+def symbols(file, section):
+    """The visible dynamic symbols whose section matches, without their versions."""
+    table = run(["readelf", "--wide", "--dyn-syms", file]).stdout
+    return set(re.findall(rf"(?:DEFAULT|PROTECTED) +{section} ([^@\s]+)", table))
+
+
+def exports(file):
+    return symbols(file, r"\d+")
+
+
+def imports(file):
+    return symbols(file, "UND")
 
 
 @pytest.fixture(params=LIBRARIES, ids=lambda path: path.name)
@@ -83,8 +92,8 @@ def test_library_exports_only_its_own_names_and_those_it_interposes(library):
     allowed = set()
     if "preload" in library.name:
         libc = run(["gcc", "-print-file-name=libc.so.6"]).stdout.strip()
-        allowed = symbols(Path(libc), "--defined-only")
-    exported = symbols(library, "--defined-only")
+        allowed = exports(libc)
+    exported = exports(library)
     assert exported
     assert {name for name in exported - allowed if not name.startswith("sonde_")} == set()
 
@@ -92,7 +101,7 @@ def test_library_exports_only_its_own_names_and_those_it_interposes(library):
 def test_library_never_calls_the_loader_from_a_signal_handler(library):
     # Lazy binding and the dynamic model of thread-local storage both would.
     assert re.search(r"\(FLAGS(_1)?\).*NOW", dynamic_section(library))
-    assert "__tls_get_addr" not in symbols(library, "--undefined-only")
+    assert "__tls_get_addr" not in imports(library)
 
 
 def test_library_leaves_the_stack_not_executable(library):
@@ -106,7 +115,7 @@ def test_runtime_stays_loaded():
 
 def test_runtime_never_ends_the_program():
     enders = {"exit", "_exit", "_Exit", "abort", "__assert_fail", "err", "errx", "error"}
-    assert symbols(RUNTIME, "--undefined-only") & enders == set()
+    assert imports(RUNTIME) & enders == set()
 
 
 def test_command_does_not_load_the_runtime():

@@ -110,7 +110,7 @@ static void test_a_huge_call_tree_is_cut_and_still_adds_up(void **state)
     sqlite3 *db = save_and_open(&profile);
 
     (void)state;
-    assert_in_range(query(db, "SELECT count(parent_id) FROM calltree"), 1000, TOTALS_MOST_CALLS);
+    assert_in_range(query(db, "SELECT count(parent_id) FROM calltree"), 200, TOTALS_MOST_CALLS);
     assert_true(query(db, "SELECT total(omitted_cpu_s) FROM calltree") > 0);
     check_sums(db, profile.run.cpu_ns);
     sqlite3_close(db);

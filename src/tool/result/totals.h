@@ -5,7 +5,7 @@
 #include "tool/result/profile.h"
 
 /* Bounds what the call tree adds to a file, however varied the stacks are. */
-enum { TOTALS_MOST_CALLS = 10000 };
+enum { TOTALS_MOST_CALLS = 2000 };
 
 struct self_cost {
     uint64_t ns, kernel_ns, samples;

@@ -1,0 +1,36 @@
+"""A recorded result, read by the plain sqlite3 shell as its manual page describes."""
+
+import json
+import re
+
+import pytest
+
+from harness import ROOT, run
+
+
+def query(sonde, sql):
+    shell = run(["sqlite3", "-json", "-readonly", "run.sonde", sql], cwd=sonde.folder)
+    return json.loads(shell.stdout)
+
+
+def test_sql_agrees_with_the_report_and_the_manual(sonde, compiler):
+    sonde.record(compiler("annotated.c"))
+    report = sonde.view("functions")
+    for key in "self_cpu_s", "total_cpu_s":
+        stored = query(sonde, f"SELECT name, object, {key} FROM functions")
+        assert {(row["name"], row["object"]): row[key] for row in stored if row[key]} == (
+            pytest.approx({(row["name"], row["object"] or ""): row[key]
+                           for row in report["rows"] if row[key]}))
+    stored, = query(sonde, "SELECT * FROM run")
+    for key in "wall_s", "cpu_s", "attributed_cpu_s", "samples", "asked_hz", "exit_status":
+        assert stored[key] == pytest.approx(report["summary"][key])
+    heaviest, = query(sonde, "SELECT stack FROM stacks ORDER BY cpu_s DESC LIMIT 1")
+    assert heaviest["stack"].endswith(";main;work")
+
+    manual = (ROOT / "docs" / "result-file.md").read_text().split("## Saving")[0]
+    documented = {view: re.findall(r"`(\w+)`", columns) for view, columns
+                  in re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", manual, re.M)}
+    assert documented == {
+        view["name"]: [column["name"] for column
+                       in query(sonde, f"PRAGMA table_info({view['name']})")]
+        for view in query(sonde, "SELECT name FROM sqlite_schema WHERE type = 'view'")}

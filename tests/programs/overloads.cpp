@@ -1,7 +1,8 @@
 // Two functions of one name; the one that takes a double runs three times as long.
 #include "burn.h"
 
-namespace grid {
+namespace grid
+{
 NAMED void step(int)
 {
     BURN(40 * MS);

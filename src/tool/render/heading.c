@@ -39,7 +39,7 @@ static void print_command(const struct terminal *terminal, const struct run *run
     /* A long path gives up its folders before the line gives up its arguments. */
     char *slash = memrchr(plain, '/', strcspn(plain, " "));
     bool skips_folders = fit_width(plain) > room && slash && slash - plain > 3 && *plain != '\'';
-    char *shown = skips_folders ? memcpy(slash - 3, "...", 3) : plain;
+    char *shown = skips_folders ? memset(slash - 3, '.', 3) : plain;
 
     fit_cut_end(shown, room);
     terminal_label(terminal, "Command", COLOUR_FAINT);

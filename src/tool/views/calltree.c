@@ -105,6 +105,7 @@ static void grow(struct tree *tree)
     struct cost *subtrees = tally_subtrees(tree->request->selection);
     struct position *positions = alloc_array(profile->stacks.count, sizeof *positions);
 
+    VEC_RESERVE(&tree->nodes, 1);
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
         uint32_t parent = profile->stacks.items[stack].parent;
 

@@ -161,8 +161,8 @@ def test_a_process_and_a_time_can_be_chosen(subject):
 def test_sort_and_limit(subject):
     rows = subject.view()["rows"]
     assert subject.view("functions", "--limit", "2")["rows"] == rows[:2]
-    assert list(by_name(subject.view("functions", "--sort", "name"))) == sorted(by_name({
-        "rows": rows}))
+    names = [row["name"] for row in subject.view("functions", "--sort", "name")["rows"]]
+    assert names == sorted(row["name"] for row in rows)
     totals = [row["total_cpu_s"] for row in subject.view("functions", "--sort", "total")["rows"]]
     assert totals == sorted(totals, reverse=True)
     assert f"{len(rows) - 2} more rows" in subject("report", "--limit", "2").stdout

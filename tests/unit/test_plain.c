@@ -75,7 +75,7 @@ static void assert_printable_utf8(iconv_t decoder, char *text)
 
 static void any_bytes_come_out_printable_and_can_be_cut(void **state)
 {
-    static void (*const cuts[])(char *, size_t) = {fit_cut_end, fit_cut_start, fit_cut_name};
+    static void (*const cuts[])(char *, size_t) = {fit_cut_end, fit_cut_name};
     static const char *const parts[] = {"<", ">", "\xe6\x97\xa5", "\xcc\x81", "\xe2\x80", "ab"};
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
     uint64_t seed = 1;
@@ -93,7 +93,7 @@ static void any_bytes_come_out_printable_and_can_be_cut(void **state)
         size_t width = random_below(&seed, 30);
 
         assert_printable_utf8(decoder, plain);
-        cuts[round % 3](plain, width);
+        cuts[round % 2](plain, width);
         assert_printable_utf8(decoder, plain);
         assert_true(fit_width(plain) <= width);
         free(plain);
@@ -111,8 +111,8 @@ static void cuts_keep_what_tells_names_apart(void **state)
     assert_string_equal(name, "std::vector<..>::push_back");
     fit_cut_name(operator, 17);
     assert_string_equal(operator, "geome..:operator<");
-    fit_cut_start(path, 11);
-    assert_string_equal(path, "..name.c:12");
+    fit_cut_name(path, 11);
+    assert_string_equal(path, "lon..e.c:12");
     fit_cut_end(command, 10);
     assert_string_equal(command, "make all..");
     assert_int_equal(fit_width("\xe6\x97\xa5o\xcc\x81"), 3); /* a wide one, and an accent */

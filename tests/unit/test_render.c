@@ -79,6 +79,7 @@ static void the_first_screen_reads_as_designed(void **state)
     (void)state;
     p.stacks.items[3].parent = NONE;
     p.functions.items[3] = (struct function){"[rest]", "", "", 0, NONE, 0, FUNCTION_REMAINDER};
+    p.frames.items[3] = (struct frame){3, NONE, 0};
     add_samples(&p, 2, 300, 0);
     add_samples(&p, 1, 140, 0);
     add_samples(&p, 1, 50, SAMPLE_KERNEL);
@@ -92,14 +93,14 @@ static void the_first_screen_reads_as_designed(void **state)
                         "\n"
                         "Command  ./app 'it'\\''s big'  (exit status 3)\n"
                         "Time     1.00 s wall, 1.00 s CPU (1.00 cores) in 1 thread\n"
-                        "CPU      98.0% explained by call stacks; 900 ms user, 100 ms kernel\n"
+                        "CPU      98.0% explained by call stacks; 880 ms user, 100 ms kernel\n"
                         "Samples  490 at 490 Hz (500 asked) from perf\n"
                         "Lost     stream full: 1,200\n"
                         "\n"
-                        " Self  User s  Kernel s  Total  Function  Hottest line\n"
-                        "60.0%   0.600     0.000  60.0%  f2        app.c:25\n"
-                        "38.0%   0.280     0.100  98.0%  f1        app.c:15\n"
-                        " 2.0%   0.020     0.000   2.0%  [rest]\n"
+                        " Self  User s  Kernel s  Other s  Total  Function  Hottest line\n"
+                        "60.0%   0.600     0.000    0.000  60.0%  f2        app.c:25\n"
+                        "38.0%   0.280     0.100    0.000  98.0%  f1        app.c:15\n"
+                        " 2.0%   0.000     0.000    0.020   2.0%  [rest]\n"
                         "\n"
                         "Note     A note.\n"
                         "Result   my run.sonde (holds source and machine code)\n"
@@ -146,15 +147,37 @@ static void deep_trees_stay_readable(void **state)
     add_samples(&direct, 199999, 1, 0);
     add_samples(&mutual, 8999, 1, 0);
     add_samples(&distinct, 7999, 1, 0);
-    assert_holds(report_of(&direct, "calltree", FORMAT_TEXT), "f0 (recursive to depth 200000)");
+    assert_holds(report_of(&direct, "calltree", FORMAT_TEXT), "f0        app.c:1     to depth 200000");
     assert_holds(report_of(&direct, "functions", FORMAT_JSON), "\"total_cpu_s\": 0.002,");
-    assert_holds(report_of(&mutual, "calltree", FORMAT_TEXT), "f2 (recursive to depth 9000)");
+    assert_holds(report_of(&mutual, "calltree", FORMAT_TEXT), "f2      app.c:21    to depth 9000");
     assert_holds(report_of(&distinct, "calltree", FORMAT_TEXT), "[7988 more calls]");
     assert_holds(printed, "f7999");
     assert_true(strlen(printed) < 2000);
     profile_free(&direct);
     profile_free(&mutual);
     profile_free(&distinct);
+}
+
+static void branches_are_drawn(void **state)
+{
+    static const uint32_t parents[] = {NONE, 0, 1, 2, 2, 1};
+    struct profile p = chain_profile(6, 6);
+
+    (void)state;
+    p.objects.items[0].name = "";
+    for (uint32_t i = 0; i < 6; i++) {
+        p.stacks.items[i].parent = parents[i];
+        p.functions.items[i].file = NONE;
+        add_samples(&p, i, i < 3 ? 0 : 8 - i, 0);
+    }
+    assert_holds(report_of(&p, "calltree", FORMAT_TEXT),
+                 "100.0%   0.024     0.000   0.0%  f0\n"
+                 "100.0%   0.024     0.000   0.0%   f1\n"
+                 " 75.0%   0.018     0.000   0.0%   |-f2\n"
+                 " 41.7%   0.010     0.000  41.7%   | |-f3\n"
+                 " 33.3%   0.008     0.000  33.3%   | `-f4\n"
+                 " 25.0%   0.006     0.000  25.0%   `-f5\n");
+    profile_free(&p);
 }
 
 static void estimates_are_labelled(void **state)
@@ -209,6 +232,7 @@ int main(void)
         cmocka_unit_test(the_first_screen_sums_what_it_leaves_out),
         cmocka_unit_test(any_first_screen_fits_and_is_plain),
         cmocka_unit_test(deep_trees_stay_readable),
+        cmocka_unit_test(branches_are_drawn),
         cmocka_unit_test(estimates_are_labelled),
         cmocka_unit_test(exec_adds_no_process_or_thread),
         cmocka_unit_test(numbers_are_exact_for_programs_and_short_for_people),

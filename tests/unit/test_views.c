@@ -132,7 +132,8 @@ static void check_row(const struct trial *trial, const struct table *table, size
             if (!counts)
                 continue;
             sums[0] += sample.weight_ns;
-            sums[sample.flags & SAMPLE_KERNEL ? 2 : 1] += sample.weight_ns;
+            sums[1] += !(sample.flags & SAMPLE_KERNEL) && sample.stack ? sample.weight_ns : 0;
+            sums[2] += sample.flags & SAMPLE_KERNEL ? sample.weight_ns : 0;
             sums[3] += sample.flags & SAMPLE_ESTIMATE ? sample.weight_ns : 0;
             sums[4] += !(sample.flags & SAMPLE_DERIVED);
         }
@@ -323,7 +324,8 @@ static void check_tasks(const struct trial *trial, bool by_process)
         assert_int_equal(cell_at(&table, row, "attributed_cpu_s").whole, attributed);
         assert_int_equal(cell_at(&table, row, "kernel_s").whole, kernel);
     }
-    assert_int_equal(column_sum(&table, "user_s") + column_sum(&table, "kernel_s"),
+    assert_int_equal(column_sum(&table, "user_s") + column_sum(&table, "kernel_s") +
+                         column_sum(&table, "other_s"),
                      selected_ns(trial));
     table_free(&table);
 }

@@ -33,33 +33,35 @@ static void print_heading(const struct screen *screen)
     fputc('\n', screen->terminal.out);
 }
 
-/* Keeps the hottest rows that have time of their own, and adds one for all the others. */
-static void keep_hottest(struct table *table, const struct selection *selection)
+/* Keeps the hottest rows, and sums the others in one. What would read 0.0% is left out. */
+static void keep_hottest(struct table *table, uint64_t all_ns)
 {
-    size_t self = table->sort_column, name = table_find_column(table, "name"), busy = 0;
-    size_t total = table_find_column(table, "total_percent");
+    size_t self = table->sort_column, count = table->rows.count, kept = 0, others = 0;
+    int64_t least_ns = (int64_t)(all_ns / 2000) + 1;
 
-    for (size_t row = 0; row < table->rows.count; row++)
-        busy += table_cells(table, row)[self].whole > 0;
-    table_arrange(table, busy);
-    if (busy <= MOST_FUNCTIONS + 1)
-        return;
+    table_arrange(table, 0);
+    while (kept < count && kept < MOST_FUNCTIONS &&
+           table_cells(table, kept)[self].whole >= least_ns)
+        kept++;
+    while (kept + others < count && table_cells(table, kept + others)[self].whole > 0)
+        others++;
     union cell *rest = table_add_row(table, NONE);
     for (size_t i = 0; i < table->columns.count; i++) {
         if (table->columns.items[i].type != COLUMN_SECONDS)
             continue;
         rest[i].whole = 0;
-        for (size_t row = MOST_FUNCTIONS; row < busy; row++)
+        for (size_t row = kept; row < kept + others; row++)
             rest[i].whole += table_cells(table, row)[i].whole;
     }
     rest[table_find_column(table, "self_percent")] =
-        cell_percent((uint64_t)rest[self].whole, selection->total.ns);
-    rest[total] = CELL_ABSENT;
-    rest[name] = cell_text(arena_format(&table->text, "(%s more functions)",
-                                        number_count(busy - MOST_FUNCTIONS).text));
-    memcpy(table_cells(table, MOST_FUNCTIONS), rest, table->columns.count * sizeof *rest);
-    table->rows.items[MOST_FUNCTIONS].style = ROW_FAINT;
-    table->rows.count = MOST_FUNCTIONS + 1;
+        cell_percent((uint64_t)rest[self].whole, all_ns);
+    rest[table_find_column(table, "name")] =
+        cell_text(arena_format(&table->text, "(%s more functions)", number_count(others).text));
+    table->rows.count = kept + (rest[self].whole >= least_ns);
+    if (others > 1) {
+        memcpy(table_cells(table, kept), rest, table->columns.count * sizeof *rest);
+        table->rows.items[kept].style = ROW_FAINT;
+    }
 }
 
 static void print_functions(const struct screen *screen)
@@ -69,7 +71,7 @@ static void print_functions(const struct screen *screen)
     if (!screen->summary.attributed_ns)
         return;
     view_functions(&(struct view_request){.selection = screen->selection}, &table);
-    keep_hottest(&table, screen->selection);
+    keep_hottest(&table, screen->selection->total.ns);
     render_text(&screen->terminal, &table);
     fputc('\n', screen->terminal.out);
     table_free(&table);
@@ -172,7 +174,7 @@ static void print_next(const struct screen *screen)
     suggest(screen, "", "report", "--view calltree");
     if (summary->threads > 1)
         suggest(screen, "", "report",
-                summary->processes > 1 ? "--view processes" : "--view threads");
+                summary->threads > summary->processes ? "--view threads" : "--view processes");
     free(name);
 }
 

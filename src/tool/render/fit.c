@@ -74,11 +74,6 @@ void fit_cut_end(char *plain, size_t width)
     cut(plain, width, width - DOTS);
 }
 
-void fit_cut_start(char *plain, size_t width)
-{
-    cut(plain, width, 0);
-}
-
 static void drop_template_arguments(char *name)
 {
     for (char *open = strchr(name, '<'); open; open = strchr(open + 1, '<')) {

@@ -1,6 +1,7 @@
 /* A table as aligned text: the measures, then the labels. */
 #include "common/base/alloc.h"
 #include "tool/render/fit.h"
+#include "tool/render/indents.h"
 #include "tool/render/number.h"
 #include "tool/render/plain.h"
 #include "tool/render/render.h"
@@ -10,8 +11,6 @@
 
 enum {
     GAP = 2,
-    INDENT = 1,        /* columns for a level of a tree */
-    MOST_LEVELS = 24,  /* deeper rows start again from the left, behind their depth */
     LEAST_WIDTH = 10,  /* no label is cut to less */
     MOST_PADDING = 56, /* where nothing is cut, a longer label pushes its neighbours aside */
 };
@@ -24,6 +23,7 @@ struct shown_column {
 struct layout {
     const struct terminal *terminal;
     const struct table *table;
+    struct indents indents;
     VEC(struct shown_column) columns;
 };
 
@@ -37,11 +37,9 @@ static bool is_shown(const struct table *table, size_t index)
 {
     const struct column *column = &table->columns.items[index];
 
-    for (size_t row = 0; column->title && row < table->rows.count; row++) {
-        union cell cell = table_cells(table, row)[index];
-        if (!cell_is_absent(cell) && (cell.whole || !column->optional))
+    for (size_t row = 0; column->title && row < table->rows.count; row++)
+        if (!cell_is_absent(table_cells(table, row)[index]))
             return true;
-    }
     return false;
 }
 
@@ -58,56 +56,87 @@ static char *cell_as_text(enum column_type type, union cell cell)
     return plain;
 }
 
-struct indent {
-    char text[INDENT * MOST_LEVELS + 16];
-};
-
-static struct indent indent_of(const struct table *table, size_t row, size_t column)
+static const char *indent_of(const struct layout *layout, const struct shown_column *shown,
+                             size_t row)
 {
-    uint32_t depth = table->rows.items[row].depth, level = depth % MOST_LEVELS;
-    struct indent indent = {""};
-
-    if (!table->is_tree || column != table->tree_column)
-        return indent;
-    int used = depth == level ? 0 : snprintf(indent.text, 16, "+%u ", depth - level);
-    memset(indent.text + used, ' ', (size_t)level * INDENT);
-    return indent;
+    return layout->table->is_tree && shown->index == layout->table->tree_column
+               ? layout->indents.by_row[row]
+               : "";
 }
 
-static size_t natural_width(const struct table *table, size_t index)
+/* Whether a label may run on over the columns to its right, because they are blank in this row. */
+static bool may_run_on(const struct layout *layout, const struct shown_column *shown, size_t row)
 {
-    const struct column *column = &table->columns.items[index];
-    size_t widest = strlen(column->title);
+    const struct shown_column *last = VEC_LAST(&layout->columns);
 
-    for (size_t row = 0; row < table->rows.count; row++) {
-        char *text = cell_as_text(column->type, table_cells(table, row)[index]);
-        size_t width = strlen(indent_of(table, row, index).text) + fit_width(text);
+    for (const struct shown_column *next = shown + 1; next <= last; next++)
+        if (!cell_is_absent(table_cells(layout->table, row)[next->index]))
+            return false;
+    return shown != last && holds_words(shown->column);
+}
 
-        widest = width > widest ? width : widest;
-        free(text);
+static void measure_columns(struct layout *layout)
+{
+    VEC_EACH(shown, &layout->columns) {
+        shown->width = strlen(shown->column->title);
+        for (size_t row = 0; row < layout->table->rows.count; row++) {
+            if (may_run_on(layout, shown, row))
+                continue;
+            char *text =
+                cell_as_text(shown->column->type, table_cells(layout->table, row)[shown->index]);
+            size_t width = strlen(indent_of(layout, shown, row)) + fit_width(text);
+
+            shown->width = width > shown->width ? width : shown->width;
+            free(text);
+        }
     }
-    return widest;
 }
 
-/* Takes from the widest labels until the line fits, but leaves the first twice the others' room. */
+/* Where a column starts; for the one past the last, where a further one would. */
+static size_t start_of(const struct layout *layout, size_t place)
+{
+    size_t start = 0;
+
+    for (size_t i = 0; i < place; i++)
+        start += layout->columns.items[i].width + GAP;
+    return start;
+}
+
+static bool is_too_wide(const struct layout *layout)
+{
+    return start_of(layout, layout->columns.count) > layout->terminal->width + GAP;
+}
+
+static void drop_spare_columns(struct layout *layout)
+{
+    for (size_t i = 0; i < layout->columns.count && is_too_wide(layout);) {
+        struct shown_column *shown = &layout->columns.items[i];
+
+        if (shown->column->is_spare) {
+            memmove(shown, shown + 1, (--layout->columns.count - i) * sizeof *shown);
+            measure_columns(layout);
+        } else {
+            i++;
+        }
+    }
+}
+
+/* Takes from the widest labels until the line fits, but leaves the first a third more room. */
 static void narrow_columns(struct layout *layout)
 {
-    size_t line = 0;
-
-    VEC_EACH(shown, &layout->columns)
-        line += shown->width + (shown == layout->columns.items ? 0 : GAP);
-    for (; line > layout->terminal->width; line--) {
+    while (is_too_wide(layout)) {
         struct shown_column *widest = NULL;
-        size_t most = 0, weight = 1;
+        size_t most = 0, weight = 3;
 
         VEC_EACH(shown, &layout->columns) {
             if (!holds_words(shown->column))
                 continue;
-            if (shown->width > LEAST_WIDTH && shown->width * weight > most) {
+            if (shown->width > LEAST_WIDTH && shown->width > strlen(shown->column->title) &&
+                shown->width * weight > most) {
                 widest = shown;
                 most = shown->width * weight;
             }
-            weight = 2;
+            weight = 4;
         }
         if (!widest)
             return;
@@ -115,25 +144,32 @@ static void narrow_columns(struct layout *layout)
     }
 }
 
-static void plan_columns(struct layout *layout)
+static struct layout plan_layout(const struct terminal *terminal, const struct table *table)
 {
-    const struct table *table = layout->table;
+    struct layout layout = {.terminal = terminal, .table = table, .indents = indents_make(table)};
 
     for (int measures = 1; measures >= 0; measures--) {
         for (size_t i = 0; i < table->columns.count; i++) {
             const struct column *column = &table->columns.items[i];
             if (column_is_measure(column) == measures && is_shown(table, i))
-                VEC_PUSH(&layout->columns,
-                         (struct shown_column){i, natural_width(table, i), column});
+                VEC_PUSH(&layout.columns, (struct shown_column){i, 0, column});
         }
     }
-    if (layout->terminal->width) {
-        narrow_columns(layout);
-        return;
+    measure_columns(&layout);
+    if (terminal->width) {
+        drop_spare_columns(&layout);
+        narrow_columns(&layout);
     }
-    VEC_EACH(shown, &layout->columns)
-        if (shown->width > MOST_PADDING)
+    VEC_EACH(shown, &layout.columns)
+        if (!terminal->width && shown->width > MOST_PADDING)
             shown->width = MOST_PADDING;
+    return layout;
+}
+
+static void free_layout(struct layout *layout)
+{
+    indents_free(&layout->indents);
+    VEC_FREE(&layout->columns);
 }
 
 /* `*owed` is the space due before the next text: it is never printed at the end of a line. */
@@ -152,20 +188,27 @@ static void print_field(const struct layout *layout, const struct shown_column *
     *owed += GAP + (at_left ? padding : 0);
 }
 
+static size_t room_for(const struct layout *layout, const struct shown_column *shown, size_t row)
+{
+    size_t start = start_of(layout, (size_t)(shown - layout->columns.items));
+
+    return may_run_on(layout, shown, row) && layout->terminal->width > start + shown->width
+               ? layout->terminal->width - start
+               : shown->width;
+}
+
 static char *field_text(const struct layout *layout, const struct shown_column *shown, size_t row)
 {
-    enum column_type type = shown->column->type;
-    char *text = cell_as_text(type, table_cells(layout->table, row)[shown->index]);
-    struct indent indent = indent_of(layout->table, row, shown->index);
-    size_t used = strlen(indent.text);
+    char *text = cell_as_text(shown->column->type, table_cells(layout->table, row)[shown->index]);
+    const char *indent = indent_of(layout, shown, row);
 
     if (layout->terminal->width && holds_words(shown->column)) {
-        size_t room = shown->width > used + LEAST_WIDTH ? shown->width - used : LEAST_WIDTH;
-        (type == COLUMN_PATH ? fit_cut_start : fit_cut_name)(text, room);
+        size_t room = room_for(layout, shown, row), used = strlen(indent);
+        fit_cut_name(text, room > used + LEAST_WIDTH ? room - used : LEAST_WIDTH);
     }
-    if (!used)
+    if (!*indent)
         return text;
-    char *indented = alloc_format("%s%s", indent.text, text);
+    char *indented = alloc_format("%s%s", indent, text);
     free(text);
     return indented;
 }
@@ -187,10 +230,9 @@ static enum colour field_colour(const struct layout *layout, const struct shown_
 
 void render_text(const struct terminal *terminal, const struct table *table)
 {
-    struct layout layout = {.terminal = terminal, .table = table};
+    struct layout layout = plan_layout(terminal, table);
     size_t owed = 0;
 
-    plan_columns(&layout);
     VEC_EACH(shown, &layout.columns)
         print_field(&layout, shown, shown->column->title, COLOUR_STRONG, &owed);
     fputc('\n', terminal->out);
@@ -203,19 +245,20 @@ void render_text(const struct terminal *terminal, const struct table *table)
         }
         fputc('\n', terminal->out);
     }
-    VEC_FREE(&layout.columns);
+    free_layout(&layout);
 }
 
 void render_text_sources(const struct terminal *terminal, const struct table *table)
 {
+    struct layout layout = plan_layout(terminal, table);
     char *sentence = NULL;
 
     for (enum source source = 0; source < SOURCE_COUNT; source++) {
         size_t listed = 0;
 
-        for (size_t i = 0; i < table->columns.count; i++) {
-            const struct column *column = &table->columns.items[i];
-            if (column->source != source || !column_is_measure(column) || !is_shown(table, i))
+        VEC_EACH(shown, &layout.columns) {
+            const struct column *column = shown->column;
+            if (column->source != source || !column_is_measure(column))
                 continue;
             if (listed++ == 0)
                 words_append(&sentence, "%s%s (", sentence ? "; " : "", source_name(source));
@@ -227,4 +270,5 @@ void render_text_sources(const struct terminal *terminal, const struct table *ta
     if (sentence)
         terminal_field(terminal, "Sources", COLOUR_FAINT, sentence);
     free(sentence);
+    free_layout(&layout);
 }

@@ -51,7 +51,7 @@ static void add_row(struct builder *builder, uint32_t function, enum relation re
                     const struct tally *tally)
 {
     static const char *const names[] = {"function", "caller", "callee"};
-    static const char *const arrows[] = {"", " <- ", " -> "};
+    static const char *const arrows[] = {"", "<- ", "-> "};
     const struct profile *profile = builder->selection->profile;
     struct table *table = builder->table;
     union cell *row = table_add_row(table, builder->rows[of]);

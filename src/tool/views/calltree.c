@@ -8,12 +8,12 @@ enum {
     CHAIN_ENDS = 6,     /* rows that stay at each end of an abridged chain */
     LEAST_ABRIDGED = 8,
 };
-enum { LABEL, RECURSIVE, DEEPEST };
+enum { RECURSIVE, DEEPEST, RECURSION };
 
 static const struct column columns[] = {
-    [LABEL] = {.title = "Function"},
     [RECURSIVE] = {.key = "recursive", .type = COLUMN_FLAG},
     [DEEPEST] = {.key = "deepest_frame", .type = COLUMN_ID},
+    [RECURSION] = {.title = "Recursion"},
 };
 
 /* A parent comes before its children. */
@@ -157,27 +157,25 @@ static uint32_t abridged_count(const struct node *node)
     return count >= LEAST_ABRIDGED ? count : 0;
 }
 
-static void fill_function(struct table *table, union cell *row, size_t place,
-                          const struct profile *profile, const struct node *node)
+static void fill_recursion(struct table *table, union cell *cells, const struct node *node)
 {
-    const char *name = profile->functions.items[node->function].name;
-
+    cells[RECURSIVE] = cell_whole(node->is_recursive);
+    cells[DEEPEST] = cell_whole(node->deepest);
     if (node->is_recursive)
-        name = arena_format(&table->text, "%s (recursive to depth %u)", name, node->deepest);
-    row[LABEL] = cell_text(name);
-    row[RECURSIVE] = cell_whole(node->is_recursive);
-    row[DEEPEST] = cell_whole(node->deepest);
-    columns_fill_place(table, row + place, profile, definition_of(profile, node->function));
+        cells[RECURSION] = cell_text(arena_format(&table->text, "to depth %u", node->deepest));
 }
 
 static void add_rows(const struct tree *tree, struct table *table)
 {
     const struct selection *selection = tree->request->selection;
     size_t place = columns_add_place(table, "Defined at");
+    size_t recursion = table_add_columns(table, columns, COUNT_OF(columns));
     struct tally_columns times = columns_add_tally(table, selection, EMPHASIS_TOTAL);
     uint32_t *rows = alloc_array(tree->nodes.count, sizeof *rows);
 
-    table->columns.items[place + PLACE_NAME].title = NULL;
+    table->is_tree = table->has_guides = true;
+    table->tree_column = place + PLACE_NAME;
+    table->columns.items[place + PLACE_TEXT].is_spare = true;
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.items[i];
         uint32_t abridged = abridged_count(node);
@@ -189,10 +187,11 @@ static void add_rows(const struct tree *tree, struct table *table)
         rows[i] = (uint32_t)table->rows.count - 1;
         columns_fill_tally(&times, row, &node->tally);
         if (abridged) {
-            row[LABEL] = cell_text(arena_format(&table->text, "[%u more calls]", abridged));
+            row[place + PLACE_NAME] = cell_text(arena_format(&table->text, "[%u more calls]", abridged));
             VEC_LAST(&table->rows)->style = ROW_FAINT;
         } else {
-            fill_function(table, row, place, selection->profile, node);
+            columns_fill_place(table, row + place, selection->profile, definition_of(selection->profile, node->function));
+            fill_recursion(table, row + recursion, node);
         }
     }
     free(rows);
@@ -205,9 +204,6 @@ void view_calltree(const struct view_request *request, struct table *table)
     grow(&tree);
     if (request->abridge)
         measure_chains(&tree);
-    table_add_columns(table, columns, COUNT_OF(columns));
-    table->is_tree = true;
-    table->tree_column = LABEL;
     add_rows(&tree, table);
     VEC_FREE(&tree.nodes);
 }

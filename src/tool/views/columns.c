@@ -3,8 +3,8 @@
 #include "common/base/alloc.h"
 #include "tool/views/lookup.h"
 
-/* A tally is two runs of these, the emphasised one first. */
-enum { PERCENT, SECONDS, USER, KERNEL, ESTIMATED, SAMPLES, COST_COLUMNS };
+/* A tally is two runs of a time and its cost columns, the emphasised one first. */
+enum { SECONDS, COST, TIME_COLUMNS = COST + COST_COLUMNS };
 
 enum source columns_time_source(const struct selection *selection)
 {
@@ -12,47 +12,64 @@ enum source columns_time_source(const struct selection *selection)
                                                                   : SOURCE_SAMPLED;
 }
 
-static void add_cost(struct table *table, enum source source, enum emphasis time, bool is_first)
+size_t columns_add_cost(struct table *table, const struct selection *selection, const char *prefix,
+                        const char *title, bool shows_parts)
 {
-    static const char *const keys[][COST_COLUMNS] = {
-        {"self_percent", "self_cpu_s", "self_user_s", "self_kernel_s", "self_estimated_s",
-         "self_samples"},
-        {"total_percent", "total_cpu_s", "total_user_s", "total_kernel_s", "total_estimated_s",
-         "total_samples"},
-    };
-    const char *const *key = keys[time];
-    const struct column columns[COST_COLUMNS] = {
-        {key[PERCENT], time == EMPHASIS_SELF ? "Self" : "Total", COLUMN_PERCENT, source, false},
-        {key[SECONDS], NULL, COLUMN_SECONDS, source, false},
-        {key[USER], is_first ? "User s" : NULL, COLUMN_SECONDS, source, false},
-        {key[KERNEL], is_first ? "Kernel s" : NULL, COLUMN_SECONDS, source, false},
-        {key[ESTIMATED], is_first ? "Estim. s" : NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, true},
-        {key[SAMPLES], NULL, COLUMN_COUNT, SOURCE_SAMPLED, false},
+    enum source source = columns_time_source(selection);
+    struct cost all = selection->total;
+    bool shows_other = shows_parts && cost_part_matters(all, all.other_ns);
+    bool shows_estimate = shows_parts && cost_part_matters(all, all.estimate_ns);
+    struct column columns[COST_COLUMNS] = {
+        {"percent", title, COLUMN_PERCENT, source, false},
+        {"user_s", shows_parts ? "User s" : NULL, COLUMN_SECONDS, source, false},
+        {"kernel_s", shows_parts ? "Kernel s" : NULL, COLUMN_SECONDS, source, false},
+        {"other_s", shows_other ? "Other s" : NULL, COLUMN_SECONDS, SOURCE_KERNEL, false},
+        {"estimated_s", shows_estimate ? "Estim. s" : NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, false},
+        {"samples", NULL, COLUMN_COUNT, SOURCE_SAMPLED, false},
     };
 
-    table_add_columns(table, columns, COST_COLUMNS);
+    for (size_t i = 0; i < COST_COLUMNS; i++)
+        columns[i].key = arena_format(&table->text, "%s%s", prefix, columns[i].key);
+    return table_add_columns(table, columns, COST_COLUMNS);
+}
+
+void columns_fill_cost(union cell *cells, struct cost cost, uint64_t all_ns)
+{
+    cells[COST_PERCENT] = cell_percent(cost.ns, all_ns);
+    cells[COST_USER] = cell_whole(cost_user_ns(cost));
+    cells[COST_KERNEL] = cell_whole(cost.kernel_ns);
+    cells[COST_OTHER] = cell_whole(cost.other_ns);
+    cells[COST_ESTIMATED] = cell_whole(cost.estimate_ns);
+    cells[COST_SAMPLES] = cell_whole(cost.samples);
+}
+
+static void add_time(struct table *table, const struct selection *selection, bool is_self,
+                     bool is_first)
+{
+    struct column seconds = {.key = is_self ? "self_cpu_s" : "total_cpu_s",
+                             .type = COLUMN_SECONDS,
+                             .source = columns_time_source(selection)};
+
+    table_add_columns(table, &seconds, 1);
+    columns_add_cost(table, selection, is_self ? "self_" : "total_", is_self ? "Self" : "Total",
+                     is_first);
 }
 
 struct tally_columns columns_add_tally(struct table *table, const struct selection *selection,
                                        enum emphasis emphasis)
 {
     struct tally_columns columns = {table->columns.count, emphasis, selection->total.ns};
-    enum source source = columns_time_source(selection);
 
-    add_cost(table, source, emphasis, true);
-    add_cost(table, source, emphasis == EMPHASIS_SELF ? EMPHASIS_TOTAL : EMPHASIS_SELF, false);
+    add_time(table, selection, emphasis == EMPHASIS_SELF, true);
+    add_time(table, selection, emphasis != EMPHASIS_SELF, false);
     table->sort_column = columns.first + SECONDS;
     return columns;
 }
 
-static void fill_cost(union cell *cells, struct cost cost, uint64_t all_ns)
+static void fill_time(union cell *cells, struct cost cost, uint64_t all_ns)
 {
-    cells[PERCENT] = cell_percent(cost.ns, all_ns);
     cells[SECONDS] = cell_whole(cost.ns);
-    cells[USER] = cell_whole(cost.ns - cost.kernel_ns);
-    cells[KERNEL] = cell_whole(cost.kernel_ns);
-    cells[ESTIMATED] = cell_whole(cost.estimate_ns);
-    cells[SAMPLES] = cell_whole(cost.samples);
+    columns_fill_cost(cells + COST, cost, all_ns);
 }
 
 void columns_fill_tally(const struct tally_columns *columns, union cell *row,
@@ -61,13 +78,13 @@ void columns_fill_tally(const struct tally_columns *columns, union cell *row,
     bool self_first = columns->emphasis == EMPHASIS_SELF;
 
     row += columns->first;
-    fill_cost(row, self_first ? tally->self : tally->total, columns->all_ns);
-    fill_cost(row + COST_COLUMNS, self_first ? tally->total : tally->self, columns->all_ns);
+    fill_time(row, self_first ? tally->self : tally->total, columns->all_ns);
+    fill_time(row + TIME_COLUMNS, self_first ? tally->total : tally->self, columns->all_ns);
 }
 
 void columns_settle_ties(const struct tally_columns *columns, struct table *table)
 {
-    table->sort_column = columns->first + COST_COLUMNS + SECONDS;
+    table->sort_column = columns->first + TIME_COLUMNS + SECONDS;
     table_arrange(table, 0);
     table->sort_column = columns->first + SECONDS;
 }
@@ -91,10 +108,10 @@ union cell columns_place_text(struct table *table, const struct profile *profile
 {
     const struct function *function = &profile->functions.items[place.function];
 
-    if (function->kind == FUNCTION_MARKER || function->kind == FUNCTION_REMAINDER)
-        return CELL_ABSENT;
     if (place.file == NONE)
-        return cell_text(profile->objects.items[function->object].name);
+        return function->kind == FUNCTION_NAMED
+                   ? cell_text(profile->objects.items[function->object].name)
+                   : CELL_ABSENT;
     const char *file = path_base(profile->files.items[place.file].path);
     return cell_text(place.line ? arena_format(&table->text, "%s:%u", file, place.line) : file);
 }

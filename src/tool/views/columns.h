@@ -9,6 +9,22 @@
 /* `estimate` if most of the selected time is one, else `sampled`. */
 enum source columns_time_source(const struct selection *selection);
 
+/* A cost as a share of the selection, its parts in seconds, and a count of samples. */
+enum cost_column {
+    COST_PERCENT,
+    COST_USER,
+    COST_KERNEL,
+    COST_OTHER,
+    COST_ESTIMATED,
+    COST_SAMPLES,
+    COST_COLUMNS,
+};
+
+/* Keys start with `prefix`. Text shows the percentage under `title`, and the parts if asked. */
+size_t columns_add_cost(struct table *table, const struct selection *selection, const char *prefix,
+                        const char *title, bool shows_parts);
+void columns_fill_cost(union cell *cells, struct cost cost, uint64_t all_ns);
+
 /* Which of a tally's two times a view is about: that one is split into user and kernel time in
  * text, stands first there, and orders the rows. */
 enum emphasis { EMPHASIS_SELF, EMPHASIS_TOTAL };
@@ -33,7 +49,7 @@ enum place_column { PLACE_NAME, PLACE_FULL_NAME, PLACE_OBJECT, PLACE_FILE, PLACE
 size_t columns_add_place(struct table *table, const char *title);
 void columns_fill_place(struct table *table, union cell *cells, const struct profile *profile,
                         struct frame place);
-/* "file.c:12", or else the name of the function's object. */
+/* "file.c:12", or else the function's object, unless its name tells that already. */
 union cell columns_place_text(struct table *table, const struct profile *profile,
                               struct frame place);
 

@@ -144,11 +144,13 @@ static void sum_samples(struct selection *selection)
         if (selection_holds(selection, sample))
             cost_add(&selection->stack_costs[sample->stack], cost_of_sample(sample));
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
-        struct cost cost = selection->stack_costs[stack];
+        struct cost *cost = &selection->stack_costs[stack];
 
-        cost_add(&selection->total, cost);
-        if (cost.ns && !selection_is_remainder(selection, stack))
-            selection->attributed_ns += cost.ns;
+        if (cost->ns && selection_is_remainder(selection, stack))
+            *cost = cost_as_remainder(*cost);
+        else
+            selection->attributed_ns += cost->ns;
+        cost_add(&selection->total, *cost);
     }
 }
 

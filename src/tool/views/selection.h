@@ -17,6 +17,7 @@ struct filter {
 struct cost {
     uint64_t ns;
     uint64_t kernel_ns, estimate_ns; /* parts of `ns` */
+    uint64_t other_ns;               /* the part that is not known to be user or kernel time */
     uint64_t samples;                /* interrupts: derived samples add only time */
 };
 
@@ -102,7 +103,26 @@ static inline void cost_add(struct cost *sum, struct cost cost)
     sum->ns += cost.ns;
     sum->kernel_ns += cost.kernel_ns;
     sum->estimate_ns += cost.estimate_ns;
+    sum->other_ns += cost.other_ns;
     sum->samples += cost.samples;
+}
+
+/* No interrupt saw a remainder, so its time is not taken for user time. */
+static inline struct cost cost_as_remainder(struct cost cost)
+{
+    cost.other_ns = cost.ns - cost.kernel_ns;
+    return cost;
+}
+
+static inline uint64_t cost_user_ns(struct cost cost)
+{
+    return cost.ns - cost.kernel_ns - cost.other_ns;
+}
+
+/* Whether a part of the cost is large enough for text to spend room on it: a hundredth. */
+static inline bool cost_part_matters(struct cost cost, uint64_t part_ns)
+{
+    return part_ns && part_ns >= cost.ns / 100;
 }
 
 static inline bool cost_is_zero(struct cost cost)

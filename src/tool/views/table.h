@@ -25,7 +25,7 @@ enum source {
 enum column_type {
     /* Labels sort upwards. As text they stand to the right of the measures. */
     COLUMN_TEXT,   /* `text` */
-    COLUMN_PATH,   /* `text` that loses its start when it must be cut */
+    COLUMN_PATH,   /* `text` that says where something is */
     COLUMN_LIST,   /* `list` */
     COLUMN_ID,     /* `whole` */
     COLUMN_FLAG,   /* `whole`: 0 or 1 */
@@ -42,7 +42,7 @@ struct column {
     const char *title; /* in text; NULL for a column that text leaves out */
     enum column_type type;
     enum source source;
-    bool optional; /* text leaves it out if it holds only zeros */
+    bool is_spare; /* text leaves it out rather than cut names on a terminal */
 };
 
 /* Text is the user's own bytes, and must outlive the table. */
@@ -70,6 +70,7 @@ struct table {
     const char *view;
     bool is_tree;
     size_t tree_column; /* the one that text indents */
+    bool has_guides;    /* text draws the branches */
     size_t sort_column; /* a view sets its default; table_arrange reads it */
     VEC(struct column) columns;
     VEC(struct row) rows;

@@ -4,7 +4,7 @@
 #include "tool/views/columns.h"
 #include "tool/views/summary.h"
 
-enum { PERCENT, CPU, ATTRIBUTED, USER, KERNEL, ESTIMATED, SAMPLES, START, WALL, HOTTEST };
+enum { CPU = COST_COLUMNS, ATTRIBUTED, START, WALL, HOTTEST };
 
 struct function_times {
     struct map keys; /* from a group and a function */
@@ -37,9 +37,11 @@ static void sum_groups(struct task_table *tasks, const uint32_t *groups)
         uint32_t group = sample->thread == NONE ? (uint32_t)tasks->count : groups[sample->thread];
         struct task_time *time = &tasks->times[group];
 
-        cost_add(&time->cost, cost_of_sample(sample));
-        if (selection_is_remainder(selection, sample->stack))
+        if (selection_is_remainder(selection, sample->stack)) {
+            cost_add(&time->cost, cost_as_remainder(cost_of_sample(sample)));
             continue;
+        }
+        cost_add(&time->cost, cost_of_sample(sample));
         time->attributed_ns += sample->weight_ns;
         add_function_time(&functions, time, group, selection_leaf(selection, sample->stack),
                           sample->weight_ns);
@@ -53,26 +55,22 @@ struct task_table task_table_begin(const struct selection *selection, const uint
 {
     enum source source = columns_time_source(selection);
     const struct column columns[] = {
-        [PERCENT] = {"percent", "Share", COLUMN_PERCENT, source, false},
-        [CPU] = {"cpu_s", "CPU s", COLUMN_SECONDS, SOURCE_KERNEL, false},
-        [ATTRIBUTED] = {"attributed_cpu_s", NULL, COLUMN_SECONDS, source, false},
-        [USER] = {"user_s", "User s", COLUMN_SECONDS, source, false},
-        [KERNEL] = {"kernel_s", "Kernel s", COLUMN_SECONDS, source, false},
-        [ESTIMATED] = {"estimated_s", "Estim. s", COLUMN_SECONDS, SOURCE_ESTIMATE, true},
-        [SAMPLES] = {"samples", NULL, COLUMN_COUNT, SOURCE_SAMPLED, false},
-        [START] = {"start_s", NULL, COLUMN_MOMENT, SOURCE_TIMED, false},
-        [WALL] = {"wall_s", "Wall s", COLUMN_SECONDS, SOURCE_TIMED, false},
-        [HOTTEST] = {"hottest_function", "Hottest function", COLUMN_TEXT, source, false},
+        {"cpu_s", "CPU s", COLUMN_SECONDS, SOURCE_KERNEL, false},
+        {"attributed_cpu_s", NULL, COLUMN_SECONDS, source, false},
+        {"start_s", NULL, COLUMN_MOMENT, SOURCE_TIMED, false},
+        {"wall_s", "Wall s", COLUMN_SECONDS, SOURCE_TIMED, true},
+        {"hottest_function", "Hottest function", COLUMN_TEXT, source, true},
     };
     struct task_table tasks = {
         .selection = selection,
         .table = table,
-        .first_column = table_add_columns(table, columns, COUNT_OF(columns)),
+        .first_column = columns_add_cost(table, selection, "", "Share", true),
         .count = count,
         .times = alloc_array(count + 1, sizeof(struct task_time)),
     };
 
-    table->sort_column = tasks.first_column + PERCENT;
+    table_add_columns(table, columns, COUNT_OF(columns));
+    table->sort_column = tasks.first_column + COST_PERCENT;
     sum_groups(&tasks, groups);
     return tasks;
 }
@@ -82,12 +80,8 @@ static union cell *add_time(const struct task_table *tasks, const struct task_ti
     const struct function *functions = tasks->selection->profile->functions.items;
     union cell *row = table_add_row(tasks->table, NONE), *cells = row + tasks->first_column;
 
-    cells[PERCENT] = cell_percent(time->cost.ns, tasks->selection->total.ns);
+    columns_fill_cost(cells, time->cost, tasks->selection->total.ns);
     cells[ATTRIBUTED] = cell_whole(time->attributed_ns);
-    cells[USER] = cell_whole(time->cost.ns - time->cost.kernel_ns);
-    cells[KERNEL] = cell_whole(time->cost.kernel_ns);
-    cells[ESTIMATED] = cell_whole(time->cost.estimate_ns);
-    cells[SAMPLES] = cell_whole(time->cost.samples);
     cells[HOTTEST] = cell_text(time->hottest_ns ? functions[time->hottest].name : NULL);
     return row;
 }

@@ -112,7 +112,7 @@ static void cuts_keep_what_tells_names_apart(void **state)
     fit_cut_name(operator, 17);
     assert_string_equal(operator, "geome..:operator<");
     fit_cut_name(path, 11);
-    assert_string_equal(path, "lon..e.c:12");
+    assert_string_equal(path, "long...c:12");
     fit_cut_end(command, 10);
     assert_string_equal(command, "make all..");
     assert_int_equal(fit_width("\xe6\x97\xa5o\xcc\x81"), 3); /* a wide one, and an accent */

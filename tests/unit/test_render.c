@@ -56,7 +56,7 @@ static const char *report_of(const struct profile *profile, const char *view, en
 {
     struct selection selection = select_samples(profile, (struct filter){0});
     struct summary summary = summary_of(&selection);
-    struct table table = build_view(view, (struct view_request){&selection, false, true}, 40);
+    struct table table = build_view(view, (struct view_request){&selection, false, true, 40}, 40);
     FILE *out = fmemopen(printed, sizeof printed, "w");
 
     render_report(out, format, &table, &summary);
@@ -147,7 +147,8 @@ static void deep_trees_stay_readable(void **state)
     add_samples(&direct, 199999, 1, 0);
     add_samples(&mutual, 8999, 1, 0);
     add_samples(&distinct, 7999, 1, 0);
-    assert_holds(report_of(&direct, "calltree", FORMAT_TEXT), "f0        app.c:1     to depth 200000");
+    assert_holds(report_of(&direct, "calltree", FORMAT_TEXT),
+                 "f0        app.c:1     to depth 200000");
     assert_holds(report_of(&direct, "functions", FORMAT_JSON), "\"total_cpu_s\": 0.002,");
     assert_holds(report_of(&mutual, "calltree", FORMAT_TEXT), "f2      app.c:21    to depth 9000");
     assert_holds(report_of(&distinct, "calltree", FORMAT_TEXT), "[7988 more calls]");

@@ -106,7 +106,8 @@ static void for_each_trial(void (*check)(const struct trial *trial))
 
 static struct table view_of(const struct trial *trial, const char *name, bool unfold)
 {
-    return build_view(name, (struct view_request){&trial->selection, unfold, false}, 0);
+    return build_view(name, (struct view_request){.selection = &trial->selection, .unfold = unfold},
+                      0);
 }
 
 /* Whether a row stands for the frame at `at` in a sample. */
@@ -352,6 +353,7 @@ static void check_limit(const struct trial *trial)
 {
     struct view_request request = {.selection = &trial->selection};
     struct table whole = build_view("calltree", request, 0);
+    request.needed_rows = 7;
     struct table part = build_view("calltree", request, 7);
     int64_t lightest_kept = INT64_MAX, heaviest_dropped = 0;
     size_t kept = 0;

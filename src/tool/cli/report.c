@@ -62,6 +62,7 @@ static int print_table(const struct invocation *invocation, const struct report 
         .selection = selection,
         .unfold = option_value(invocation, "unfold") != NULL,
         .abridge = report->format == FORMAT_TEXT && report->limit,
+        .needed_rows = option_value(invocation, "sort") ? 0 : report->limit,
     };
     struct summary summary = summary_of(selection);
     struct table table = {0};

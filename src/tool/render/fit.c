@@ -93,5 +93,5 @@ void fit_cut_name(char *plain, size_t width)
 {
     if (fit_width(plain) > width)
         drop_template_arguments(plain);
-    cut(plain, width, (width - DOTS) / 3);
+    cut(plain, width, (width - DOTS) / (strstr(plain, "::") ? 3 : 2));
 }

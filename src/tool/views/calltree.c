@@ -157,6 +157,27 @@ static uint32_t abridged_count(const struct node *node)
     return count >= LEAST_ABRIDGED ? count : 0;
 }
 
+static bool has_row(const struct node *node)
+{
+    return !abridged_count(node) || node->chain_above == CHAIN_ENDS;
+}
+
+/* A power of two that the totals of all the needed rows reach, or 0. */
+static uint64_t least_needed_ns(const struct tree *tree)
+{
+    size_t by_top_bit[64] = {0}, count = 0;
+
+    VEC_EACH(node, &tree->nodes)
+        if (has_row(node) && node->tally.total.ns)
+            by_top_bit[63 - __builtin_clzll(node->tally.total.ns)]++;
+    for (int bit = 63; bit >= 0 && tree->request->needed_rows; bit--) {
+        count += by_top_bit[bit];
+        if (count >= tree->request->needed_rows)
+            return 1ULL << bit;
+    }
+    return 0;
+}
+
 static void fill_recursion(struct table *table, union cell *cells, const struct node *node)
 {
     cells[RECURSIVE] = cell_whole(node->is_recursive);
@@ -172,6 +193,7 @@ static void add_rows(const struct tree *tree, struct table *table)
     size_t recursion = table_add_columns(table, columns, COUNT_OF(columns));
     struct tally_columns times = columns_add_tally(table, selection, EMPHASIS_TOTAL);
     uint32_t *rows = alloc_array(tree->nodes.count, sizeof *rows);
+    uint64_t least_ns = least_needed_ns(tree);
 
     table->is_tree = table->has_guides = true;
     table->tree_column = place + PLACE_NAME;
@@ -181,16 +203,20 @@ static void add_rows(const struct tree *tree, struct table *table)
         uint32_t abridged = abridged_count(node);
 
         rows[i] = node->parent == NONE ? NONE : rows[node->parent];
-        if (abridged && node->chain_above > CHAIN_ENDS)
+        if (!has_row(node) || node->tally.total.ns < least_ns) {
+            table->left_out += has_row(node);
             continue;
+        }
         union cell *row = table_add_row(table, rows[i]);
         rows[i] = (uint32_t)table->rows.count - 1;
         columns_fill_tally(&times, row, &node->tally);
         if (abridged) {
-            row[place + PLACE_NAME] = cell_text(arena_format(&table->text, "[%u more calls]", abridged));
+            row[place + PLACE_NAME] =
+                cell_text(arena_format(&table->text, "[%u more calls]", abridged));
             VEC_LAST(&table->rows)->style = ROW_FAINT;
         } else {
-            columns_fill_place(table, row + place, selection->profile, definition_of(selection->profile, node->function));
+            columns_fill_place(table, row + place, selection->profile,
+                               definition_of(selection->profile, node->function));
             fill_recursion(table, row + recursion, node);
         }
     }

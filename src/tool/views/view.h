@@ -9,9 +9,12 @@ struct view_request {
     const struct selection *selection;
     bool unfold;  /* a tree repeats recursive calls as they happened */
     bool abridge; /* for a person: a long chain of calls without a branch may be one row */
+    /* If not 0, only so many rows in the view's own order are needed. It may count others in
+     * `left_out` instead of building them. */
+    size_t needed_rows;
 };
 
-/* Each fills an empty table with all its rows, and sets `sort_column`. */
+/* Each fills an empty table with its rows, and sets `sort_column`. */
 #define VIEW(name, help) void view_##name(const struct view_request *request, struct table *table);
 #include "tool/views/views.def"
 #undef VIEW

@@ -42,7 +42,7 @@ __attribute__((noinline)) static bool should_inject(const struct handover *hando
     const char *path = handover->program;
 
     /* An environment that names a raw folder comes from another `sonde record`. */
-    if (!recording.image || recording.run->finished || !path ||
+    if (!recording.image || recording.is_abandoned || recording.run->finished || !path ||
         environment_find(handover->environment, RAW_FOLDER_VARIABLE))
         return false;
     if (handover->is_searched) {

@@ -25,6 +25,7 @@ enum raw_miss_cause {
     RAW_MISS_FOREIGN,
     RAW_MISS_NO_ACCESS, /* after a change of user or root it cannot reach sonde's files */
     RAW_MISS_NO_STREAM, /* its stream file could not be made; `error` says why */
+    RAW_MISS_SECCOMP,   /* from the moment that it installed a filter */
 };
 
 struct raw_miss {
@@ -59,7 +60,7 @@ struct raw_run {
     /* Set by the recorded processes. */
     _Atomic uint32_t images; /* the streams are the files 0.raw, 1.raw, ... below this count */
     _Atomic uint32_t miss_count;
-    uint32_t unused;
+    _Atomic uint32_t is_perf_fatal; /* a seccomp filter of the program's may kill for it */
     struct raw_miss misses[RAW_NAMED_MISSES];
 
     /* NUL-ended strings: the result's absolute path, the working folder, then each argument. */

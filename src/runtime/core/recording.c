@@ -119,7 +119,7 @@ void recording_start(const char *folder, char *const arguments[])
 
 void recording_follow_fork(void)
 {
-    if (!recording.image || recording.image->is_recording)
+    if (!recording.image || recording.image->is_recording || recording.is_abandoned)
         return;
     if (open_image(RAW_BY_FORK))
         thread_follow_fork();
@@ -136,4 +136,13 @@ void recording_settle(enum raw_ending ending)
         header->end_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     }
     header->ending = ending;
+}
+
+void recording_abandon(enum raw_miss_cause cause)
+{
+    recording_settle(RAW_ENDED_BY_EXIT);
+    raw_run_note_miss(recording.run, cause, 0, program_name);
+    recording.is_abandoned = true;
+    recording.image->is_recording = false;
+    threads_abandon();
 }

@@ -25,6 +25,7 @@ struct image {
 struct recording {
     struct image *image; /* NULL unless this program was started under `sonde record` */
     struct raw_run *run;
+    bool is_abandoned; /* in this process and all its descendants */
     uint64_t period_ns, tick_ns;
     char folder[RAW_PATH_BYTES];
 };
@@ -46,5 +47,8 @@ void recording_follow_fork(void) EXPORTED(recording_follow_fork);
 /* Settles the accounts of all threads, since the image may end now. Sampling goes on, and
  * RAW_NOT_ENDED takes it back. Does nothing in the child of a vfork. */
 void recording_settle(enum raw_ending ending) EXPORTED(recording_settle);
+
+/* Ends the recording of this process for good, so that sonde makes no more system calls in it. */
+void recording_abandon(enum raw_miss_cause cause);
 
 #endif

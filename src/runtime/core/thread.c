@@ -4,6 +4,7 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread_pool.h"
+#include "runtime/sampler/triggers.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -66,7 +67,10 @@ void thread_begin(struct thread *thread)
 
 void thread_end(struct thread *thread)
 {
+    if (recording.is_abandoned)
+        return;
     thread_update_name(thread);
+    sampler_settle(thread);
     bool is_stack_free = sampler_finish(thread);
     thread_update_account(thread, clock_now());
     thread->account->has_ended = true;
@@ -170,10 +174,22 @@ void threads_settle(void)
     for (struct thread *thread = recording.image->threads; thread; thread = thread->next) {
         if (thread->is_live && thread->tid == tid) {
             thread_update_name(thread);
+            sampler_settle(thread);
             thread_update_account(thread, now_ns);
         } else if (thread->is_live) {
             settle_other(thread, now_ns);
         }
+    }
+}
+
+void threads_abandon(void)
+{
+    for (struct thread *thread = recording.image->threads; thread; thread = thread->next)
+        if (thread->is_live)
+            triggers_stop(thread);
+    if (thread_current && thread_current->tid == SYSCALL(gettid)) {
+        sampler_finish(thread_current);
+        thread_current = NULL;
     }
 }
 

@@ -63,6 +63,8 @@ void thread_update_name(struct thread *thread);
 
 /* The same for all threads. */
 void threads_settle(void);
+/* Stops the triggers of all threads, and gives the caller back its signal mask and stack. */
+void threads_abandon(void);
 void thread_follow_fork(void);
 
 #endif

@@ -3,7 +3,13 @@
 #define SONDE_SAMPLER_CONTEXT_X86_64_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <ucontext.h>
+
+static inline uintptr_t context_stack_pointer(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
 
 /* The syscall instruction leaves its return address in rcx. */
 static inline bool context_leaves_system_call(const ucontext_t *context)

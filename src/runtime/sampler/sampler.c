@@ -4,6 +4,7 @@
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_mask.h"
+#include "runtime/sampler/signal_set.h"
 #include "runtime/sampler/signal_stack.h"
 #include "runtime/sampler/triggers.h"
 
@@ -34,14 +35,19 @@ static void read_ticked_clocks(struct sampler *sampler)
         sampler->kernel_ns = both_ns - user_ns;
 }
 
-/* The weight that a slow walk adds to its sample, for which the next ones are left out. */
-static uint64_t prepay(struct sampler *sampler, uint64_t start_cpu_ns, uint64_t weight_ns)
+/* Adds the weight to the last costly sample, if the next is not due and the stack is still about
+ * as deep. */
+static bool extend_costly(struct costly_sample *costly, uintptr_t position, uintptr_t stack_top,
+                          uint64_t weight_ns)
 {
-    uint64_t spacing_ns =
-        (clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - start_cpu_ns) * COST_DIVISOR;
+    uintptr_t distance =
+        position > costly->position ? position - costly->position : costly->position - position;
 
-    sampler->prepaid_ns = spacing_ns > weight_ns ? spacing_ns - weight_ns : 0;
-    return sampler->prepaid_ns;
+    if (!costly->record || costly->record->weight_ns >= costly->spacing_ns ||
+        distance > (stack_top - costly->position) / 2)
+        return false;
+    costly->record->weight_ns += weight_ns;
+    return true;
 }
 
 static void take_sample(struct thread *thread, const ucontext_t *context, uint64_t weight_ns,
@@ -49,24 +55,21 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
 {
     struct sampler *sampler = &thread->sampler;
     struct track *track = &thread->sample_track;
+    struct costly_sample *costly = &sampler->costly[in_kernel];
+    uintptr_t position = context_stack_pointer(context);
 
-    if (!in_kernel && sampler->prepaid_ns >= weight_ns) {
-        sampler->prepaid_ns -= weight_ns;
+    if (extend_costly(costly, position, thread->stack.high, weight_ns))
         return;
-    }
-    if (!in_kernel) {
-        weight_ns -= sampler->prepaid_ns;
-        sampler->prepaid_ns = 0;
-    }
     uint64_t now_ns = clock_now();
-    bool is_timed = sampler->was_deep && !in_kernel;
+    bool is_timed = sampler->was_deep;
     uint64_t cpu_ns = is_timed ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) : 0;
     size_t depth = unwind_context(context, thread->stack, track->frames);
+    uint64_t cost_ns = is_timed ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - cpu_ns : 0;
     sampler->was_deep = depth > COSTLY_DEPTH;
-    if (is_timed)
-        weight_ns += prepay(sampler, cpu_ns, weight_ns);
 
     struct raw_sample *sample = track_append(track, RAW_SAMPLE, sizeof *sample, depth);
+    *costly =
+        (struct costly_sample){sampler->was_deep ? sample : NULL, position, cost_ns * COST_DIVISOR};
     if (!sample) {
         thread->account->no_space_ns += weight_ns;
         return;
@@ -134,6 +137,8 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
         return;
     }
     struct thread *thread = trigger_thread(info);
+    if (thread && (SIGNAL_BITS(&((ucontext_t *)context)->uc_sigmask) & SAMPLE_BIT))
+        thread->sampler.has_ended_wait = true;
     if (!thread || !thread->sampler.is_on)
         return;
     if (recording.run->finished)
@@ -164,6 +169,17 @@ void sampler_start(struct thread *thread)
     trigger_start_timer(thread);
     if (!sampler->has_timer)
         trigger_try_perf(thread);
+}
+
+void sampler_settle(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+
+    if (!sampler->has_timer || !(change_real_mask(SIG_BLOCK, 0) & SAMPLE_BIT))
+        return;
+    uint64_t user_before = sampler->user_ns;
+    read_ticked_clocks(sampler);
+    without_blocked_time(thread, sampler->user_ns - user_before);
 }
 
 bool sampler_finish(struct thread *thread)

@@ -55,12 +55,17 @@ static bool is_vfork_child(void)
     return is_recording() && SYSCALL(getpid) != recording.image->pid;
 }
 
+bool signal_action_is_handled(void)
+{
+    return is_handler(&actions[action_in_force]);
+}
+
 /* Whether samples must wait while this action's handler runs. */
 static bool must_block(const struct sigaction *action)
 {
     if (spares_alternate_stacks && (action->sa_flags & SA_ONSTACK))
         return true;
-    return is_handler(&actions[action_in_force]) && (SIGNAL_BITS(&action->sa_mask) & SAMPLE_BIT);
+    return signal_action_is_handled() && (SIGNAL_BITS(&action->sa_mask) & SAMPLE_BIT);
 }
 
 static int change_other(int (*real)(int, const struct sigaction *, struct sigaction *), int number,

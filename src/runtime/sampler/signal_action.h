@@ -5,6 +5,7 @@
 #include "runtime/core/export.h"
 
 #include <signal.h>
+#include <stdbool.h>
 
 void signal_action_init(void);
 
@@ -12,6 +13,9 @@ void signal_action_init(void);
 int signal_action_change(int (*real)(int, const struct sigaction *, struct sigaction *), int number,
                          const struct sigaction *action, struct sigaction *old)
     EXPORTED(signal_action_change);
+
+/* Whether the program has a handler of its own for the sampling signal. */
+bool signal_action_is_handled(void);
 
 /* Does with a signal that is not sonde's what the program asked for. */
 void signal_action_forward(int number, siginfo_t *info, void *context);

@@ -1,6 +1,9 @@
 #include "runtime/sampler/signal_mask.h"
 
+#include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_set.h"
+
+#include <errno.h>
 
 void signal_mask_adopt(struct thread *thread)
 {
@@ -51,6 +54,31 @@ int signal_mask_change(int (*real)(int, const sigset_t *, sigset_t *), int how, 
     else if (old && blocked)
         SIGNAL_BITS(old) |= SAMPLE_BIT;
     return result;
+}
+
+bool signal_mask_begin_wait(const sigset_t *mask)
+{
+    struct thread *thread = thread_current;
+
+    if (!thread || !thread->blocks_signal || !mask || !signal_action_is_handled() ||
+        (SIGNAL_BITS(mask) & SAMPLE_BIT) || !is_own(thread))
+        return false;
+    signal_mask_release(thread);
+    thread->sampler.has_ended_wait = false;
+    return true;
+}
+
+bool signal_mask_must_wait_again(int result)
+{
+    struct thread *thread = thread_current;
+
+    if (!thread)
+        return false;
+    bool was_sample = result < 0 && errno == EINTR && thread->sampler.has_ended_wait;
+    thread->sampler.has_ended_wait = false;
+    if (!was_sample)
+        signal_mask_adopt(thread);
+    return was_sample;
 }
 
 /* The thread then really blocks the signal, and is not sampled until the program takes it. */

@@ -14,6 +14,11 @@ void signal_mask_release(struct thread *thread) EXPORTED(signal_mask_release);
 int signal_mask_change(int (*real)(int, const sigset_t *, sigset_t *), int how, const sigset_t *set,
                        sigset_t *old) EXPORTED(signal_mask_change);
 
+/* Around a call that waits under `mask`. If the first is true, the signal is really blocked, so
+ * that the program's comes only inside the call; repeat the call while the second is true. */
+bool signal_mask_begin_wait(const sigset_t *mask) EXPORTED(signal_mask_begin_wait);
+bool signal_mask_must_wait_again(int result) EXPORTED(signal_mask_must_wait_again);
+
 /* Holds back a signal of the program's own if the program has it blocked; true if it did. */
 bool signal_mask_defer(siginfo_t *info, ucontext_t *context);
 

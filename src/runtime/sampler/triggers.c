@@ -69,7 +69,8 @@ void trigger_try_perf(struct thread *thread)
         image->perf_events >= PERF_EVENTS_PER_CPU * recording.run->cpus ||
         atomic_exchange(&image->is_opening_perf, true))
         return;
-    long result = open_perf(thread);
+    /* Read after the exchange, which a thread that installs a filter waits for. */
+    long result = recording.run->is_perf_fatal ? -EPERM : open_perf(thread);
     image->is_opening_perf = false;
     if (result == 0) {
         image->perf_events++;
@@ -85,14 +86,13 @@ void triggers_stop(struct thread *thread)
 
     sampler->is_on = false;
     atomic_signal_fence(memory_order_seq_cst);
-    if (sampler->has_timer)
+    if (atomic_exchange(&sampler->has_timer, false))
         SYSCALL(timer_delete, sampler->timer);
-    if (sampler->perf_page) {
-        SYSCALL(munmap, sampler->perf_page, PAGE_BYTES);
+    void *page = atomic_exchange(&sampler->perf_page, NULL);
+    if (page) {
+        SYSCALL(munmap, page, PAGE_BYTES);
         recording.image->perf_events--;
     }
-    sampler->has_timer = false;
-    sampler->perf_page = NULL;
 }
 
 enum raw_trigger trigger_of(const siginfo_t *info)

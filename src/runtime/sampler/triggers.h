@@ -10,6 +10,7 @@ void trigger_start_timer(struct thread *thread);
 /* Does nothing if the event is open, was refused, or cannot be opened just now. */
 void trigger_try_perf(struct thread *thread);
 
+/* Another thread may call this one. */
 void triggers_stop(struct thread *thread);
 
 /* Which trigger sent a signal; 0 if it is the program's own. */

@@ -21,6 +21,12 @@ static void note_miss(struct profile *profile, const struct raw_miss *miss)
     case RAW_MISS_NO_ACCESS:
         why = "after a change of user or root it could not reach sonde's files";
         break;
+    case RAW_MISS_SECCOMP:
+        profile_add_note(profile, "not_recorded",
+                         "%.*s was recorded only until it installed a seccomp filter that forbids "
+                         "sonde's system calls.",
+                         width, miss->program);
+        return;
     case RAW_MISS_NO_STREAM:
         profile_add_note(profile, "not_recorded",
                          "%.*s was not recorded: its raw file could not be made (%s).", width,

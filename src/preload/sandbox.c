@@ -1,0 +1,49 @@
+/* The two ways to install a seccomp filter through libc. Both end in a jump, so they add no frame
+ * and a raw vfork still works. */
+#include "preload/next.h"
+#include "runtime/core/seccomp.h"
+
+#include <linux/prctl.h>
+#include <linux/seccomp.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+
+/* libc declares these as variadic, and itself reads every argument. */
+int prctl(int option, long a, long b, long c, long d);
+long syscall(long number, long a, long b, long c, long d, long e, long f);
+
+NEXT(prctl);
+NEXT(syscall);
+
+/* Libraries probe the kernel with calls that must fail, such as one without a filter. */
+static void before_seccomp(bool is_strict, bool is_filter, long address)
+{
+    const struct sock_fprog *filter = (const struct sock_fprog *)address;
+
+    if (is_strict)
+        seccomp_make_way(NULL);
+    else if (is_filter && filter && filter->len && filter->filter)
+        seccomp_make_way(filter);
+}
+
+static void before_prctl(int option, long mode, long address)
+{
+    if (option == PR_SET_SECCOMP)
+        before_seccomp(mode == SECCOMP_MODE_STRICT, mode == SECCOMP_MODE_FILTER, address);
+}
+
+INTERPOSED int prctl(int option, long a, long b, long c, long d)
+{
+    before_prctl(option, a, b);
+    return REAL(prctl)(option, a, b, c, d);
+}
+
+INTERPOSED long syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (number == SYS_prctl)
+        before_prctl((int)a, b, c);
+    else if (number == SYS_seccomp)
+        before_seccomp((int)a == SECCOMP_SET_MODE_STRICT && (int)b == 0,
+                       (int)a == SECCOMP_SET_MODE_FILTER, c);
+    return REAL(syscall)(number, a, b, c, d, e, f);
+}

@@ -1,0 +1,168 @@
+"""Awkward programs behave as they do bare, and give their known profiles. Each call of their
+function `work` takes WORK_S of CPU time."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pytest import approx
+
+from harness import run
+from profiles import Profile
+
+pytestmark = pytest.mark.accuracy
+
+WORK_S = 0.08
+SLACK_S = 0.03
+BLOCKED = "[lost: signal blocked]"
+
+
+@pytest.fixture
+def record(sonde, compiler):
+    """Runs a case bare and recorded, compares the two, and checks the time in `work`."""
+
+    def record_case(source, case="", works=1, build=(), driver=None, flags=(), **options):
+        program = compiler(f"awkward/{source}", "-Wl,-z,now", *build, driver=driver)
+        command = [program, *case.split()]
+        with ThreadPoolExecutor() as pool:
+            bare = pool.submit(run, command, cwd=sonde.folder, timeout=20, **options)
+            recorded = sonde.record(*command, flags=["-q", *flags], timeout=20, **options)
+        assert recorded.stdout == bare.result().stdout
+        own_lines = [line for line in recorded.stderr.splitlines() if not line.startswith("sonde:")]
+        profile = Profile(sonde)
+        if "not_recorded" not in profile.notes:
+            assert own_lines == bare.result().stderr.splitlines()
+        assert profile.total("work") == approx(works * WORK_S, abs=SLACK_S * works ** 0.5)
+        assert sum(row["self_cpu_s"] for row in profile.rows) == approx(profile.cpu_s, rel=0.001)
+        return profile
+
+    return record_case
+
+
+@pytest.mark.parametrize("case", [
+    "huge_frame", "variable_frame", "in_handler", "in_masked_handler",
+    "beside_alternate_stack 4096", "beside_alternate_stack 8192", "on_alternate_stack 262144",
+    "overflow 8192", "overflow 262144"])
+def test_whole_stacks(record, case):
+    record("stacks.c", case).check_path("main", case.split()[0], "work")
+
+
+def test_no_sample_overflows_a_small_alternate_stack(record):
+    profile = record("stacks.c", "on_alternate_stack 16384", works=0)
+    assert profile.own(BLOCKED) == approx(WORK_S, abs=SLACK_S)
+
+
+def test_no_unwind_table(record):
+    build = ["-g0", "-fno-asynchronous-unwind-tables"]
+    record("stacks.c", "plain", build=build).check_path("main", "plain", "work")
+
+
+def test_generated_code(record):
+    profile = record("stacks.c", "generated", works=0)
+    assert profile.own("[generated code]") == approx(WORK_S, abs=SLACK_S)
+
+
+def test_very_deep_stack_is_cut_and_throttled(record):
+    profile = record("stacks.c", "very_deep")
+    profile.check_path("main", "[frames omitted]", "descend", "work")
+    assert "cut_stacks" in profile.notes
+    assert profile.summary["samples"] < 0.5 * 500 * WORK_S
+
+
+def test_lowest_rates(record):
+    assert record("tasks.c", "c11_thread", flags=["-F", "10"]).summary["samples"] <= 4
+
+
+def test_highest_rates(record):
+    summary = record("starts.c", "by_execv", flags=["-F", "10000"]).summary
+    if "perf" not in summary["triggers"]:
+        pytest.skip("needs perf events")
+    assert summary["samples"] > 1000 * WORK_S
+
+
+@pytest.mark.parametrize("case, works", [
+    ("handled", 1), ("awaited", 1), ("suspended", 1), ("out_of_band", 1), ("inherited", 4)])
+def test_own_sigurg(record, case, works):
+    record("own_sigurg.c", case, works)
+
+
+@pytest.mark.parametrize("case", ["raw_mask", "raw_mask_lifted"])
+def test_raw_mask_is_reported(record, case):
+    profile = record("own_sigurg.c", case, works=0)
+    assert profile.own(BLOCKED) == approx(WORK_S, abs=SLACK_S)
+    assert "signal_blocked" in profile.notes
+
+
+@pytest.mark.parametrize("case", [
+    "c11_thread", "cloned_thread", "cloned_process", "notification", "main_exits_first",
+    "cancelled", "failed_create", "slow_fork", "fork_without_handlers", "fork_in_thread",
+    "daemonized"])
+def test_threads_and_forks(record, case):
+    record("tasks.c", case)
+
+
+def test_cxx_and_openmp_threads(record):
+    assert record("runtimes.cpp", works=3, build=["-fopenmp"]).summary["threads"] == 3
+
+
+def test_raw_fork_is_a_remainder(record):
+    profile = record("tasks.c", "raw_fork", works=0)
+    assert profile.own("[program exit, or not recorded]") == approx(WORK_S, abs=SLACK_S)
+
+
+@pytest.mark.parametrize("case", [
+    "by_execl", "by_execlp", "by_execle", "by_execvp", "by_execve", "by_execvpe", "by_execveat",
+    "by_fexecve", "by_posix_spawnp", "by_system", "by_popen", "failed_exec"])
+def test_started_programs_inherit_the_same(record, case):
+    record("starts.c", case, env={"PATH": os.defpath, "QUOTE": "it's"})
+
+
+@pytest.mark.parametrize("case", ["by_execv", "by_system", "by_popen"])
+def test_own_preload_and_options_are_kept(record, case):
+    record("starts.c", case, env={"LD_PRELOAD": "libm.so.6", "A": "b",
+                                  "ASAN_OPTIONS": "verify_asan_link_order=0:log_path='a b'"})
+
+
+@pytest.mark.parametrize("case, works", [
+    ("little_address_space", 1), ("no_address_space", 2), ("locked_memory", 1)])
+def test_memory_limits(record, case, works):
+    record("confined.c", case, works)
+
+
+@pytest.mark.parametrize("case", [
+    "no_file_size", "no_descriptors", "filter_kills_prctl", "strict_mode",
+    pytest.param("other_user", marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root"))])
+def test_what_cannot_be_recorded_is_reported(record, case):
+    profile = record("confined.c", case)
+    assert "not_recorded" in profile.notes
+    assert profile.own("[processes not recorded]") > 0
+
+
+def test_seccomp_filter_that_spares_sonde(record):
+    assert record("confined.c", "filter_spares_sonde", works=3).summary["dropped"] == {}
+
+
+def test_seccomp_filter_that_kills_for_perf(record):
+    record("confined.c", "filter_kills_perf", works=3)
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread", "undefined"])
+@pytest.mark.parametrize("driver", ["gcc", "clang"])
+def test_sanitizer_builds(record, compiler, driver, sanitizer):
+    build = [f"-fsanitize={sanitizer}"]
+    if not shutil.which(driver):
+        pytest.skip(f"needs {driver}")
+    try:
+        run([compiler("awkward/confined.c", "-Wl,-z,now", *build, driver=driver), "no_case"], 2)
+    except AssertionError:
+        pytest.skip(f"{driver}'s {sanitizer} sanitizer does not work here")
+    record("confined.c", "threads_and_children", works=3, build=build, driver=driver)
+
+
+def test_nested_record(sonde, compiler):
+    program = compiler("awkward/stacks.c", "-Wl,-z,now")
+    sonde.record(sonde.path, "record", "-o", "inner.sonde", "--", program, "plain")
+    Profile(sonde, "inner.sonde").check_seconds(SLACK_S, work=WORK_S)
+    outer = Profile(sonde)
+    assert outer.total("work") == 0 and outer.cpu_s > WORK_S

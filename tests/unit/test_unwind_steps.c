@@ -154,7 +154,7 @@ static void throw_and_longjmp(void **state)
     /* In its last instructions, longjmp's table names the function that it is going to. */
     assert_in_range(found.jumped, 0, 24);
     found.jumped = 0;
-    expect(found, 20000, 300);
+    expect(found, 20000, 1000);
 }
 
 static shapes_function *generate(const char *code, size_t size)

@@ -228,11 +228,9 @@ static void random_expressions_and_code_do_no_harm(void **state)
         free(bytes);
     }
     for (int round = 0; round < 2000; round++) {
-        unsigned budget = 200;
-
         for (size_t i = 0; i < 512; i++)
             code[2000 + i] = next_random(&seed);
-        traced += rule_kind(trace_to_return((uintptr_t)&code[2200], round % 2, &memory, &budget)) ==
+        traced += rule_kind(trace_to_return((uintptr_t)&code[2200], round % 2, &memory, 200)) ==
                   RULE_TRACED;
     }
     assert_true(evaluated > 1000 && traced > 10);
@@ -254,7 +252,6 @@ static void decoding_and_tracing_agree_with_libc(void **state)
              ZydisDecoderDecodeInstruction(&decoder, NULL, code.at, cursor_left(&code), &expected));
          code.at += expected.length) {
         uintptr_t pc = (uintptr_t)code.at;
-        unsigned budget = 8192;
 
         assert_true(decode_at(pc, &memory, &actual));
         assert_int_equal(actual.length, expected.length);
@@ -262,7 +259,7 @@ static void decoding_and_tracing_agree_with_libc(void **state)
             continue;
 
         rule table = rule_for_object(&libc, pc, false, &memory);
-        rule traced = trace_to_return(pc, false, &memory, &budget);
+        rule traced = trace_to_return(pc, false, &memory, 4096);
 
         if (rule_kind(table) != RULE_SIMPLE || rule_kind(traced) != RULE_TRACED)
             undecided++;

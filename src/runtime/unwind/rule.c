@@ -5,7 +5,9 @@
 #include "runtime/unwind/trace_x86_64.h"
 
 enum {
-    OBJECT_TRACE_BUDGET = 8192, /* instructions; paid once an address, as the rule is cached */
+    /* In instructions. Unrolled kernels are long; generated code has ever new addresses. */
+    OBJECT_TRACE_BUDGET = 4096,
+    GENERATED_TRACE_BUDGET = 512,
     LOADER_ENTRY_BYTES = 128,
 };
 
@@ -89,17 +91,16 @@ rule rule_for_object(const struct loaded *loaded, uintptr_t pc, bool is_return,
         address - loaded->bias - loaded->object->loader_entry < LOADER_ENTRY_BYTES && !has_table)
         return rule_of_kind(RULE_ROOT);
 
-    unsigned budget = OBJECT_TRACE_BUDGET;
-    rule traced = trace_to_return(pc, is_return, memory, &budget);
+    rule traced = trace_to_return(pc, is_return, memory, OBJECT_TRACE_BUDGET);
     bool agree = rule_base(traced) == rule_base(table.rule) &&
                  rule_offset(traced) == rule_offset(table.rule);
 
     return has_table && (rule_kind(traced) != RULE_TRACED || agree) ? table.rule : traced;
 }
 
-rule rule_for_generated(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget)
+rule rule_for_generated(uintptr_t pc, bool is_return, struct memory *memory)
 {
     if (is_return && !follows_call(pc, memory))
         return rule_of_kind(RULE_NOT_A_CALL_SITE);
-    return trace_to_return(pc, is_return, memory, budget);
+    return trace_to_return(pc, is_return, memory, GENERATED_TRACE_BUDGET);
 }

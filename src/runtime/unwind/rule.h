@@ -81,7 +81,7 @@ static inline uint32_t rule_frame_pointer_saves(void)
 rule rule_for_object(const struct loaded *loaded, uintptr_t pc, bool is_return,
                      struct memory *memory);
 
-/* The same for generated code. Takes the instructions that it reads from `budget`. */
-rule rule_for_generated(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget);
+/* The same for generated code. */
+rule rule_for_generated(uintptr_t pc, bool is_return, struct memory *memory);
 
 #endif

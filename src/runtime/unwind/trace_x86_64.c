@@ -16,6 +16,7 @@ struct path {
     uintptr_t pc;
     struct value value[GENERAL_REGISTERS];
     struct value saved_at[GENERAL_REGISTERS]; /* where this path stored each first value */
+    struct value last_push;                   /* where the latest register was pushed */
     struct value stack_at_call;               /* the stack pointer at the first call */
 };
 
@@ -90,6 +91,7 @@ static bool follow_stack_operation(struct path *path, const struct instruction *
 
     if (opcode >= 0x50 && opcode <= 0x57) {
         move_stack(path, -WORD_BYTES);
+        path->last_push = path->value[RSP];
         store(path, path->value[RSP], dwarf_number(instruction->base));
     } else if ((opcode >= 0x58 && opcode <= 0x5f) || (opcode == 0x8f && !instruction->in_memory)) {
         pop_into(path, dwarf_number(instruction->base));
@@ -234,8 +236,9 @@ static rule rule_at_return(const struct path *path)
     struct value cfa = plus(path->value[RSP], WORD_BYTES), at_call = path->stack_at_call;
     uint32_t saves = 0;
 
-    /* The function has realigned its stack, or drops its arguments as V8's code does. */
-    if (cfa.form != SUM)
+    /* The function has realigned its stack, or moves its return address over its arguments as V8's
+     * code does. */
+    if (cfa.form != SUM || same(path->value[RSP], path->last_push))
         return same(path->value[RBP], (struct value){.form = LOADED, .base = RBP})
                    ? rule_make(RULE_TRACED_NO_STACK, RBP, 2 * WORD_BYTES,
                                rule_frame_pointer_saves())
@@ -261,7 +264,7 @@ static rule rule_at_return(const struct path *path)
 }
 
 /* The kinds of rule that a path can give are declared from the best to the worst. */
-rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget)
+rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned budget)
 {
     uint64_t turns[BRANCH_BITS / 64] = {0};
     rule found = rule_of_kind(RULE_UNKNOWN);
@@ -276,7 +279,7 @@ rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsign
             path.value[number] = first_value(number);
         if (is_return)
             pass_call(&path);
-        for (; outcome == GO_ON && *budget > 0; --*budget)
+        for (; outcome == GO_ON && budget > 0; budget--)
             outcome = decode_at(path.pc, memory, &instruction) ? follow(&path, &instruction, turns)
                                                                : DEAD_END;
 

@@ -6,7 +6,7 @@
 
 #include "runtime/unwind/rule.h"
 
-/* Gives a traced rule, RULE_LOST or RULE_UNKNOWN. Takes the instructions read from `budget`. */
-rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned *budget);
+/* Gives a traced rule, RULE_LOST or RULE_UNKNOWN. Reads at most `budget` instructions. */
+rule trace_to_return(uintptr_t pc, bool is_return, struct memory *memory, unsigned budget);
 
 #endif

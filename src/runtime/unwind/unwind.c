@@ -7,7 +7,7 @@ enum {
     FIRST_SET_BITS = 8, /* 1024 rules in 16 KiB */
     LAST_SET_BITS = 14,
     RECENT_OBJECTS = 4,
-    GENERATED_TRACE_BUDGET = 512, /* instructions a walk; generated code changes, so no caching */
+    GENERATED_KEY_WORDS = 5,
     /* A walk must take less time than there is between two samples. */
     MAX_FRAMES_WALKED = 1 << 17,
     INNER_FRAMES = RAW_MAX_DEPTH / 2,
@@ -27,9 +27,6 @@ struct walk {
     struct position at;
     struct loaded recent[RECENT_OBJECTS];
     unsigned objects_met;
-    unsigned trace_budget;
-    raw_frame generated_key; /* the latest generated frame, for recursion to find again */
-    rule generated_rule;
 };
 
 /* Each object is checked against the loader once a walk. NULL for generated code. */
@@ -60,24 +57,34 @@ static void count_miss(void)
         set_bits = bits + 2;
 }
 
-static rule find_rule(struct walk *walk, const struct loaded *loaded, raw_frame frame)
+/* Generated code may be replaced at any time, so its key is a digest of the bytes around. */
+static uint64_t key_of_generated(struct position *at, uint64_t place)
 {
-    struct position *at = &walk->at;
-    uintptr_t pc = at->registers.value[PROGRAM_COUNTER];
+    uintptr_t start = at->registers.value[PROGRAM_COUNTER] - WORD_BYTES;
+    uint64_t key = hash_number(place), word;
+
+    for (unsigned i = 0; i < GENERATED_KEY_WORDS; i++)
+        if (memory_read(&at->memory, start + i * WORD_BYTES, &word))
+            key = hash_number(key ^ word);
+    return key | 1;
+}
+
+static rule find_rule(struct position *at, const struct loaded *loaded, raw_frame frame)
+{
     uint64_t key = at->is_return ? frame : frame | interrupted_key;
+
+    if (__builtin_expect(!loaded, 0))
+        key = key_of_generated(at, key);
+
     struct pair_set *set =
         pair_set_of(rules, atomic_load_explicit(&set_bits, memory_order_relaxed), key);
     rule found;
 
-    if (!loaded) {
-        if (key != walk->generated_key)
-            walk->generated_rule =
-                rule_for_generated(pc, at->is_return, &at->memory, &walk->trace_budget);
-        walk->generated_key = key;
-        return walk->generated_rule;
-    }
-    if (!pair_get(set, key, &found)) {
-        found = rule_for_object(loaded, pc, at->is_return, &at->memory);
+    if (__builtin_expect(!pair_get(set, key, &found), 0)) {
+        uintptr_t pc = at->registers.value[PROGRAM_COUNTER];
+
+        found = loaded ? rule_for_object(loaded, pc, at->is_return, &at->memory)
+                       : rule_for_generated(pc, at->is_return, &at->memory);
         pair_put(set, key, found);
         count_miss();
     }
@@ -130,9 +137,6 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
     memory_init(&at->memory, stack, at->registers.value[STACK_POINTER]);
     at->is_return = at->is_guess = false;
     at->jumps = walk->objects_met = 0;
-    walk->generated_key = 0;
-    walk->generated_rule = rule_of_kind(RULE_NOT_A_CALL_SITE);
-    walk->trace_budget = GENERATED_TRACE_BUDGET;
     for (; step == STEP_CALLER && count < MAX_FRAMES_WALKED; skip = false) {
         uintptr_t address = at->registers.value[PROGRAM_COUNTER] - at->is_return;
 
@@ -140,7 +144,7 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
             loaded = locate(walk, address);
 
         raw_frame frame = frame_in(loaded, address);
-        rule how = find_rule(walk, loaded, frame);
+        rule how = find_rule(at, loaded, frame);
         enum rule_kind kind = rule_kind(how);
 
         if (__builtin_expect(kind == RULE_SIMPLE, 1)) {

@@ -22,8 +22,10 @@ void unwind_init(void);
 
 /* Each fills `frames`, which holds RAW_MAX_DEPTH, innermost first, and returns their count
  * (at least 1). A stack that is too deep keeps both its ends around RAW_MARKER_FRAMES_OMITTED;
- * a walk that cannot reach the root ends with RAW_MARKER_CALLERS_UNKNOWN. */
+ * a walk that cannot reach the root, or not in 131072 frames, ends with RAW_MARKER_CALLERS_UNKNOWN.
+ */
 size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames);
+/* The first frame is that of the function that calls this. */
 size_t unwind_caller(struct stack_bounds stack, raw_frame *frames);
 
 /* The frame for one code address. */

@@ -37,6 +37,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield from skipped
 
     if any(isinstance(peer, Perf) for peer in others):
-        yield Figure("sonde's default rate", hz[default], "Hz", at_least=500)
+        default.record(bench.program("clock_gaps"), SECONDS)
+        yield Figure("sonde's default rate", default.summary("achieved_hz"), "Hz", at_least=500)
     else:
         yield Figure("sonde's default rate", None, remark="the target holds where perf opens")

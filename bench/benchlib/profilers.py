@@ -59,9 +59,12 @@ class Sonde(Profiler):
     def report(self, *flags: Word) -> Run:
         return self.bench.run(self.path, "report", self.result, *flags)
 
-    def samples(self) -> int:
+    def summary(self, key: str) -> float:
         view = json.loads(self.report("--format", "json", "--limit", 1).output)
-        return int(view["summary"]["samples"])
+        return float(view["summary"][key])
+
+    def samples(self) -> int:
+        return int(self.summary("samples"))
 
 
 class Perf(Profiler):

@@ -17,10 +17,11 @@ enum {
     TICKS_PER_NAME = 32,
 };
 
-/* A little short, so that it is not in step with a program that works in round periods. */
+/* A little short, so that a few samples sweep the whole cycle of a program that works in round
+ * periods. */
 uint64_t sampler_period(uint32_t hz)
 {
-    return 987300000 / hz;
+    return 941300000 / hz;
 }
 
 static void read_ticked_clocks(struct sampler *sampler)
@@ -101,13 +102,28 @@ static void pay(struct thread *thread, const ucontext_t *context, uint64_t *owed
     *owed_ns = 0;
 }
 
+/* On a busy core a thread may run between ticks and meet few of them. This is how far its exact
+ * clock has run ahead of all that the triggers have counted, beyond their grain. */
+static uint64_t take_missed_time(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    uint64_t grain_ns = recording.tick_ns + (sampler->perf_page ? recording.period_ns : 0);
+    uint64_t covered_ns = sampler->counted_ns + grain_ns, cpu_ns = thread->account->cpu_ns;
+    uint64_t missed_ns = cpu_ns > covered_ns ? cpu_ns - covered_ns : 0;
+
+    sampler->counted_ns += missed_ns;
+    return missed_ns;
+}
+
 static void on_tick(struct thread *thread, const ucontext_t *context)
 {
     struct sampler *sampler = &thread->sampler;
     uint64_t user_before = sampler->user_ns, kernel_before = sampler->kernel_ns;
 
     read_ticked_clocks(sampler);
-    uint64_t user_ns = without_blocked_time(thread, sampler->user_ns - user_before);
+    thread_update_account(thread, clock_now());
+    uint64_t ticked_user_ns = sampler->user_ns - user_before;
+    uint64_t user_ns = without_blocked_time(thread, ticked_user_ns);
     uint64_t kernel_ns = sampler->kernel_ns - kernel_before;
     if (sampler->ticks++ % TICKS_PER_NAME == 0)
         thread_update_name(thread);
@@ -117,6 +133,15 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     /* Most kernels charge a whole tick to one mode. Those that measure each visit to the kernel
      * give a mix, and then only the registers tell; page faults leave no mark there. */
     bool in_kernel = kernel_ns > user_ns || (kernel_ns && context_leaves_system_call(context));
+    sampler->counted_ns += kernel_ns + ticked_user_ns - (sampler->perf_page ? user_ns : 0);
+    uint64_t missed_ns = take_missed_time(thread);
+    if (user_ns < ticked_user_ns)
+        thread->account->blocked_ns += missed_ns;
+    else if (in_kernel)
+        sampler->kernel_owed_ns += missed_ns;
+    else if (!sampler->perf_page)
+        sampler->user_owed_ns += missed_ns;
+
     if (in_kernel || sampler->kernel_owed_ns > 4 * (recording.tick_ns + recording.period_ns))
         pay(thread, context, &sampler->kernel_owed_ns, true);
     if (!in_kernel)
@@ -125,7 +150,12 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     /* A thread that has lasted from one tick to the next is worth the cost of an event. */
     if (sampler->ticks > 1)
         trigger_try_perf(thread);
-    thread_update_account(thread, clock_now());
+}
+
+static void on_perf_event(struct thread *thread, const ucontext_t *context)
+{
+    thread->sampler.counted_ns += recording.period_ns;
+    take_sample(thread, context, recording.period_ns, false);
 }
 
 void sampler_on_signal(int number, siginfo_t *info, void *context)
@@ -144,7 +174,7 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
     if (recording.run->finished)
         triggers_stop(thread);
     else if (trigger == RAW_TRIGGER_PERF)
-        take_sample(thread, context, recording.period_ns, false);
+        on_perf_event(thread, context);
     else
         on_tick(thread, context);
 }

@@ -34,6 +34,7 @@ struct sampler {
     uint32_t ticks;
     uint64_t user_ns, kernel_ns;           /* the ticked clocks, when last read */
     uint64_t user_owed_ns, kernel_owed_ns; /* their growth that no sample stands for yet */
+    uint64_t counted_ns;                   /* CPU time that the triggers have accounted for */
     struct costly_sample costly[2];        /* in user mode, and in the kernel */
 };
 

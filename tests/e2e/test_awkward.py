@@ -3,6 +3,7 @@ function `work` takes WORK_S of CPU time."""
 
 import os
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -70,11 +71,11 @@ def test_very_deep_stack_is_cut_and_throttled(record):
     assert profile.summary["samples"] < 0.5 * 500 * WORK_S
 
 
-def test_lowest_rates(record):
+def test_low_rate(record):
     assert record("tasks.c", "c11_thread", flags=["-F", "10"]).summary["samples"] <= 4
 
 
-def test_highest_rates(record):
+def test_high_rate(record):
     summary = record("starts.c", "by_execv", flags=["-F", "10000"]).summary
     if "perf" not in summary["triggers"]:
         pytest.skip("needs perf events")
@@ -82,7 +83,8 @@ def test_highest_rates(record):
 
 
 @pytest.mark.parametrize("case, works", [
-    ("handled", 1), ("awaited", 1), ("suspended", 1), ("out_of_band", 1), ("inherited", 4)])
+    ("handled", 1), ("awaited", 1), ("suspended", 1), ("out_of_band", 1), ("inherited", 4),
+    ("raw_unblock", 1)])
 def test_own_sigurg(record, case, works):
     record("own_sigurg.c", case, works)
 
@@ -158,6 +160,17 @@ def test_sanitizer_builds(record, compiler, driver, sanitizer):
     except AssertionError:
         pytest.skip(f"{driver}'s {sanitizer} sanitizer does not work here")
     record("confined.c", "threads_and_children", works=3, build=build, driver=driver)
+
+
+def test_timer_on_a_busy_core(sonde, compiler):
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    program = compiler("known_split.c")
+    with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            sonde.record(program, flags=["--trigger", "timer"], prefix=pin)
+        finally:
+            rival.kill()
+    Profile(sonde).check_seconds(0.2, main=1, burn_60=0.6, burn_30=0.3)
 
 
 def test_nested_record(sonde, compiler):

@@ -28,6 +28,7 @@ struct thread {
 
     _Atomic bool is_live;
     int tid, guest_tid;
+    unsigned long known_mask; /* the real mask, when `blocks_signal` was last sure */
     int destructor_rounds;
     struct raw_thread *account; /* in the stream, or else `spare_account` */
     struct raw_thread spare_account;

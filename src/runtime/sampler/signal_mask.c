@@ -8,7 +8,8 @@
 void signal_mask_adopt(struct thread *thread)
 {
     /* Asked first, since a pending signal is delivered the moment that it is unblocked. */
-    if (change_real_mask(SIG_BLOCK, 0) & SAMPLE_BIT) {
+    thread->known_mask = change_real_mask(SIG_BLOCK, 0);
+    if (thread->known_mask & SAMPLE_BIT) {
         thread->blocks_signal = true;
         change_real_mask(SIG_UNBLOCK, SAMPLE_BIT);
     }
@@ -53,6 +54,8 @@ int signal_mask_change(int (*real)(int, const sigset_t *, sigset_t *), int how, 
         thread->blocks_signal = blocked;
     else if (old && blocked)
         SIGNAL_BITS(old) |= SAMPLE_BIT;
+    if (set && thread->blocks_signal)
+        thread->known_mask = change_real_mask(SIG_BLOCK, 0);
     return result;
 }
 
@@ -89,6 +92,9 @@ bool signal_mask_defer(siginfo_t *info, ucontext_t *context)
     /* If the mask to come back to blocks it, a call like sigsuspend has let it in. */
     if (!thread || !thread->blocks_signal || (SIGNAL_BITS(&context->uc_sigmask) & SAMPLE_BIT) ||
         !is_own(thread))
+        return false;
+    /* Other signals were unblocked unseen, by siglongjmp or by Go's raw calls: so was this one. */
+    if (thread->known_mask & ~SAMPLE_BIT & ~SIGNAL_BITS(&context->uc_sigmask))
         return false;
     SIGNAL_BITS(&context->uc_sigmask) |= SAMPLE_BIT;
     if (info->si_code == SI_TKILL)

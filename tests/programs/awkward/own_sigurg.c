@@ -130,6 +130,18 @@ CASE(inherited)
     abort();
 }
 
+/* As the threads of a Go program do. */
+CASE(raw_unblock)
+{
+    sigset_t all;
+
+    signal(SIGURG, count);
+    CHECK(sigfillset(&all) == 0 && sigprocmask(SIG_SETMASK, &all, NULL) == 0);
+    CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, NULL, sizeof(long)) == 0);
+    CHECK(raise(SIGURG) == 0 && received == 1);
+    work();
+}
+
 CASE(raw_mask)
 {
     CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){~0L}, NULL, sizeof(long)) == 0);

@@ -37,7 +37,7 @@ static bool is_code(const struct elf_file *file, const GElf_Sym *symbol)
 
 static bool read_section(struct symbol_table *table, const struct elf_file *file, uint32_t type)
 {
-    GElf_Shdr header, version_header;
+    GElf_Shdr header = {0}, version_header;
     GElf_Sym symbol;
     Elf_Data *data = elf_getdata(section_of_type(file, type, &header), NULL), *versions = NULL;
     uint32_t scope = SCOPE_GLOBAL;

@@ -54,7 +54,7 @@ static uint32_t unit_index(struct units *units, Dwarf_CU *handle)
         dwarf_cu_info(handle, NULL, &type, &unit->top, NULL, NULL, NULL, NULL);
         unit->entries = unit->top;
         unit->is_split = type == DW_UT_skeleton;
-        VEC_PUSH(&units->all, unit);
+        VEC_PUSH(&units->all, unit); /* NOLINT(bugprone-sizeof-expression): they are pointers */
     }
     return index;
 }

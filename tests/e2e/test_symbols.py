@@ -53,8 +53,8 @@ class Resolved:
                 for chain in self.chains.values() if "+0x" not in chain[-1].function.name}
 
 
-def instructions(path):
-    listing = run(["objdump", "-d", "--no-show-raw-insn", path]).stdout
+def instructions(path, *flags):
+    listing = run(["objdump", "-d", "--no-show-raw-insn", *flags, path]).stdout
     return [int(address, 16) for address in re.findall(r"^ +([0-9a-f]+):", listing, re.M)]
 
 
@@ -228,6 +228,12 @@ def test_plt_stubs_agree_with_objdump(compiler, flags):
     found = Resolved(path)
     for address, name in stubs:
         assert found.holder(int(address, 16)) == name
+
+
+def test_stubs_of_a_static_program_have_the_usual_names(compiler):
+    path = shapes(compiler, "-static")
+    found = Resolved(path, addresses=instructions(path, "-j", ".plt"))
+    assert {"strchr@plt", "strlen@plt"} <= {function.name for function in found.functions}
 
 
 @pytest.mark.parametrize("self_time", [True, False])

@@ -86,10 +86,11 @@ void debug_info_close(struct debug_info *info)
         return;
     if (info->units.missing_half) {
         struct profile *profile = info->units.catalog->profile;
-        profile_add_note(profile, "debug_info_incomplete",
-                         "Inlined calls in %s are charged to their callers: the split debug file "
-                         "%s is missing or from another build.",
-                         profile->objects.items[info->object].name, info->units.missing_half);
+        profile_add_note(
+            profile, "debug_info_incomplete",
+            "Inlined calls in %s are charged to their callers: the split debug file "
+            "%s is missing, from another build, or packed in a way that elfutils cannot read.",
+            profile->objects.items[info->object].name, info->units.missing_half);
     }
     units_free(&info->units);
     VEC_FREE(&info->instances);

@@ -60,6 +60,7 @@ static bool read_section(struct symbol_table *table, const struct elf_file *file
                                          .size = symbol.st_size,
                                          .scope = is_local ? scope : SCOPE_GLOBAL,
                                          .is_local = is_local,
+                                         .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
                                          .is_obsolete = is_obsolete(name, versions, i),
                                          .is_label = GELF_ST_TYPE(symbol.st_info) == STT_NOTYPE});
     }
@@ -80,6 +81,7 @@ static bool is_better_alias(const struct elf_symbol *a, const struct elf_symbol 
         COMPARE(name_obscurity(a->name), name_obscurity(b->name)),
         COMPARE(a->is_local, b->is_local),
         COMPARE(a->is_obsolete, b->is_obsolete),
+        COMPARE(a->is_weak, b->is_weak), /* strchr, not index */
         COMPARE(strcspn(a->name, "@"), strcspn(b->name, "@")),
     };
 

@@ -11,7 +11,7 @@ struct elf_symbol {
     const char *name; /* as in the file, perhaps with a version; lasts as long as the file */
     uint64_t address, size;
     uint32_t scope; /* SCOPE_GLOBAL, or a number for the source file that a static is from */
-    bool is_local, is_obsolete, is_label;
+    bool is_local, is_weak, is_obsolete, is_label;
 };
 
 struct symbol_table {

@@ -32,7 +32,8 @@ __attribute__((always_inline)) static inline enum step step_simple(struct positi
         !memory_read(&at->memory, return_slot, &registers->value[PROGRAM_COUNTER]))
         return STEP_LOST;
     known = (known & CALLEE_SAVED) | ALWAYS_KNOWN;
-    for (unsigned i = 0; saves; i++, saves >>= SAVE_BITS) {
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < CALLEE_SAVED_COUNT; i++, saves >>= SAVE_BITS) {
         unsigned number = callee_saved_register(i), save = saves & SAVE_LOST;
 
         if (save == 0)

@@ -126,6 +126,32 @@ static size_t finish(raw_frame *frames, size_t count)
     return RAW_MAX_DEPTH;
 }
 
+/* The common case, in a loop of its own: callers in the same object whose rules are cached and
+ * simple. Stops at the first frame that is any other. */
+static enum step walk_common_frames(struct position *at, const struct loaded *loaded,
+                                    raw_frame *restrict frames, size_t *count)
+{
+    const uintptr_t start = loaded->start, size = loaded->size;
+    const raw_frame first = frame_in(loaded, start);
+    const unsigned bits = atomic_load_explicit(&set_bits, memory_order_relaxed);
+    enum step step = STEP_CALLER;
+    size_t added = *count;
+
+    while (step == STEP_CALLER && added < MAX_FRAMES_WALKED) {
+        uintptr_t offset = at->registers.value[PROGRAM_COUNTER] - 1 - start;
+        raw_frame frame = first + offset;
+        rule how;
+
+        if (offset >= size || !pair_get(pair_set_of(rules, bits, frame), frame, &how) ||
+            rule_kind(how) != RULE_SIMPLE)
+            break;
+        add_frame(frames, &added, frame);
+        step = step_simple(at, how);
+    }
+    *count = added;
+    return step;
+}
+
 /* The registers must be set. */
 static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip, raw_frame *frames)
 {
@@ -147,19 +173,17 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
         rule how = find_rule(at, loaded, frame);
         enum rule_kind kind = rule_kind(how);
 
-        if (__builtin_expect(kind == RULE_SIMPLE, 1)) {
-            step = step_simple(at, how);
-        } else if (kind == RULE_NOT_A_CALL_SITE) {
+        if (kind == RULE_NOT_A_CALL_SITE)
             break;
-        } else {
-            /* No call comes before these return addresses: they are their functions' first bytes.
-             */
-            if (kind == RULE_SIGNAL_RETURN || kind == RULE_COROUTINE_ROOT)
-                frame += at->is_return;
-            step = step_by_rule(at, how, loaded);
-        }
+        /* No call comes before these return addresses: they are their functions' first bytes.
+         */
+        if (kind == RULE_SIGNAL_RETURN || kind == RULE_COROUTINE_ROOT)
+            frame += at->is_return;
         if (!skip)
             add_frame(frames, &count, frame);
+        step = step_by_rule(at, how, loaded);
+        if (step == STEP_CALLER && loaded && at->is_return)
+            step = walk_common_frames(at, loaded, frames, &count);
     }
     if (step != STEP_ROOT || count == 0)
         add_frame(frames, &count, raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN));

@@ -51,7 +51,7 @@ def test_whole_stacks(record, case):
 
 def test_no_sample_overflows_a_small_alternate_stack(record):
     profile = record("stacks.c", "on_alternate_stack 16384", works=0)
-    assert profile.own(BLOCKED) == approx(WORK_S, abs=SLACK_S)
+    assert profile.own(BLOCKED, "[not sampled]") == approx(WORK_S, abs=SLACK_S)
 
 
 def test_no_unwind_table(record):
@@ -92,7 +92,7 @@ def test_own_sigurg(record, case, works):
 @pytest.mark.parametrize("case", ["raw_mask", "raw_mask_lifted"])
 def test_raw_mask_is_reported(record, case):
     profile = record("own_sigurg.c", case, works=0)
-    assert profile.own(BLOCKED) == approx(WORK_S, abs=SLACK_S)
+    assert profile.own(BLOCKED) == approx(3 * WORK_S, abs=2 * SLACK_S)
     assert "signal_blocked" in profile.notes
 
 

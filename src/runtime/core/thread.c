@@ -85,9 +85,9 @@ void thread_end(struct thread *thread)
 /* Asks to be called again, so that the program's own destructors are sampled too. */
 static void on_thread_exit(void *value)
 {
-    struct thread *thread = value;
+    struct thread *thread = recorded_thread();
 
-    if (thread != recorded_thread())
+    if (!thread || thread != value)
         return;
     if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1)
         pthread_setspecific(exit_key, thread);

@@ -115,7 +115,8 @@ static uint64_t take_missed_time(struct thread *thread)
     return missed_ns;
 }
 
-static void on_tick(struct thread *thread, const ucontext_t *context)
+/* Enters the time since the last call as owed or lost; true if the thread is now in the kernel. */
+static bool count_ticks(struct thread *thread, bool leaves_system_call)
 {
     struct sampler *sampler = &thread->sampler;
     uint64_t user_before = sampler->user_ns, kernel_before = sampler->kernel_ns;
@@ -125,15 +126,13 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     uint64_t ticked_user_ns = sampler->user_ns - user_before;
     uint64_t user_ns = without_blocked_time(thread, ticked_user_ns);
     uint64_t kernel_ns = sampler->kernel_ns - kernel_before;
-    if (sampler->ticks++ % TICKS_PER_NAME == 0)
-        thread_update_name(thread);
     sampler->kernel_owed_ns += kernel_ns;
     sampler->user_owed_ns += sampler->perf_page ? 0 : user_ns;
+    sampler->counted_ns += kernel_ns + ticked_user_ns - (sampler->perf_page ? user_ns : 0);
 
     /* Most kernels charge a whole tick to one mode. Those that measure each visit to the kernel
      * give a mix, and then only the registers tell; page faults leave no mark there. */
-    bool in_kernel = kernel_ns > user_ns || (kernel_ns && context_leaves_system_call(context));
-    sampler->counted_ns += kernel_ns + ticked_user_ns - (sampler->perf_page ? user_ns : 0);
+    bool in_kernel = kernel_ns > user_ns || (kernel_ns && leaves_system_call);
     uint64_t missed_ns = take_missed_time(thread);
     if (user_ns < ticked_user_ns)
         thread->account->blocked_ns += missed_ns;
@@ -141,7 +140,16 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
         sampler->kernel_owed_ns += missed_ns;
     else if (!sampler->perf_page)
         sampler->user_owed_ns += missed_ns;
+    return in_kernel;
+}
 
+static void on_tick(struct thread *thread, const ucontext_t *context)
+{
+    struct sampler *sampler = &thread->sampler;
+    bool in_kernel = count_ticks(thread, context_leaves_system_call(context));
+
+    if (sampler->ticks++ % TICKS_PER_NAME == 0)
+        thread_update_name(thread);
     if (in_kernel || sampler->kernel_owed_ns > 4 * (recording.tick_ns + recording.period_ns))
         pay(thread, context, &sampler->kernel_owed_ns, true);
     if (!in_kernel)
@@ -203,13 +211,8 @@ void sampler_start(struct thread *thread)
 
 void sampler_settle(struct thread *thread)
 {
-    struct sampler *sampler = &thread->sampler;
-
-    if (!sampler->has_timer || !(change_real_mask(SIG_BLOCK, 0) & SAMPLE_BIT))
-        return;
-    uint64_t user_before = sampler->user_ns;
-    read_ticked_clocks(sampler);
-    without_blocked_time(thread, sampler->user_ns - user_before);
+    if (thread->sampler.has_timer && (change_real_mask(SIG_BLOCK, 0) & SAMPLE_BIT))
+        count_ticks(thread, false);
 }
 
 bool sampler_finish(struct thread *thread)

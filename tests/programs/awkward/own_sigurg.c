@@ -145,7 +145,8 @@ CASE(raw_unblock)
 CASE(raw_mask)
 {
     CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){~0L}, NULL, sizeof(long)) == 0);
-    work();
+    for (int i = 0; i < 3; i++)
+        work();
 }
 
 CASE(raw_mask_lifted)

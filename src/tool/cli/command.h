@@ -2,17 +2,11 @@
 #ifndef SONDE_CLI_COMMAND_H
 #define SONDE_CLI_COMMAND_H
 
+#include "common/base/exit_status.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
-
-enum exit_status {
-    STATUS_FAILED = 1,
-    STATUS_USAGE = 2,
-    STATUS_WRAPPER_FAILED = 125, /* any failure of its own in a command that wraps a program */
-    STATUS_CANNOT_RUN = 126,
-    STATUS_NOT_FOUND = 127,
-};
 
 struct command_option {
     const char *name;  /* without the dashes; NULL ends a list */

@@ -105,7 +105,7 @@ static int run(const struct invocation *invocation)
 
 static const struct command_option options[] = {
     {"format", 0, "FORMAT", "text or json"},
-    {"spin", 0, NULL, "only burn 0.2 s of CPU, as the self-test's program does"},
+    {"spin", 0, NULL, "only burn 0.2 s of CPU, for the self-test"},
     {0},
 };
 

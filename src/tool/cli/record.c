@@ -94,9 +94,9 @@ const struct command command_record = {
     .name = "record",
     .summary = "run a program and say where its CPU time went",
     .operands = "-- PROGRAM [ARGUMENTS]",
-    .details = "Every thread and child is followed. The summary goes to stderr. sonde ends as the\n"
-               "program ended, or with 125 (its own failure), 126 (cannot run the program) or\n"
-               "127 (not found). Raw data goes to $SONDE_TMPDIR, $TMPDIR or /tmp.\n"
+    .details = "Every thread and child is followed. The summary goes to stderr. sonde ends as\n"
+               "the program ended, or with 125 (its own failure), 126 (cannot run the program)\n"
+               "or 127 (not found). Raw data goes to $SONDE_TMPDIR, $TMPDIR or /tmp.\n"
                "\n"
                "Examples:\n"
                "  sonde record -- ./solver input.dat\n"

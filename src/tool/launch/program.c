@@ -1,7 +1,7 @@
 #include "tool/launch/program.h"
 
 #include "common/base/alloc.h"
-#include "tool/cli/command.h"
+#include "common/base/exit_status.h"
 #include "tool/launch/signals.h"
 
 #include <errno.h>

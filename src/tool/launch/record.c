@@ -1,8 +1,8 @@
 #include "tool/launch/record.h"
 
 #include "common/base/alloc.h"
+#include "common/base/exit_status.h"
 #include "common/stream/environment.h"
-#include "tool/cli/command.h"
 #include "tool/launch/clock.h"
 #include "tool/launch/installation.h"
 #include "tool/launch/perf_probe.h"

@@ -8,7 +8,7 @@ static void note_miss(struct profile *profile, const struct raw_miss *miss)
     int width = (int)sizeof miss->program;
     const char *why = NULL;
 
-    switch (miss->cause) {
+    switch ((uint32_t)miss->cause) {
     case RAW_MISS_STATIC:
         why = "it is linked statically; link it dynamically";
         break;

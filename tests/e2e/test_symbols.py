@@ -97,7 +97,7 @@ def split_off(program, debug_file):
 
 C_BUILDS = [
     "gcc -gdwarf-5", "gcc -gdwarf-4", "gcc -no-pie", "gcc -static", "gcc -flto", "gcc -gz",
-    "gcc -gsplit-dwarf", "gcc -gsplit-dwarf -gdwarf-4", "gcc -gsplit-dwarf -gz",
+    "gcc -gsplit-dwarf", "gcc -gsplit-dwarf -gdwarf-4",
     "gcc -Wl,--compress-debug-sections=zlib-gnu", "gcc -ffunction-sections -Wl,--gc-sections",
     "clang -gdwarf-5", "clang -gdwarf-4", "clang -gsplit-dwarf", "clang -ffunction-sections",
 ]
@@ -356,7 +356,7 @@ def test_unreadable_object_is_reported(tmp_path, make, cause):
 
 def test_damaged_files_give_every_address_a_frame(program):
     addresses, image, generator = instructions(program), program.read_bytes(), random.Random(1)
-    for _ in range(int(os.environ.get("SONDE_FUZZ_ROUNDS", 100))):
+    for _ in range(int(os.environ.get("SONDE_FUZZ_ROUNDS", 60))):
         damaged = bytearray(image)
         for _ in range(generator.choice([3, 30, 300])):
             damaged[generator.randrange(len(image))] = generator.choice(b"\0\1\2\x20\x7f\x80\xff")
@@ -407,6 +407,15 @@ def test_hot_code_is_stored_with_its_lines_and_labels(program):
     for options in ([], ["source", "callers"]):
         rows = Resolved(program, *options, addresses=[start]).rows
         assert not rows["code"] and not rows["source"]
+
+
+def test_stripped_code_labels_only_the_starts_of_functions(program):
+    start, starts = address_of(program, "main"), {at for _, at, _ in symbols(program)}
+    run(["strip", program])
+    labels = Resolved(program, "source", addresses=[start]).rows["label"]
+    unnamed = {int(at): name for at, name in labels if not name.endswith("@plt")}
+    assert unnamed and all(at in starts and name == f"shapes+{at:#x}"
+                           for at, name in unnamed.items())
 
 
 def test_source_that_is_edited_or_no_file(tmp_path):

@@ -1,7 +1,7 @@
 #include "tool/ingest/symbols/hot.h"
 
 #include "common/base/alloc.h"
-#include "tool/ingest/symbols/branches.h"
+#include "tool/ingest/symbols/references.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -135,19 +135,19 @@ static void store_lines(struct module_store *m, struct code *code)
 
 static void store_labels(struct module_store *m, const struct code *code)
 {
-    struct branch_scan scan = {code->bytes, code->size, code->address};
-    struct branch branch;
+    struct reference_scan scan = {code->bytes, code->size, code->address};
+    struct instruction instruction;
 
-    while (branch_next(&scan, &branch)) {
-        bool stays_inside =
-            branch.target > code->address && branch.target - code->address < code->size;
-        if (stays_inside || map_find(&m->labels, branch.target) != NONE)
+    while (references_next(&scan, &instruction)) {
+        uint64_t target = instruction.target;
+        bool stays_inside = target > code->address && target - code->address < code->size;
+        if (stays_inside || map_find(&m->labels, target) != NONE)
             continue;
-        map_set(&m->labels, branch.target, 0);
-        const char *name = module_target_name(m->module, branch.target, branch.through_slot);
+        map_set(&m->labels, target, 0);
+        const char *name = module_target_name(m->module, target);
         if (name)
             VEC_PUSH(&m->profile->code_labels,
-                     (struct code_label){m->module->object, branch.target, name});
+                     (struct code_label){m->module->object, target, name});
     }
 }
 

@@ -1,6 +1,7 @@
 #include "tool/ingest/symbols/linkage.h"
 
-#include "tool/ingest/symbols/branches.h"
+#include "tool/ingest/symbols/references.h"
+#include "tool/ingest/symbols/stub_x86_64.h"
 
 #include <string.h>
 
@@ -35,24 +36,21 @@ static void read_slots(struct linkage *linkage, const struct elf_file *file, Elf
 static void read_stubs(struct linkage *linkage, const struct elf_file *file,
                        const GElf_Shdr *header)
 {
-    struct branch_scan scan = {.address = header->sh_addr};
-    struct branch branch;
+    struct reference_scan scan = references_in(file, header->sh_addr, header->sh_size);
+    struct instruction jump;
     struct span *previous = NULL;
+    uint64_t end = header->sh_addr + header->sh_size;
 
-    scan.bytes = elf_file_bytes(file, scan.address, &scan.size);
-    if (scan.size > header->sh_size)
-        scan.size = header->sh_size;
-    uint64_t end = scan.address + scan.size;
-    while (branch_next(&scan, &branch)) {
-        if (!branch.through_slot)
+    while (references_next(&scan, &jump)) {
+        if (jump.reference != ISA_REFERS_TO_DATA)
             continue;
-        if (previous && previous->high > branch.address)
-            previous->high = branch.address;
-        uint32_t name = map_find(&linkage->slots, branch.target);
+        uint64_t low = jump.address - jump.address % STUB_ALIGNMENT, high = low + LONGEST_STUB;
+        if (previous && previous->high > low)
+            previous->high = low;
+        uint32_t name = map_find(&linkage->slots, jump.target);
         if (name == NONE)
             continue;
-        uint64_t high = branch.address + branch_stub_size;
-        spans_add(&linkage->stubs, branch.address, high < end ? high : end, name);
+        spans_add(&linkage->stubs, low, high < end ? high : end, name);
         previous = linkage->stubs.list.count ? VEC_LAST(&linkage->stubs.list) : NULL;
     }
 }

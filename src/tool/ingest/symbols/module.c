@@ -1,8 +1,8 @@
 #include "tool/ingest/symbols/module.h"
 
-#include "tool/ingest/symbols/branches.h"
 #include "tool/ingest/symbols/debug_file.h"
 #include "tool/ingest/symbols/names.h"
+#include "tool/ingest/symbols/references.h"
 #include "tool/ingest/symbols/sections.h"
 #include "tool/ingest/symbols/unwind_entries.h"
 
@@ -116,20 +116,15 @@ static const struct linkage *linkage(struct module *module)
     return &module->linkage;
 }
 
-/* The vDSO is stripped, and some of its exports are only a jump to the code that does the work. */
+/* The vDSO is stripped, and some of its exports only jump to the code that does the work. */
 static const struct elf_symbol *vdso_export_of(const struct module *module, uint64_t address)
 {
     const struct elf_symbol *found = NULL;
-    struct branch branch;
+    struct instruction jump;
 
     VEC_EACH(symbol, &module->symbols.symbols) {
-        struct branch_scan scan = {.address = symbol->address};
-        scan.bytes = elf_file_bytes(&module->file, scan.address, &scan.size);
-        if (scan.size < symbol->size)
-            continue;
-        scan.size = symbol->size;
-        if (!branch_next(&scan, &branch) || branch.address != symbol->address || scan.size ||
-            branch.target != address)
+        struct reference_scan scan = references_in(&module->file, symbol->address, symbol->size);
+        if (!references_next(&scan, &jump) || scan.size || jump.target != address)
             continue;
         if (found)
             return NULL;
@@ -240,21 +235,21 @@ struct span module_extent(struct module *module, uint64_t address)
 }
 
 /* Without DWARF, so that a label never costs the reading of another unit. */
-const char *module_target_name(struct module *module, uint64_t target, bool through_slot)
+const char *module_target_name(struct module *module, uint64_t target)
 {
     struct profile *profile = module->catalog->profile;
 
-    if (through_slot) {
+    if (!spans_find(&module->file.code, target)) {
         uint32_t slot = map_find(&linkage(module)->slots, target);
         return slot == NONE
                    ? NULL
                    : names_of_symbol(&profile->text, module->linkage.names.items[slot], 0).name;
     }
-    if (!spans_find(&module->file.code, target))
-        return NULL;
     struct piece piece = piece_at(module, target);
     if (piece.import)
         return stub_names(&profile->text, piece.import).name;
+    if (!piece.symbol && target != piece.extent.low)
+        return NULL;
     if (!piece.symbol)
         return arena_format(&profile->text, "%s+0x%" PRIx64,
                             profile->objects.items[module->object].name, target);

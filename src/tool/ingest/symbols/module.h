@@ -36,7 +36,7 @@ void module_close(struct module *module);
 void module_frames(struct module *module, uint64_t address, struct frame_chain *chain);
 /* The unbroken stretch of one function's code around the address. */
 struct span module_extent(struct module *module, uint64_t address);
-/* What a call or jump leads to, as text in the profile; NULL if there is no name for it. */
-const char *module_target_name(struct module *module, uint64_t target, bool through_slot);
+/* The name, as text in the profile, of code or of a slot that the loader fills; else NULL. */
+const char *module_target_name(struct module *module, uint64_t target);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,6 +57,7 @@ static const char *in_folder(const char *name)
 
 static void install(const char *library)
 {
+    static time_t installed;
     char path[PATH_MAX];
 
     snprintf(path, sizeof path, "%s/%s.so", UNWIND_LIBRARIES, library);
@@ -64,6 +66,8 @@ static void install(const char *library)
     int from = open(path, O_RDONLY), to = creat(in_folder("plugin.so"), 0700);
 
     assert_true(sendfile(to, from, NULL, INT_MAX) > 0);
+    /* Real builds lie further apart than the file system's clock ticks. */
+    assert_int_equal(futimens(to, (struct timespec[]){{0, 0}, {++installed, 0}}), 0);
     close(from);
     close(to);
 }
@@ -151,6 +155,42 @@ static void a_copy_in_another_namespace_is_the_same_object(void **state)
     expect_whole_walks(second);
 }
 
+static void an_object_is_named_with_no_memory_left(void **state)
+{
+    struct library library = open_library("no_tables");
+    struct rlimit before;
+
+    (void)state;
+    getrlimit(RLIMIT_AS, &before);
+    assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){0, before.rlim_max}), 0);
+
+    uint32_t number = number_at(library.run);
+
+    setrlimit(RLIMIT_AS, &before);
+    assert_int_not_equal(number, RAW_OBJECT_NONE);
+}
+
+static void many_objects_each_get_a_number(void **state)
+{
+    uint32_t last = 0;
+
+    (void)state;
+    for (int i = 0; i < 100; i++) {
+        char name[16];
+
+        snprintf(name, sizeof name, "%d.so", i);
+        assert_int_equal(symlink(UNWIND_LIBRARIES "/larger.so", in_folder(name)), 0);
+
+        struct library library = open_path(in_folder(name));
+
+        expect_file(object_at(library.run), in_folder(name));
+        assert_true(number_at(library.run) > last);
+        last = number_at(library.run);
+        dlclose(library.handle);
+        unlink(in_folder(name));
+    }
+}
+
 /* The loader itself calls these, as it does the libraries' constructors. */
 static raw_frame loader_root;
 
@@ -189,6 +229,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_file_rebuilt_between_loads),
         cmocka_unit_test(a_relative_name_after_chdir_and_deletion),
         cmocka_unit_test(a_copy_in_another_namespace_is_the_same_object),
+        cmocka_unit_test(an_object_is_named_with_no_memory_left),
+        cmocka_unit_test(many_objects_each_get_a_number),
         cmocka_unit_test(a_walk_during_start_up_has_a_root),
         cmocka_unit_test(a_program_run_through_the_loader),
     };

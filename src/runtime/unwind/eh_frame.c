@@ -57,10 +57,8 @@ uintptr_t eh_frame_code_address(const struct fde *fde, struct cursor *cursor)
 /* The body of the entry at `address`; failed if there is none, as at the table's end. */
 static struct cursor entry_body(const struct eh_tables *tables, uintptr_t address)
 {
-    if (address < tables->start || address >= tables->end)
-        return (struct cursor){.failed = true};
-
-    struct cursor rest = cursor_over(address, tables->end);
+    bool is_inside = address >= tables->start && address < tables->end;
+    struct cursor rest = cursor_over(is_inside ? address : tables->end, tables->end);
     uint64_t size = cursor_unsigned(&rest, 4);
 
     if (size == UINT32_MAX)

@@ -62,9 +62,10 @@ static uint64_t register_plus_offset(struct evaluator *self, uint64_t number)
 
 static uint64_t load(struct evaluator *self, unsigned size)
 {
-    uint64_t word;
+    uint64_t address = pop(self), word;
 
-    if (size == 0 || size > sizeof word || !memory_read(self->memory, pop(self), &word))
+    if (address == 0 || size == 0 || size > sizeof word ||
+        !memory_read(self->memory, address, &word))
         return fail(self);
     return word & (UINT64_MAX >> 8 * (sizeof word - size));
 }

@@ -81,6 +81,8 @@ bool follows_call_to(uintptr_t address, uintptr_t function, struct memory *memor
     uintptr_t called =
         destination_of(address - (CODE_IS(memory, address - 6, "\xff\x15") ? 6 : 5), memory);
 
+    if (called == 0)
+        return false;
     return called == function || destination_of(skip_endbr(called, memory), memory) == function;
 }
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LOAD_SET_BITS = 8, HEADERS_BYTES = 1024, INDEX_BYTES = 256, NUMBER_BITS = 16 };
+enum { LOAD_SET_BITS = 8, HEADERS_BYTES = 1024, INDEX_BYTES = 1024, NUMBER_BITS = 16 };
 
 /* From a key for one loading of an object to its number and, above that, a digest of its
  * contents. An object from the start-up has its link map for a key, and needs no digest. */

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { RESERVED_OBJECTS = 32 };
+
 /* Filled from 1 upwards, with no gaps. */
 static const struct object *_Atomic objects[RAW_OBJECT_MARKER];
 
@@ -213,9 +215,33 @@ static const struct object *enter(struct object *fresh)
     return NULL;
 }
 
+/* The first records are static, so that a program at its memory limit still gets names. */
+static struct object reserve[RESERVED_OBJECTS];
+static atomic_bool reserve_taken[RESERVED_OBJECTS];
+
+static struct object *take_record(void)
+{
+    for (size_t i = 0; i < RESERVED_OBJECTS; i++)
+        if (!atomic_exchange(&reserve_taken[i], true))
+            return &reserve[i];
+    return map_pages(sizeof(struct object));
+}
+
+static void return_record(struct object *record)
+{
+    size_t index = ((uintptr_t)record - (uintptr_t)reserve) / sizeof *record;
+
+    if (index < RESERVED_OBJECTS) {
+        memset(record, 0, offsetof(struct object, path));
+        reserve_taken[index] = false;
+    } else {
+        SYSCALL(munmap, record, sizeof *record);
+    }
+}
+
 const struct object *object_intern(const struct dl_find_object *found, struct memory *memory)
 {
-    struct object *fresh = map_pages(sizeof *fresh);
+    struct object *fresh = take_record();
 
     if (!fresh)
         return NULL;
@@ -223,6 +249,6 @@ const struct object *object_intern(const struct dl_find_object *found, struct me
     const struct object *object = describe(fresh, found, memory) ? enter(fresh) : NULL;
 
     if (object != fresh)
-        SYSCALL(munmap, fresh, sizeof *fresh);
+        return_record(fresh);
     return object;
 }

@@ -40,7 +40,7 @@ static enum step step_by_table(struct position *at, const struct loaded *loaded,
     return arrive(at, stack_pointer, !fde.is_signal_frame);
 }
 
-static enum step step_into_context(struct position *at, uintptr_t context, bool is_return)
+static enum step step_into_context(struct position *at, uintptr_t context)
 {
     uintptr_t stack_pointer = at->registers.value[STACK_POINTER];
 
@@ -48,7 +48,7 @@ static enum step step_into_context(struct position *at, uintptr_t context, bool 
         !memory_readable(&at->memory, context, offsetof(ucontext_t, uc_sigmask)))
         return STEP_LOST;
     registers_from_context(&at->registers, (const ucontext_t *)context);
-    return arrive(at, stack_pointer, is_return);
+    return arrive(at, stack_pointer, false);
 }
 
 static bool is_return_into_object(uintptr_t word, struct memory *memory)
@@ -108,10 +108,9 @@ enum step step_by_rule(struct position *at, rule how, const struct loaded *loade
     case RULE_COROUTINE_ROOT:
         return STEP_ROOT;
     case RULE_SIGNAL_RETURN:
-        return has_base ? step_into_context(at, value[rule_base(how)], false) : STEP_LOST;
     case RULE_CONTEXT_SWITCH:
-        /* The context may be a new one, which starts at a function and not after a call. */
-        return has_base ? step_into_context(at, value[rule_base(how)], false) : STEP_LOST;
+        /* Not a return: even a switch may be to a new context, at the start of a function. */
+        return has_base ? step_into_context(at, value[rule_base(how)]) : STEP_LOST;
     case RULE_AFTER_CLONE:
         if (has_base && value[rule_base(how)] == 0)
             return STEP_ROOT;

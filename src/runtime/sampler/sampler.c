@@ -155,8 +155,8 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     if (!in_kernel)
         pay(thread, context, &sampler->user_owed_ns, false);
 
-    /* A thread that has lasted from one tick to the next is worth the cost of an event. */
-    if (sampler->ticks > 1)
+    /* A thread that has lasted longer than a tick is worth the cost of an event. */
+    if (sampler->ticks > 1 || thread->account->cpu_ns > recording.tick_ns)
         trigger_try_perf(thread);
 }
 

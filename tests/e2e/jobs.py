@@ -1,9 +1,11 @@
 """Runs sonde as a job that a test can signal, with a private place for raw folders."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
@@ -24,6 +26,11 @@ def usual_signals():
     """A test run in the background, or under nohup, inherits some as ignored."""
     for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP:
         signal.signal(number, signal.SIG_DFL)
+
+
+def take_terminal():
+    usual_signals()
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
 @contextlib.contextmanager

@@ -223,6 +223,16 @@ def test_unwritable_output_is_found_before_the_run(sonde, output):
     assert done.stdout == "" and "cannot write" in done.stderr
 
 
+def test_result_never_replaces_the_program(sonde):
+    name = script(sonde.folder / "solver", b"#!/bin/sh\n")
+    assert "program itself" in sonde.record(name, output="solver", status=125).stderr
+
+
+def test_too_few_descriptors_to_start(sonde, raw_place):
+    done = sonde.record("true", status=125, prefix=["sh", "-c", 'ulimit -n 4; exec "$@"', "sh"])
+    assert "ulimit -n" in done.stderr and results(raw_place) == []
+
+
 def test_unusable_places_for_raw_data(sonde, monkeypatch):
     monkeypatch.setenv("SONDE_TMPDIR", "/no/such/place")
     done = sonde.record("echo", "ran", status=125)

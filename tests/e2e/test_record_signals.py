@@ -1,17 +1,15 @@
 """Signals during a run: the program gets each exactly once, and the result is saved."""
 
 import contextlib
-import fcntl
 import os
 import signal
 import subprocess
-import termios
 from pathlib import Path
 from signal import SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGRTMIN, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2
 
 import pytest
 
-from jobs import (children_of, job, raw_place_fixture, seconds_in, usual_signals,  # noqa: F401
+from jobs import (children_of, job, raw_place_fixture, seconds_in, take_terminal,  # noqa: F401
                   wait_for_state)
 
 LAST = SIGRTMIN + 1
@@ -111,13 +109,8 @@ def test_program_stopped_alone_does_not_strand_sonde(sonde, compiler):
         assert process.returncode == 0
 
 
-def take_terminal():
-    usual_signals()
-    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-
-
 @pytest.mark.parametrize("number", [SIGINT, SIGHUP])
-def test_ctrl_c_and_hangup_on_a_terminal(sonde, compiler, number):
+def test_ctrl_c_and_hangup_on_a_terminal(sonde, number):
     keyboard, terminal = os.openpty()
     command = [sonde.path, "record", "-o", "run.sonde", "sh", "-c", "echo; exec sleep 60"]
     with subprocess.Popen(command, cwd=sonde.folder, stdin=terminal, stdout=subprocess.PIPE,

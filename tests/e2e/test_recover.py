@@ -1,20 +1,27 @@
 """sonde recover, after a killed sonde and after a failed save."""
 
+import contextlib
+import fcntl
 import os
 import shlex
 import shutil
+import signal
+import subprocess
+import time
 
 import pytest
 
-from jobs import children_of, job, raw_place_fixture, seconds_in, wait_for_state  # noqa: F401
+from harness import run
+from jobs import (children_of, job, raw_place_fixture, seconds_in, take_terminal,  # noqa: F401
+                  wait_for_state)
 
 
 @pytest.fixture
 def abandon(sonde, compiler, raw_place):
     """Kills sonde halfway through a run, lets the program end, and returns the raw folder."""
-    def make(output="run.sonde"):
+    def make(*wrapper):
         before = set(raw_place.iterdir())
-        with job(sonde, compiler("two_halves.c"), flags=["-o", output]) as process:
+        with job(sonde, *wrapper, compiler("two_halves.c")) as process:
             children = children_of(process.pid)
             process.kill()
             process.wait()
@@ -88,20 +95,86 @@ def test_full_disk_keeps_the_raw_data(sonde):
     assert sonde.view()["summary"]["exit_status"] == 3
 
 
+def test_disk_that_fills_during_the_run(sonde, compiler):
+    if run(["unshare", "-m", "true"], status=None).returncode:
+        pytest.skip("needs to mount a small file system")
+    (sonde.folder / "small").mkdir()
+    script = """mount -t tmpfs -o size=2m none small; echo earlier > small/run.sonde
+        export SONDE_TMPDIR=small
+        "$0" record -o small/run.sonde sh -c '"$0"; cat /dev/zero > small/filler; "$0"' "$1"
+        echo $?; cat small/run.sonde; "$0" recover -o run.sonde"""
+    done = run(["unshare", "-m", "sh", "-c", script, sonde.path, compiler("two_halves.c")],
+               cwd=sonde.folder, input="")
+    assert done.stdout.count("done\n") == 2 and done.stdout.endswith("125\nearlier\n")
+    assert "run.sonde: No space left" in done.stderr
+    assert seconds_in(sonde, "second_half") > 0.05 and sonde.view()["summary"]["dropped"]
+
+
+def test_sigkill_to_the_whole_job(sonde, compiler):
+    with job(sonde, compiler("two_halves.c")) as process:
+        os.killpg(process.pid, signal.SIGKILL)
+    wait_for_state(process.program, "Z")
+    sonde("recover")
+    assert seconds_in(sonde, "first_half") > 0.05
+
+
+def read_to_the_end(screen):
+    text = b""
+    with contextlib.suppress(OSError):
+        while more := os.read(screen, 4096):
+            text += more
+    os.close(screen)
+    return text.decode()
+
+
+@pytest.mark.parametrize("number, status", [(signal.SIGTERM, 0), (signal.SIGINT, -signal.SIGINT)])
+def test_long_save_shows_progress_and_yields_only_to_ctrl_c(sonde, abandon, number, status):
+    """A lease on the first stream stops sonde as it opens it, for as long as the test likes."""
+    folder = abandon("env")
+    screen, terminal = os.openpty()
+
+    def stop_at_the_stream():
+        take_terminal()
+        fcntl.fcntl(stream, fcntl.F_SETOWN, os.getpid())
+
+    with open(folder / "0.raw") as stream:
+        fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        fcntl.fcntl(stream, fcntl.F_SETOWN, 0)
+        fcntl.fcntl(stream, fcntl.F_SETSIG, signal.SIGSTOP)
+        process = subprocess.Popen([sonde.path, "recover"], stdin=terminal, stderr=terminal,
+                                   start_new_session=True, preexec_fn=stop_at_the_stream,
+                                   env={**os.environ, "TERM": "xterm"})
+        os.close(terminal)
+        wait_for_state(process.pid, "TZ")
+    time.sleep(1.1)
+    process.send_signal(number)
+    process.send_signal(signal.SIGCONT)
+    text = read_to_the_end(screen)
+    assert process.wait() == status and folder.exists() == bool(status)
+    if status:
+        assert f"sonde recover {folder}" in text
+    else:
+        progress, _, summary = text.rpartition("\r\x1b[K")
+        assert "%" in progress and "first_half" in summary
+
+
 def test_cut_off_streams(sonde, abandon):
     folder = abandon()
-    content = (folder / "0.raw").read_bytes()
+    with open(folder / "0.raw", "rb") as stream:
+        content = stream.read(1 << 20)  # the rest is a hole
     used = len(content.rstrip(b"\0"))
     for size in 0, 7, 4096, used // 2, used - 9:
-        copy = shutil.copytree(folder, sonde.folder / "moved")
+        copy = sonde.folder / "moved"
+        copy.mkdir()
+        shutil.copy(folder / "run", copy)
         (copy / "0.raw").write_bytes(content[:size])
         sonde("recover", copy, "-o", "run.sonde")
         summary = sonde.view()["summary"]
         assert summary["attributed_cpu_s"] < 0.3 and summary["dropped"], size
 
 
-@pytest.mark.parametrize("damage", [lambda run: b"", lambda run: run[:-5],
-                                    lambda run: run[:8] + b"\x63" + run[9:]])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-5],
+                                    lambda data: data[:8] + b"\x63" + data[9:]])
 def test_unreadable_run_file(sonde, raw_place, damage):
     sonde.record("true", output="/dev/full", status=125)
     (folder,) = raw_place.iterdir()

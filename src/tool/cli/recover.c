@@ -36,7 +36,7 @@ static int list(const struct found_runs *runs)
 
         if (seconds && localtime_r(&seconds, &parts))
             strftime(started, sizeof started, "%F %R", &parts);
-        printf("%-16s  %-10s  %7.1f MB  ", started, state_names[run->state],
+        printf("%-16s  %-10s  %7.2f MB  ", started, state_names[run->state],
                (double)run->bytes / 1e6);
         plain_write(stdout, run->path);
         say(*run->command ? "  " : "", run->command, "\n");

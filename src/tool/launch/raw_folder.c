@@ -129,6 +129,15 @@ static void describe_run(struct raw_folder *folder, const char *result_path, con
     run->magic = RAW_RUN_MAGIC;
 }
 
+static const char *remedy_for(int cause)
+{
+    if (cause == EFBIG)
+        return "raise the file-size limit (ulimit -f)";
+    if (cause == EMFILE)
+        return "raise the limit on open files (ulimit -n)";
+    return "set SONDE_TMPDIR to a local folder with free space";
+}
+
 int raw_folder_create(struct raw_folder *folder, const char *result_path, char *const *command,
                       struct error *error)
 {
@@ -148,10 +157,12 @@ int raw_folder_create(struct raw_folder *folder, const char *result_path, char *
         describe_run(folder, result_path, working, command);
         return 0;
     }
+    if (folder->lock >= 0)
+        close(folder->lock); /* it may be the last descriptor, and removing needs one */
+    folder->lock = -1;
     raw_folder_remove(folder, error);
-    error_set(error, "cannot write raw data in '%s': %s; %s", folder->path, strerror(cause),
-              cause == EFBIG ? "raise the file-size limit (ulimit -f)"
-                             : "set SONDE_TMPDIR to a local folder with free space");
+    error_set(error, "cannot write raw data in '%s': %s; %s", raw_folder_place(), strerror(cause),
+              remedy_for(cause));
     raw_folder_close(folder);
     return -1;
 }

@@ -14,6 +14,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Above this the timer is a poor stand-in even for a moment, so the program waits for perf. */
@@ -47,6 +48,14 @@ static char *absolute_path(const char *path)
     if (path[0] == '/' || !getcwd(working, sizeof working))
         return alloc_string(path);
     return alloc_format("%s/%s", working, path);
+}
+
+static bool is_same_file(const char *left, const char *right)
+{
+    struct stat a, b;
+
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 static int prepare_folder(const struct record_options *options,
@@ -170,6 +179,10 @@ int record_run(const struct record_options *options, struct recording *recording
     int status = program_find(&program, options->command, error);
     if (status)
         return status;
+    if (options->output && is_same_file(options->output, program.path)) {
+        error_set(error, "cannot write %s: it is the program itself", options->output);
+        return STATUS_WRAPPER_FAILED;
+    }
     signals_hold();
     status = record_program(options, &program, recording, error);
     recording->interrupted = signals_release();

@@ -109,8 +109,10 @@ static void cuts_keep_what_tells_names_apart(void **state)
     (void)state;
     fit_cut_name(name, 30);
     assert_string_equal(name, "std::vector<..>::push_back");
+    fit_cut_name(name, 20);
+    assert_string_equal(name, "..:vector::push_back");
     fit_cut_name(operator, 17);
-    assert_string_equal(operator, "geome..:operator<");
+    assert_string_equal(operator, "..etry::operator<");
     fit_cut_name(path, 11);
     assert_string_equal(path, "long...c:12");
     fit_cut_end(command, 10);

@@ -93,5 +93,7 @@ void fit_cut_name(char *plain, size_t width)
 {
     if (fit_width(plain) > width)
         drop_template_arguments(plain);
-    cut(plain, width, (width - DOTS) / (strstr(plain, "::") ? 3 : 2));
+    for (char *mark; fit_width(plain) > width && (mark = strstr(plain, "<..>"));)
+        memmove(mark, mark + 4, strlen(mark + 4) + 1);
+    cut(plain, width, strstr(plain, "::") ? 0 : (width - DOTS) / 2);
 }

@@ -10,7 +10,7 @@ size_t fit_prefix(const char *plain, size_t width);
 
 /* Each shortens the text in place to at most `width` columns, and marks the cut with dots. */
 void fit_cut_end(char *plain, size_t width);
-/* Drops template arguments first, and then the middle: of a scoped name, more of the scopes. */
+/* Drops template arguments first, and then the start of a scoped name or the middle of another. */
 void fit_cut_name(char *plain, size_t width);
 
 #endif

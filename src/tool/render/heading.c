@@ -92,7 +92,7 @@ static void print_share(const struct terminal *terminal, const struct summary *s
     if (sampled->ns > sampled->other_ns)
         words_append(&text, "; %s user, %s kernel", number_duration(cost_user_ns(*sampled)).text,
                      number_duration(sampled->kernel_ns).text);
-    if (cost_part_matters(*sampled, sampled->estimate_ns))
+    if (cost_part_reaches(*sampled, sampled->estimate_ns, 1))
         words_append(&text, "; %s is an estimate for threads too short to sample",
                      number_duration(sampled->estimate_ns).text);
     terminal_field(terminal, "CPU", COLOUR_FAINT, text);

@@ -6,6 +6,9 @@
 /* A tally is two runs of a time and its cost columns, the emphasised one first. */
 enum { SECONDS, COST, TIME_COLUMNS = COST + COST_COLUMNS };
 
+/* A smaller part of the time is not worth a column in text, where names need the room. */
+enum { SHOWN_PERCENT = 5 };
+
 enum source columns_time_source(const struct selection *selection)
 {
     return selection->total.estimate_ns > selection->total.ns / 2 ? SOURCE_ESTIMATE
@@ -17,8 +20,8 @@ size_t columns_add_cost(struct table *table, const struct selection *selection, 
 {
     enum source source = columns_time_source(selection);
     struct cost all = selection->total;
-    bool shows_other = shows_parts && cost_part_matters(all, all.other_ns);
-    bool shows_estimate = shows_parts && cost_part_matters(all, all.estimate_ns);
+    bool shows_other = shows_parts && cost_part_reaches(all, all.other_ns, SHOWN_PERCENT);
+    bool shows_estimate = shows_parts && cost_part_reaches(all, all.estimate_ns, SHOWN_PERCENT);
     struct column columns[COST_COLUMNS] = {
         {"percent", title, COLUMN_PERCENT, source, false},
         {"user_s", shows_parts ? "User s" : NULL, COLUMN_SECONDS, source, false},

@@ -119,10 +119,9 @@ static inline uint64_t cost_user_ns(struct cost cost)
     return cost.ns - cost.kernel_ns - cost.other_ns;
 }
 
-/* Whether a part of the cost is large enough for text to spend room on it: a hundredth. */
-static inline bool cost_part_matters(struct cost cost, uint64_t part_ns)
+static inline bool cost_part_reaches(struct cost cost, uint64_t part_ns, unsigned percent)
 {
-    return part_ns && part_ns >= cost.ns / 100;
+    return part_ns && part_ns >= cost.ns / 100 * percent;
 }
 
 static inline bool cost_is_zero(struct cost cost)

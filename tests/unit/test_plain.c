@@ -1,8 +1,8 @@
 /* Users' text on its way to a terminal: decoding, spelling out, measuring and cutting. */
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "random_profile.h"
 #include "tool/render/fit.h"
-#include "tool/render/plain.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

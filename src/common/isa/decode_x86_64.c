@@ -22,12 +22,22 @@ bool isa_decode(const uint8_t *bytes, size_t available, uint64_t address,
                 struct instruction *instruction)
 {
     struct x86_instruction decoded;
+    ZydisDecoder decoder;
+    ZydisDecoderContext context;
 
     *instruction = (struct instruction){.address = address, .bytes = bytes, .size = 1};
-    if (!x86_decode(bytes, available, &decoded))
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    if (!ZYAN_SUCCESS(
+            ZydisDecoderDecodeInstruction(&decoder, &context, bytes, available, &decoded.info)))
         return false;
     instruction->size = decoded.info.length;
-    for (int i = 0; i < decoded.info.operand_count_visible; i++) {
+    /* Operands double the cost, and only a relative one has a target. */
+    uint8_t count =
+        decoded.info.attributes & ZYDIS_ATTRIB_IS_RELATIVE ? decoded.info.operand_count_visible : 0;
+    if (count && !ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, &decoded.info,
+                                                          decoded.operands, count)))
+        return false;
+    for (int i = 0; i < count; i++) {
         enum isa_reference reference = reference_of(&decoded.operands[i]);
         if (reference != ISA_REFERS_TO_NOTHING &&
             ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded.info, &decoded.operands[i], address,

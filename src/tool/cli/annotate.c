@@ -1,8 +1,8 @@
 /* sonde annotate: a function's source or machine code, with what each line cost. */
+#include "common/base/plain.h"
 #include "tool/annotate/print.h"
 #include "tool/cli/reading.h"
 #include "tool/render/heading.h"
-#include "tool/render/plain.h"
 #include "tool/render/render.h"
 #include "tool/views/lookup.h"
 

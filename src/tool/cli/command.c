@@ -2,7 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/nearest.h"
-#include "tool/render/plain.h"
+#include "common/base/plain.h"
 
 #include <ctype.h>
 #include <errno.h>

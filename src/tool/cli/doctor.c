@@ -1,8 +1,8 @@
 /* sonde doctor */
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/cli/command.h"
 #include "tool/doctor/probe.h"
-#include "tool/render/plain.h"
 #include "tool/render/terminal.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* The sonde command: finds the subcommand and runs it. */
 #include "common/base/nearest.h"
+#include "common/base/plain.h"
 #include "tool/cli/command.h"
-#include "tool/render/plain.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* sonde recover */
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/cli/save_options.h"
 #include "tool/launch/abandoned.h"
 #include "tool/launch/signals.h"
-#include "tool/render/plain.h"
 
 #include <string.h>
 #include <sys/stat.h>

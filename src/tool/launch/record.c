@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/exit_status.h"
+#include "common/base/plain.h"
 #include "common/stream/environment.h"
 #include "tool/launch/clock.h"
 #include "tool/launch/installation.h"
@@ -10,7 +11,6 @@
 #include "tool/launch/raw_folder.h"
 #include "tool/launch/relay.h"
 #include "tool/launch/signals.h"
-#include "tool/render/plain.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "tool/launch/save.h"
 
+#include "common/base/plain.h"
 #include "tool/ingest/ingest.h"
 #include "tool/launch/clock.h"
 #include "tool/launch/signals.h"
 #include "tool/render/first_screen.h"
-#include "tool/render/plain.h"
 #include "tool/render/words.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A table as CSV: a line of keys, then the rows, quoted as RFC 4180 asks. */
+#include "common/base/plain.h"
 #include "tool/render/number.h"
-#include "tool/render/plain.h"
 #include "tool/render/render.h"
 #include "tool/render/words.h"
 

@@ -1,9 +1,9 @@
 #include "tool/render/first_screen.h"
 
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/render/heading.h"
 #include "tool/render/number.h"
-#include "tool/render/plain.h"
 #include "tool/render/render.h"
 #include "tool/render/words.h"
 #include "tool/views/columns.h"

@@ -1,6 +1,6 @@
 #include "tool/render/fit.h"
 
-#include "tool/render/plain.h"
+#include "common/base/plain.h"
 
 #include <locale.h>
 #include <string.h>

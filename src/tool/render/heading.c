@@ -1,9 +1,9 @@
 #include "tool/render/heading.h"
 
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/render/fit.h"
 #include "tool/render/number.h"
-#include "tool/render/plain.h"
 #include "tool/render/words.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A table as JSON, one row a line. */
+#include "common/base/plain.h"
 #include "tool/render/number.h"
-#include "tool/render/plain.h"
 #include "tool/render/render.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "tool/render/terminal.h"
 
+#include "common/base/plain.h"
 #include "tool/render/fit.h"
-#include "tool/render/plain.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A table as aligned text: the measures, then the labels. */
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/render/fit.h"
 #include "tool/render/indents.h"
 #include "tool/render/number.h"
-#include "tool/render/plain.h"
 #include "tool/render/render.h"
 #include "tool/render/words.h"
 

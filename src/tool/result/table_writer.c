@@ -1,6 +1,6 @@
 #include "tool/result/table_writer.h"
 
-#include "tool/render/plain.h"
+#include "common/base/plain.h"
 #include "tool/result/checksum.h"
 #include "tool/result/pack.h"
 

@@ -1,4 +1,4 @@
-#include "tool/render/plain.h"
+#include "common/base/plain.h"
 
 #include "common/base/alloc.h"
 

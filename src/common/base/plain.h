@@ -1,7 +1,7 @@
 /* Users' text, made safe for a terminal: valid UTF-8 that can neither move the cursor nor change
  * the direction of what follows. */
-#ifndef SONDE_RENDER_PLAIN_H
-#define SONDE_RENDER_PLAIN_H
+#ifndef SONDE_BASE_PLAIN_H
+#define SONDE_BASE_PLAIN_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -29,6 +29,12 @@ enum raw_drop {
     RAW_DROPS
 };
 
+/* The clock that times regions: one moment on it and on CLOCK_MONOTONIC, and its rate. */
+struct raw_clock {
+    uint64_t origin_ticks, origin_ns;
+    double ns_per_tick;
+};
+
 /* Moments are CLOCK_MONOTONIC. */
 struct raw_header {
     uint64_t magic;
@@ -40,6 +46,7 @@ struct raw_header {
     uint64_t start_cpu_ns, end_cpu_ns; /* the process's CPU clock, which runs on across exec */
     _Atomic uint64_t claimed;          /* no chunk lies past this offset */
     _Atomic uint64_t drops[RAW_DROPS];
+    struct raw_clock region_clock;
     char name[256]; /* the program's base name */
     char command[1536];
 };
@@ -66,6 +73,8 @@ enum raw_type {
     RAW_THREAD,
     RAW_SPAWN,
     RAW_SAMPLE,
+    RAW_REGION,
+    RAW_SLIP,
     RAW_TYPES
 };
 
@@ -120,7 +129,8 @@ struct raw_spawn {
 
 struct raw_sample {
     struct raw_record head;
-    uint32_t in_kernel;
+    uint32_t in_kernel : 1;
+    uint32_t region : 31; /* its number, or 0 */
     uint64_t time_ns, weight_ns;
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/vec.h"
+#include "common/stream/region_record.h"
 #include "common/stream/run.h"
 
 #include <fcntl.h>
@@ -28,6 +29,7 @@ static const size_t least_sizes[RAW_TYPES] = {
     [RAW_OBJECT] = sizeof(struct raw_object), [RAW_OWNER] = sizeof(struct raw_owner),
     [RAW_STACK] = sizeof(struct raw_stack),   [RAW_THREAD] = sizeof(struct raw_thread),
     [RAW_SPAWN] = sizeof(struct raw_spawn),   [RAW_SAMPLE] = sizeof(struct raw_sample),
+    [RAW_REGION] = sizeof(struct raw_region), [RAW_SLIP] = sizeof(struct raw_slip),
 };
 
 static bool is_chunk(const struct raw_chunk *chunk)
@@ -72,6 +74,12 @@ static bool is_whole_object(const struct raw_object *object)
            object->bytes[object->path_size - 1] == '\0';
 }
 
+/* Whether text that starts at `offset` ends inside the record. */
+static bool has_text_at(const struct raw_record *record, size_t offset)
+{
+    return offset < record->size && memchr((const char *)record + offset, 0, record->size - offset);
+}
+
 static bool take_stack(struct reader *reader, struct stream_event *event)
 {
     const struct raw_stack *stack = (const void *)event->record;
@@ -98,6 +106,14 @@ static bool take_record(struct reader *reader, struct stream_event *event)
         return take_stack(reader, event);
     case RAW_OBJECT:
         if (!is_whole_object(record))
+            return false;
+        break;
+    case RAW_REGION:
+        if (!has_text_at(record, ((const struct raw_region *)record)->name_offset))
+            return false;
+        break;
+    case RAW_SLIP:
+        if (!has_text_at(record, offsetof(struct raw_slip, name)))
             return false;
         break;
     case RAW_SAMPLE:

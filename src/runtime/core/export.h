@@ -5,4 +5,7 @@
 
 #define EXPORTED(name) __asm__("sonde__" #name) __attribute__((visibility("default")))
 
+/* Precedes the definition of a function that a public header declares. */
+#define PUBLIC __attribute__((visibility("default")))
+
 #endif

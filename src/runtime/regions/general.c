@@ -1,0 +1,232 @@
+/* When a region ends with others open inside it, they are either crossed with it or were left
+ * open on an error path, and it is too soon to tell. So they are detached: they stay open, but
+ * off the current path. If they end later, they get their whole time. If they begin again
+ * instead, the old call is abandoned with its time up to the cut. */
+#include "runtime/regions/general.h"
+
+#include "runtime/regions/meters.h"
+#include "runtime/regions/process.h"
+#include "runtime/regions/slips.h"
+
+#include <string.h>
+
+static enum region_status check_name(const char *text, size_t length,
+                                     const struct region_rules *rules)
+{
+    if (length > 0 && length <= rules->longest_name)
+        return REGION_OK;
+    slip_tell(RAW_SLIP_BAD_NAME, text ? text : "", length, rules->is_quiet);
+    return length ? REGION_NAME_TOO_LONG : REGION_NO_NAME;
+}
+
+static struct region *find_on_path(const struct tree *tree, const struct name *name)
+{
+    for (struct region *node = tree->current; node->links.parent; node = node->links.parent)
+        if (node_is_named(node, name))
+            return node;
+    return NULL;
+}
+
+/* The newest, or `detached_count` if there is none. */
+static uint32_t find_detached(const struct tree *tree, const struct name *name)
+{
+    for (uint32_t i = tree->detached_count; i-- > 0;)
+        if (node_is_named(tree->detached[i], name))
+            return i;
+    return tree->detached_count;
+}
+
+static void drop_detached(struct tree *tree, uint32_t index)
+{
+    tree->folded_count -= tree->detached[index]->folded_depth;
+    tree->detached[index]->folded_depth = 0;
+    memmove(tree->detached + index, tree->detached + index + 1,
+            (--tree->detached_count - index) * sizeof(struct region *));
+    tree_count_irregular(tree);
+}
+
+void tree_abandon_detached(struct tree *tree, uint32_t index)
+{
+    node_abandon(tree->detached[index], tree->detached[index]->raw.cut);
+    drop_detached(tree, index);
+}
+
+static struct region *child_for(struct tree *tree, const struct name *name,
+                                const struct region_rules *rules)
+{
+    struct region *node = tree_child(tree, tree->current, name);
+
+    if (node && !node->first_start) {
+        tree->is_quiet = rules->is_quiet;
+        if (rules->label_thread && tree->shared.label < 0)
+            tree->shared.label = rules->label_thread();
+        PUT(node->first_start, region_ticks());
+    }
+    return node;
+}
+
+static enum region_status open_child(struct tree *tree, const struct name *name,
+                                     const struct region_rules *rules)
+{
+    struct region *node = child_for(tree, name, rules);
+
+    if (!node)
+        return REGION_NO_MEMORY;
+    for (uint32_t i; (i = find_detached(tree, name)) < tree->detached_count;)
+        tree_abandon_detached(tree, i);
+    if (tree->current->latest_child)
+        tree->current->latest_child->successor = node;
+    tree_enter(tree, node);
+    if (meters_are_on())
+        meters_begin(node);
+    PUT(node->raw.start, region_ticks());
+    return REGION_OK;
+}
+
+enum region_status general_begin(const char *text, size_t length, const struct region_rules *rules)
+{
+    struct tree *tree = tree_of_caller();
+    enum region_status status = tree ? check_name(text, length, rules) : REGION_NO_MEMORY;
+
+    if (status != REGION_OK)
+        return status;
+    struct name name = name_of(text, length);
+    uint32_t depth = tree->current->links.depth;
+    struct region *outer =
+        rules->folds_recursion && !tree->skipped_count ? find_on_path(tree, &name) : NULL;
+
+    if (outer) {
+        outer->folded_depth++;
+        tree->folded_count++;
+    } else if (tree->skipped_count || depth >= rules->deepest_timed) {
+        tree->skipped_count++;
+    } else {
+        return depth < rules->deepest ? open_child(tree, &name, rules) : REGION_TOO_DEEP;
+    }
+    tree_count_irregular(tree);
+    return REGION_OK;
+}
+
+static void close_node(struct region *node, uint64_t now)
+{
+    node_close(node, now);
+    if (meters_are_on())
+        meters_end(node);
+}
+
+static void end_folded_call(struct tree *tree, struct region *node)
+{
+    PUT(node->raw.totals.folded_calls, node->raw.totals.folded_calls + 1);
+    node->folded_depth--;
+    tree->folded_count--;
+    tree_count_irregular(tree);
+}
+
+static void end_detached(struct tree *tree, uint32_t index, uint64_t now)
+{
+    struct region *node = tree->detached[index];
+    struct raw_totals *totals = &node->raw.totals;
+
+    if (node->folded_depth) {
+        end_folded_call(tree, node);
+        return;
+    }
+    PUT(totals->outside_ticks, totals->outside_ticks + ticks_between(node->raw.cut, now));
+    close_node(node, now);
+    PUT(node->raw.cut, 0);
+    drop_detached(tree, index);
+}
+
+/* Those that do not fit the list are the innermost, and are abandoned at once. */
+void tree_detach_below(struct tree *tree, struct region *outer, uint64_t now)
+{
+    uint32_t count = tree->current->links.depth - outer->links.depth;
+
+    if (!tree->detached)
+        tree->detached = lasting_memory(DETACHED_MOST * sizeof(struct region *));
+    uint32_t kept = !tree->detached ? 0 : count < DETACHED_MOST ? count : DETACHED_MOST;
+    while (tree->detached_count + kept > DETACHED_MOST)
+        tree_abandon_detached(tree, 0);
+
+    for (struct region *node = tree->current; count-- > 0; node = node->links.parent) {
+        if (count < kept) {
+            PUT(node->raw.cut, now);
+            tree->detached[tree->detached_count + count] = node;
+        } else {
+            tree->folded_count -= node->folded_depth;
+            node->folded_depth = 0;
+            node_abandon(node, now);
+        }
+    }
+    tree->detached_count += kept;
+    tree->current = outer;
+    tree_count_irregular(tree);
+}
+
+static enum region_status end_on_path(struct tree *tree, struct region *node, uint64_t now,
+                                      const struct region_rules *rules)
+{
+    bool is_crossed = node != tree->current;
+
+    if (node->folded_depth) {
+        end_folded_call(tree, node);
+        return REGION_OK;
+    }
+    close_node(node, now);
+    if (is_crossed) {
+        for (struct region *inner = tree->current; inner != node; inner = inner->links.parent)
+            slip_tell(RAW_SLIP_CROSSED, inner->name, inner->length, rules->is_quiet);
+        tree_detach_below(tree, node, now);
+        tree->shared.has_crossed = true;
+    }
+    tree->current = node->links.parent;
+    return is_crossed ? REGION_CROSSED : REGION_OK;
+}
+
+enum region_status general_end(const char *text, size_t length, const struct region_rules *rules)
+{
+    struct tree *tree = tree_of_caller();
+    uint64_t now = region_ticks();
+    enum region_status status = tree ? check_name(text, length, rules) : REGION_NO_MEMORY;
+
+    if (status != REGION_OK)
+        return status;
+    if (tree->skipped_count) {
+        tree->skipped_count--;
+        tree_count_irregular(tree);
+        return REGION_OK;
+    }
+    struct name name = name_of(text, length);
+    if (node_is_named(tree->current, &name))
+        return end_on_path(tree, tree->current, now, rules);
+    uint32_t detached = find_detached(tree, &name);
+    if (detached < tree->detached_count) {
+        end_detached(tree, detached, now);
+        return REGION_OK;
+    }
+    struct region *node = find_on_path(tree, &name);
+    if (node)
+        return end_on_path(tree, node, now, rules);
+    slip_tell(RAW_SLIP_STRAY_END, text, length, rules->is_quiet);
+    return REGION_NOT_OPEN;
+}
+
+enum region_status region_add_call(const char *text, size_t length, double seconds,
+                                   const struct region_rules *rules)
+{
+    struct tree *tree = tree_of_caller();
+    enum region_status status = tree ? check_name(text, length, rules) : REGION_NO_MEMORY;
+
+    if (status != REGION_OK || tree->current->links.depth >= rules->deepest_timed)
+        return status;
+    struct name name = name_of(text, length);
+    struct region *node = child_for(tree, &name, rules);
+    if (!node)
+        return REGION_NO_MEMORY;
+    double real = seconds / region_seconds_per_tick() + 0.5;
+    uint64_t ticks = real >= 1 ? (uint64_t)(real < 0x1p62 ? real : 0x1p62) : 0;
+    /* The parent's clock never saw this time, so it takes nothing from the parent's own. */
+    PUT(node->raw.totals.outside_ticks, node->raw.totals.outside_ticks + ticks);
+    node_count_call(node, ticks, region_ticks());
+    return REGION_OK;
+}

@@ -1,0 +1,100 @@
+#include "runtime/regions/meters.h"
+
+#include "runtime/regions/process.h"
+
+struct readings {
+    uint32_t turn;  /* of the slot, when these were made */
+    bool has_start; /* false for a call that began before the meter was added */
+    unsigned count;
+    int64_t values[]; /* the sums, then the open call's starts */
+};
+
+static const struct region_meter *_Atomic meters[REGION_METERS];
+static _Atomic uint32_t turns[REGION_METERS]; /* how many meters each slot has had */
+static _Atomic int meter_count;
+
+bool meters_are_on(void)
+{
+    return meter_count > 0;
+}
+
+int region_meter_add(const struct region_meter *meter)
+{
+    for (int slot = 0; slot < REGION_METERS && meter->count <= REGION_METER_VALUES; slot++) {
+        if (!atomic_compare_exchange_strong(&meters[slot], &(const struct region_meter *){0},
+                                            meter))
+            continue;
+        turns[slot]++;
+        meter_count++;
+        process_choose_way();
+        return slot;
+    }
+    return -1;
+}
+
+void region_meter_remove(int slot)
+{
+    if (slot >= 0 && slot < REGION_METERS && atomic_exchange(&meters[slot], NULL)) {
+        meter_count--;
+        process_choose_way();
+    }
+}
+
+static struct readings *readings_of(const struct region *node, int slot)
+{
+    struct readings *readings = node->readings[slot];
+
+    return readings && readings->turn == turns[slot] ? readings : NULL;
+}
+
+void meters_begin(struct region *node)
+{
+    for (int slot = 0; slot < REGION_METERS; slot++) {
+        const struct region_meter *meter = meters[slot];
+        struct readings *readings = readings_of(node, slot);
+        if (meter && !readings &&
+            (readings = lasting_memory(sizeof *readings + 2 * sizeof(int64_t) * meter->count))) {
+            readings->turn = turns[slot];
+            readings->count = meter->count;
+            node->readings[slot] = readings;
+        }
+        if (meter && readings && readings->count == meter->count) {
+            readings->has_start = true;
+            meter->read(meter, readings->values + meter->count);
+        }
+    }
+}
+
+void meters_end(struct region *node)
+{
+    int64_t now[REGION_METER_VALUES];
+
+    for (int slot = REGION_METERS; slot-- > 0;) {
+        const struct region_meter *meter = meters[slot];
+        struct readings *readings = readings_of(node, slot);
+        if (!meter || !readings || !readings->has_start || readings->count != meter->count)
+            continue;
+        meter->read(meter, now);
+        for (unsigned i = 0; i < meter->count; i++)
+            PUT(readings->values[i],
+                readings->values[i] + (now[i] - readings->values[meter->count + i]));
+        readings->has_start = false;
+    }
+}
+
+void meters_reset(struct region *node)
+{
+    for (int slot = 0; slot < REGION_METERS; slot++) {
+        struct readings *readings = readings_of(node, slot);
+        for (unsigned i = 0; readings && i < readings->count; i++)
+            PUT(readings->values[i], 0);
+    }
+}
+
+int64_t region_metered(const struct region *region, int slot, unsigned index)
+{
+    struct readings *readings =
+        slot >= 0 && slot < REGION_METERS ? readings_of(region, slot) : NULL;
+
+    return readings && index < readings->count ? GET(readings->values[index]) : 0;
+}

@@ -1,0 +1,173 @@
+#include "runtime/regions/node.h"
+
+#include "common/base/syscall.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/thread.h"
+#include "runtime/regions/process.h"
+
+#include <string.h>
+
+enum { CACHE_LINE = 64, SLAB_BYTES = 256 * 1024, FIRST_SLOTS = 16 };
+
+struct slab {
+    _Atomic size_t used;
+};
+
+void *lasting_memory(size_t size)
+{
+    static struct slab *_Atomic slab;
+
+    size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    if (size > SLAB_BYTES / 4)
+        return map_pages(size);
+    for (;;) {
+        struct slab *seen = slab;
+        size_t at = seen ? CACHE_LINE + atomic_fetch_add(&seen->used, size) : SLAB_BYTES;
+        if (at + size <= SLAB_BYTES)
+            return (char *)seen + at;
+        struct slab *fresh = map_pages(SLAB_BYTES);
+        if (!fresh)
+            return NULL;
+        if (!atomic_compare_exchange_strong(&slab, &seen, fresh))
+            SYSCALL(munmap, fresh, SLAB_BYTES);
+    }
+}
+
+/* Eight bytes at a step; the last step overlaps the one before. */
+struct name name_of(const char *text, size_t length)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15ULL;
+    uint64_t hash = length, word = 0;
+
+    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+        __builtin_memcpy(&word, text + at, sizeof word);
+        hash = (hash ^ word) * odd;
+        hash ^= hash >> 32;
+    }
+    if (length >= sizeof word)
+        __builtin_memcpy(&word, text + length - sizeof word, sizeof word);
+    for (size_t at = 0; length < sizeof word && at < length; at++)
+        word = word << 8 | (unsigned char)text[at];
+    hash = (hash ^ word) * odd;
+    return (struct name){text, length, (uint32_t)(((hash ^ hash >> 32) * odd) >> 32)};
+}
+
+bool node_is_named(const struct region *node, const struct name *name)
+{
+    return node->hash == name->hash && node->length == name->length &&
+           libc_memcmp(node->name, name->text, name->length) == 0;
+}
+
+/* The slot that holds this child, or the empty one where it belongs. */
+static struct region **slot_for(const struct tree *tree, const struct region *parent,
+                                const struct name *name)
+{
+    for (uint32_t at = name->hash + parent->raw.number * 0x9e3779b1U;; at++) {
+        struct region **slot = &tree->slots[at & (tree->slot_count - 1)];
+        if (!*slot || ((*slot)->links.parent == parent && node_is_named(*slot, name)))
+            return slot;
+    }
+}
+
+static bool grow_slots(struct tree *tree)
+{
+    struct region **old = tree->slots;
+    uint32_t old_count = tree->slot_count, count = old_count ? 2 * old_count : FIRST_SLOTS;
+    struct region **slots = lasting_memory(count * sizeof(struct region *));
+
+    if (!slots)
+        return false;
+    tree->slots = slots;
+    tree->slot_count = count;
+    for (uint32_t i = 0; i < old_count; i++)
+        if (old[i])
+            *slot_for(tree, old[i]->links.parent,
+                      &(struct name){old[i]->name, old[i]->length, old[i]->hash}) = old[i];
+    return true;
+}
+
+static void fill_node(struct region *node, struct region *parent, const struct name *name)
+{
+    node->raw.number = parent ? atomic_fetch_add(&process.region_count, 1) + 1 : 0;
+    node->raw.parent = parent ? parent->raw.number : 0;
+    node->raw.name_offset = offsetof(struct region, name);
+    node->raw.totals = node->raw.earlier = RAW_NO_TOTALS;
+    node->links.name = node->name;
+    node->links.parent = parent;
+    node->links.depth = parent ? parent->links.depth + 1 : 0;
+    node->successor = node;
+    node->hash = name->hash;
+    node->length = name->length;
+    memcpy(node->name, name->text, name->length);
+}
+
+static struct region *make_node(struct region *parent, const struct name *name)
+{
+    size_t size = sizeof(struct region) + name->length + 1;
+    struct thread *thread = parent ? recorded_thread() : NULL;
+    struct region *node = NULL;
+
+    if (thread && track_enter(&thread->call_track)) {
+        if ((node = track_append(&thread->call_track, RAW_REGION, size, 0))) {
+            fill_node(node, parent, name);
+            lane_commit(&thread->call_track.lane);
+        }
+        track_leave(&thread->call_track);
+    }
+    if (!node && (node = lasting_memory(size)))
+        fill_node(node, parent, name);
+    return node;
+}
+
+struct region *tree_child(struct tree *tree, struct region *parent, const struct name *name)
+{
+    struct region *node = *slot_for(tree, parent, name);
+
+    if (node)
+        return node;
+    if ((2 * tree->node_count >= tree->slot_count && !grow_slots(tree)) ||
+        !(node = make_node(parent, name)))
+        return NULL;
+    *slot_for(tree, parent, name) = node;
+    tree->node_count++;
+    if (parent->last_child)
+        parent->last_child->links.next_sibling = node;
+    else
+        parent->links.first_child = node;
+    return parent->last_child = node;
+}
+
+/* A thread that sonde did not see start joins the recording here. */
+static void join_recording(void)
+{
+    struct thread *thread = is_recording() && !thread_current ? thread_take() : NULL;
+
+    if (thread) {
+        thread->cpu_base_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+        thread_begin(thread);
+    }
+}
+
+struct tree *tree_make(void)
+{
+    struct tree *tree = lasting_memory(sizeof *tree);
+
+    if (!tree || !grow_slots(tree) || !(tree->current = make_node(NULL, &(struct name){"", 0, 0})))
+        return NULL;
+    join_recording();
+    tree->shared.root = tree->current;
+    tree->shared.tid = (int)SYSCALL(gettid);
+    tree->shared.label = -1;
+    return tree;
+}
+
+void node_abandon(struct region *node, uint64_t until)
+{
+    struct raw_totals *totals = &node->raw.totals;
+    uint64_t ticks = ticks_between(node->raw.start, until);
+
+    PUT(node->raw.start, 0);
+    PUT(node->raw.cut, 0);
+    PUT(totals->unended_calls, totals->unended_calls + 1);
+    PUT(totals->unended_ticks, totals->unended_ticks + ticks);
+}

@@ -1,0 +1,100 @@
+/* The inside of a tree of regions. */
+#ifndef SONDE_REGIONS_NODE_H
+#define SONDE_REGIONS_NODE_H
+
+#include "runtime/regions/regions.h"
+
+/* For fields that other threads read. Both are plain moves. */
+#define PUT(field, value) __atomic_store(&(field), &(__typeof__(field)){value}, __ATOMIC_RELAXED)
+#define GET(field)                                        \
+    __extension__({                                       \
+        __typeof__((void)0, field) got_;                  \
+        __atomic_load(&(field), &got_, __ATOMIC_RELAXED); \
+        got_;                                             \
+    })
+
+/* Under `sonde record` the whole node is a record in the stream. */
+struct region {
+    struct raw_region raw;
+    struct readings *_Atomic readings[REGION_METERS];
+    struct region *last_child;
+    uint64_t first_start;
+    uint32_t hash, folded_depth;
+
+    struct region_links links;
+    /* Programs repeat themselves, so the next child is guessed: it is the one that followed the
+     * latest child last time. */
+    struct region *expected, *latest_child, *successor;
+    uint64_t latest_ticks, latest_end;
+    size_t length;
+    char name[];
+};
+
+enum { DETACHED_MOST = 128 };
+
+struct tree {
+    struct region_tree shared;
+    struct region *current;
+    /* The next three added up. While it is 0, calls may take the short way. */
+    uint32_t irregular;
+    uint32_t detached_count;  /* regions still open, though the one around them has ended */
+    uint32_t folded_count;    /* open calls that were folded into an outer one */
+    uint32_t skipped_count;   /* open calls below the deepest timed level */
+    struct region **detached; /* oldest first */
+    struct region **slots;    /* a hash table of the nodes, by parent and name */
+    uint32_t slot_count, node_count;
+    bool is_quiet;       /* by the rules of its latest new call */
+    uint32_t generation; /* of the process; after a fork the tree is its parent's */
+};
+
+/* A name that need not end with a NUL. */
+struct name {
+    const char *text;
+    size_t length;
+    uint32_t hash;
+};
+
+struct name name_of(const char *text, size_t length);
+bool node_is_named(const struct region *node, const struct name *name);
+
+/* Zeroed memory that is never freed, on cache lines of its own; or NULL. */
+void *lasting_memory(size_t size);
+
+/* NULL if there is no memory. */
+struct tree *tree_make(void);
+struct region *tree_child(struct tree *tree, struct region *parent, const struct name *name);
+
+static inline void node_count_call(struct region *node, uint64_t ticks, uint64_t now)
+{
+    struct raw_totals *totals = &node->raw.totals;
+    double real = (double)(int64_t)ticks;
+
+    PUT(totals->ticks, totals->ticks + ticks);
+    PUT(totals->calls, totals->calls + 1);
+    PUT(totals->squares, totals->squares + real * real);
+    if (__builtin_expect(ticks < totals->least, 0))
+        PUT(totals->least, ticks);
+    if (__builtin_expect(ticks > totals->greatest, 0))
+        PUT(totals->greatest, ticks);
+    PUT(node->latest_ticks, ticks);
+    PUT(node->latest_end, now);
+}
+
+/* Two CPUs' counters may differ by a few ticks. */
+static inline uint64_t ticks_between(uint64_t start, uint64_t end)
+{
+    return end > start ? end - start : 0;
+}
+
+static inline void node_close(struct region *node, uint64_t now)
+{
+    uint64_t ticks = ticks_between(node->raw.start, now);
+
+    PUT(node->raw.start, 0);
+    node_count_call(node, ticks, now);
+}
+
+/* Gives up on an open call, and keeps its time until `until`. */
+void node_abandon(struct region *node, uint64_t until);
+
+#endif

@@ -1,0 +1,152 @@
+#include "runtime/regions/process.h"
+
+#include "runtime/core/recording.h"
+#include "runtime/regions/meters.h"
+#include "runtime/regions/slips.h"
+#include "runtime/regions/ticks.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+enum { UNSET, BEING_SET, READY };
+
+struct process_regions process;
+_Thread_local struct tree *own_tree;
+
+static pthread_key_t exit_key;
+static _Thread_local int destructor_rounds;
+
+static void abandon_open_regions(struct tree *tree)
+{
+    uint64_t now = region_ticks();
+
+    for (; tree->current->links.parent; tree->current = tree->current->links.parent) {
+        slip_tell(RAW_SLIP_THREAD_END, tree->current->name, tree->current->length, tree->is_quiet);
+        tree->current->folded_depth = 0;
+        node_abandon(tree->current, now);
+    }
+    for (uint32_t i = 0; i < tree->detached_count; i++)
+        node_abandon(tree->detached[i], tree->detached[i]->raw.cut);
+    tree->irregular = tree->detached_count = tree->folded_count = tree->skipped_count = 0;
+}
+
+/* Waits a round, since the program's own destructors may end regions. */
+static void on_thread_exit(void *value)
+{
+    struct tree *tree = value;
+
+    if (tree != own_tree || tree->generation != process.generation)
+        return;
+    if (++destructor_rounds == 1) {
+        pthread_setspecific(exit_key, tree);
+        return;
+    }
+    abandon_open_regions(tree);
+    tree->shared.has_ended = true;
+}
+
+static void on_fork(void)
+{
+    if (own_tree)
+        tree_of_caller();
+}
+
+void process_choose_way(void)
+{
+    bool is_open = process.state == READY && region_clock_is_tsc() && !meters_are_on();
+
+    process.short_way = is_open ? process.generation : 0;
+}
+
+static void set_up(void)
+{
+    static uint32_t generations;
+    int saved_errno = errno;
+
+    if (generations == 0) {
+        SYSCALL(madvise, &process, sizeof process, MADV_WIPEONFORK);
+        pthread_key_create(&exit_key, on_thread_exit);
+        pthread_atfork(NULL, NULL, on_fork);
+        ticks_init();
+    }
+    process.generation = ++generations;
+    if (is_recording())
+        ticks_calibrate();
+    process.state = READY;
+    process_choose_way();
+    errno = saved_errno;
+}
+
+/* The child of a fork is inside the same regions as its parent, from now on and with no totals. */
+static void reopen_path(struct tree *tree, const struct tree *inherited)
+{
+    uint32_t depth = inherited->current->links.depth;
+    const struct region **path = depth ? map_pages(depth * sizeof(struct region *)) : NULL;
+
+    tree->shared.label = inherited->shared.label;
+    tree->is_quiet = inherited->is_quiet;
+    if (!path)
+        return;
+    for (const struct region *old = inherited->current; old->links.parent; old = old->links.parent)
+        path[old->links.depth - 1] = old;
+    for (uint32_t i = 0; i < depth; i++) {
+        struct region *node = tree_child(
+            tree, tree->current, &(struct name){path[i]->name, path[i]->length, path[i]->hash});
+        if (!node)
+            break;
+        tree->folded_count += node->folded_depth =
+            inherited->folded_count ? path[i]->folded_depth : 0;
+        node->first_start = node->raw.start = region_ticks();
+        tree->current = node;
+    }
+    tree->skipped_count = inherited->skipped_count;
+    tree->irregular = tree->folded_count + tree->skipped_count;
+    SYSCALL(munmap, path, depth * sizeof(struct region *));
+}
+
+static struct tree *start_tree(void)
+{
+    const struct tree *inherited = own_tree;
+    struct tree *tree = tree_make();
+
+    own_tree = tree;
+    if (!tree)
+        return NULL;
+    tree->generation = process.generation;
+    if (inherited)
+        reopen_path(tree, inherited);
+    tree->shared.next = process.trees;
+    while (!atomic_compare_exchange_weak(&process.trees, &tree->shared.next, &tree->shared))
+        continue;
+    pthread_setspecific(exit_key, tree);
+    return tree;
+}
+
+struct tree *tree_of_caller(void)
+{
+    if (process.state == UNSET &&
+        atomic_compare_exchange_strong(&process.state, &(int){UNSET}, BEING_SET))
+        set_up();
+    while (process.state != READY)
+        SYSCALL(sched_yield);
+    return own_tree && own_tree->generation == process.generation ? own_tree : start_tree();
+}
+
+struct region_tree *region_trees(void)
+{
+    return process.trees;
+}
+
+struct region_tree *region_own_tree(void)
+{
+    struct tree *tree = own_tree ? tree_of_caller() : NULL;
+
+    return tree ? &tree->shared : NULL;
+}
+
+uint32_t region_current_number(void)
+{
+    const struct tree *tree = own_tree;
+
+    return tree && tree->generation == process.generation ? tree->current->raw.number : 0;
+}

@@ -1,0 +1,128 @@
+#include "runtime/regions/ticks.h"
+
+#include "common/base/syscall.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/recording.h"
+#include "runtime/regions/regions.h"
+#include "runtime/regions/ticks_x86_64.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+enum {
+    SHORTEST_SPAN_NS = 200000,
+    /* A rate is kept until the span has grown this much, so that asking twice for a stopped
+     * timer gives one answer. No time is then wrong by more than a few microseconds. */
+    SPAN_GROWTH = 64,
+};
+
+struct reading {
+    uint64_t ticks, ns;
+};
+
+static _Atomic bool is_chosen;
+static bool uses_counter;
+static struct reading origin;
+static _Atomic double ns_per_tick;
+static _Atomic uint64_t next_span_ns;
+
+/* The kernel takes the TSC off this list when it finds that the CPUs' counters disagree. */
+static bool kernel_offers_counter(void)
+{
+    char list[256] = " ";
+    long file = SYSCALL(openat, AT_FDCWD,
+                        "/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                        O_RDONLY | O_CLOEXEC);
+
+    if (file < 0)
+        return false;
+    long length = SYSCALL(read, file, list + 1, sizeof list - sizeof " tsc ");
+    SYSCALL(close, file);
+    for (long i = 0; i < length; i++)
+        if (memcmp(list + i, " tsc ", strlen(" tsc ")) == 0)
+            return true;
+    return false;
+}
+
+static bool counter_is_trusted(void)
+{
+    const char *choice = getenv("SONDE_CLOCK");
+    int mode = PR_TSC_ENABLE;
+
+    SYSCALL(prctl, PR_GET_TSC, &mode);
+    return !(choice && strcmp(choice, "monotonic") == 0) && mode == PR_TSC_ENABLE &&
+           kernel_offers_counter() && counter_is_invariant();
+}
+
+/* Both clocks at one moment: the tightest of a few tries. */
+static struct reading read_both(void)
+{
+    struct reading best = {0};
+    uint64_t narrowest = UINT64_MAX;
+
+    for (int i = 0; i < 4; i++) {
+        uint64_t before = counter_read(), ns = clock_now(), width = counter_read() - before;
+        if (width < narrowest) {
+            narrowest = width;
+            best = (struct reading){before + width / 2, ns};
+        }
+    }
+    return best;
+}
+
+void ticks_init(void)
+{
+    if (is_chosen)
+        return;
+    clock_init();
+    uses_counter = counter_is_trusted();
+    if (uses_counter) {
+        origin = read_both();
+    } else {
+        ns_per_tick = 1;
+        next_span_ns = UINT64_MAX;
+    }
+    is_chosen = true;
+}
+
+static void measure_rate(void)
+{
+    struct reading now;
+
+    do
+        now = read_both();
+    while (now.ns - origin.ns < SHORTEST_SPAN_NS);
+    ns_per_tick = (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+    next_span_ns = (now.ns - origin.ns) * SPAN_GROWTH;
+}
+
+void ticks_calibrate(void)
+{
+    if (!is_chosen)
+        return;
+    if (clock_now() - origin.ns >= next_span_ns)
+        measure_rate();
+    if (is_recording())
+        recording.image->stream.header->region_clock =
+            (struct raw_clock){origin.ticks, origin.ns, ns_per_tick};
+}
+
+uint64_t region_ticks(void)
+{
+    return region_clock_is_tsc() ? counter_read() : clock_now();
+}
+
+double region_seconds_per_tick(void)
+{
+    ticks_init();
+    ticks_calibrate();
+    return ns_per_tick * 1e-9;
+}
+
+bool region_clock_is_tsc(void)
+{
+    ticks_init();
+    return uses_counter;
+}

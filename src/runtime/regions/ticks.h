@@ -1,0 +1,12 @@
+/* The region clock: the CPU's counter where it can be trusted, else CLOCK_MONOTONIC. */
+#ifndef SONDE_REGIONS_TICKS_H
+#define SONDE_REGIONS_TICKS_H
+
+/* Chooses the clock, once for a program and its forks. */
+void ticks_init(void);
+
+/* Measures the clock's rate again if that would now be much more exact, and tells the recording.
+ * Does nothing before ticks_init. Safe in a signal handler. */
+void ticks_calibrate(void);
+
+#endif

@@ -7,6 +7,7 @@ option(SONDE_TESTS "Build the unit tests, which need cmocka" OFF)
 option(SONDE_BENCH "Build the programs that bench/run uses" OFF)
 
 include(cmake/Settings.cmake)
+include(cmake/Packages.cmake)
 add_subdirectory(src)
 add_subdirectory(examples)
 if(SONDE_TESTS)

@@ -24,3 +24,6 @@ set_target_properties(sonde PROPERTIES
 target_link_libraries(sonde PRIVATE sonde_inside sonde_strings)
 target_link_options(sonde PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS sonde LIBRARY DESTINATION lib)
+
+sonde_headers(include ${PROJECT_SOURCE_DIR}/include/sonde.h)
+sonde_pkg_config(sonde DESCRIPTION "Region timers of the sonde profiler" LIBS -lsonde)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,12 @@ def run(command, status=0, timeout=120, **options):
     assert status is None or done.returncode == status, (
         f"{command} exited with {done.returncode}\n{done.stdout}\n{done.stderr}")
     return done
+
+
+def package_flags(package, tree=BUILD):
+    """The words that build a program against one of sonde's pkg-config packages."""
+    environment = {**os.environ, "PKG_CONFIG_PATH": str(tree / "lib" / "pkgconfig")}
+    return shlex.split(run(["pkg-config", "--cflags", "--libs", package], env=environment).stdout)
 
 
 class Sonde:
@@ -42,8 +49,10 @@ class Compiler:
     def __init__(self, folder):
         self.folder = folder
 
-    def __call__(self, source, *flags, driver=None, name=None):
-        """Builds tests/programs/SOURCE with -O2 -g and `flags`, once; returns the program."""
+    def __call__(self, source, *flags, driver=None, name=None, package=None):
+        """Builds tests/programs/SOURCE with -O2 -g and `flags`, once; returns the program.
+        `package` names a pkg-config package of the build tree to build against."""
+        flags = [*flags, *package_flags(package)] if package else flags
         source = PROGRAMS / source
         command = [driver or COMPILERS[source.suffix], "-O2", "-g", "-pthread", source, *flags]
         folder = self.folder / hashlib.sha256(repr(command).encode()).hexdigest()[:12]

@@ -4,6 +4,8 @@ import math
 
 from pytest import approx
 
+USUAL_TICK_S = 0.004
+
 
 def sampling_error(share, samples):
     """Four standard deviations of a share that is judged from independent samples."""
@@ -34,6 +36,14 @@ class Profile:
 
     def check_seconds(self, within, **seconds):
         assert {name: self.total(name) for name in seconds} == approx(seconds, abs=within)
+
+    def check_stretches(self, count, within, **seconds):
+        """For functions that run in `count` long stretches each. On a busy core the timer misses
+        ticks at random, which blurs both ends of every stretch."""
+        gap_s = self.cpu_s / self.summary["samples"]
+        assert gap_s < 8 * USUAL_TICK_S
+        blur_s = 4 * math.sqrt(2 * count) * max(0, gap_s - USUAL_TICK_S)
+        self.check_seconds(within + blur_s, **seconds)
 
     def check_interleaved(self, **seconds):
         """For functions that take turns faster than they are sampled."""

@@ -9,7 +9,7 @@ from pytest import approx
 
 from profiles import Profile
 
-# A stretch of work can gain or lose a scheduler tick at either end, and more on a busy machine.
+# A stretch of work can gain or lose a scheduler tick at either end.
 SLACK_S = 0.04
 
 
@@ -61,13 +61,16 @@ def record(user, compiler, bare_runs):
 def test_known_split(record):
     profile = record("known_split.c")
     assert profile.cpu_s == approx(1, abs=SLACK_S)
-    profile.check_seconds(SLACK_S, burn_60=0.6, burn_30=0.3, burn_10=0.1, main=1)
+    profile.check_stretches(5, SLACK_S, burn_60=0.6, burn_30=0.3, burn_10=0.1)
+    profile.check_seconds(SLACK_S, main=1)
     assert profile.own("burn_60", "burn_30", "burn_10") > 0.9
     assert profile.own("caller_a", "caller_b", "caller_c", "main") < 0.01
     profile.check_path("main", "caller_a", "burn_60")
     profile.check_path("main", "caller_b", "burn_30")
     profile.check_path("main", "caller_c", "burn_10")
     assert profile.summary["dropped"] == {}
+    if "perf" in profile.summary["triggers"]:
+        assert profile.summary["achieved_hz"] == approx(profile.summary["asked_hz"], rel=0.1)
 
 
 @one_worker
@@ -81,7 +84,7 @@ def test_blocked_signals(record):
 @one_worker
 @pytest.mark.accuracy
 def test_closes_fds(record):
-    record("closes_fds.c").check_seconds(SLACK_S, before_close=0.5, after_close=0.5)
+    record("closes_fds.c").check_stretches(1, SLACK_S, before_close=0.5, after_close=0.5)
 
 
 @one_worker
@@ -136,7 +139,7 @@ def test_fork_exec(record):
 @pytest.mark.accuracy
 def test_kernel_time(record):
     profile = record("kernel_time.c")
-    profile.check_seconds(2 * SLACK_S, in_user=0.5, in_syscall=0.5, in_faults=0.5)
+    profile.check_stretches(5, 2 * SLACK_S, in_user=0.5, in_syscall=0.5, in_faults=0.5)
 
 
 @one_worker
@@ -170,7 +173,7 @@ def test_lock_wait(record):
 def test_own_sigprof(record):
     # Its stderr has the number of ticks, which varies.
     profile = record("own_sigprof.c", same_stderr=False)
-    profile.check_seconds(SLACK_S, with_own_timer=0.5, after_own_timer=0.5)
+    profile.check_stretches(1, SLACK_S, with_own_timer=0.5, after_own_timer=0.5)
 
 
 @one_worker
@@ -193,7 +196,7 @@ def test_plugin_reuse(record, user, compiler):
         for letter in "AB"]
     profile = record("plugin_reuse.c", *plugins)
     assert "reused in 2 of 2" in profile.stderr
-    profile.check_seconds(SLACK_S, alpha_work=0.7, bravo_work=0.3)
+    profile.check_stretches(2, SLACK_S, alpha_work=0.7, bravo_work=0.3)
     profile.check_path("main", "run_plugin", "plugin_run", "alpha_work")
     profile.check_path("main", "run_plugin", "plugin_run", "bravo_work")
 

@@ -23,8 +23,10 @@ pytestmark = pytest.mark.accuracy
 TOP = 5
 # A prime, so that the two samplers do not fall into step.
 PERF_HZ = 1499
+# perf's default of 8192 bytes cuts the root off python3's stacks.
+PERF_STACKS = "dwarf,16384"
 PERF_RECORD = ["perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
-               "-e", "task-clock", "-F", PERF_HZ, "--call-graph", "dwarf", "-o", "perf.data", "--"]
+               "-e", "task-clock", "-F", PERF_HZ, "--call-graph", PERF_STACKS, "-o", "perf.data"]
 PERF_FRAME = re.compile(r"^\s+([0-9a-f]+) (.+) \((/.+)\)$", re.MULTILINE)
 
 PYTHON_WORK = """
@@ -62,8 +64,8 @@ def python3(folder):
 def zstd(folder):
     chance = random.Random(1)
     words = [chance.randbytes(chance.randint(1, 5)).hex() for _ in range(20000)]
-    (folder / "words").write_text(" ".join(chance.choices(words, k=2000000)))
-    return ["zstd", "-T2", "-13", "-B2M", "-q", "words"]
+    (folder / "words").write_text(" ".join(chance.choices(words, k=1200000)))
+    return ["zstd", "-T2", "-13", "-B1M", "-q", "words"]
 
 
 def lmp(folder):
@@ -116,7 +118,7 @@ def test_top_functions_agree_with_perf(sonde, compiler, workload, hot_object):
     if run([compiler("perf_opens.c")], status=None).returncode != 0:
         pytest.skip("perf_event_open is refused here")
 
-    sonde.record(*command, prefix=PERF_RECORD, env={**os.environ, **LONE_MPI})
+    sonde.record(*command, prefix=[*PERF_RECORD, "--"], env={**os.environ, **LONE_MPI})
     profile = Profile(sonde)
     profile.check_adds_up()
     stacks = perf_stacks(sonde.folder, Path(command[0]).name)

@@ -1,3 +1,4 @@
 add_subdirectory(runtime)
 add_subdirectory(preload)
+add_subdirectory(compat/gptl)
 add_subdirectory(tool)

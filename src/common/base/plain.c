@@ -1,11 +1,6 @@
 #include "common/base/plain.h"
 
-#include "common/base/alloc.h"
-
-#include <stdlib.h>
 #include <string.h>
-
-enum { MOST_GROWTH = 4 }; /* one byte as \x1b */
 
 size_t plain_decode(const char *text, size_t size, uint32_t *character)
 {
@@ -47,7 +42,7 @@ bool plain_is_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
-static size_t spell(uint32_t character, char *out, size_t room)
+size_t plain_spell(uint32_t character, char *out, size_t room)
 {
     if (!plain_is_control(character))
         return plain_encode(character, out);
@@ -58,25 +53,19 @@ static size_t spell(uint32_t character, char *out, size_t room)
     return (size_t)snprintf(out, room, character < 0x100 ? "\\x%02x" : "\\u%04x", character);
 }
 
-char *plain_copy(const char *text, size_t size)
-{
-    char *copy = alloc_array(size + 1, MOST_GROWTH);
-    size_t used = 0;
-
-    for (size_t read = 0; read < size;) {
-        uint32_t character;
-        read += plain_decode(text + read, size - read, &character);
-        used += spell(character, copy + used, (size + 1) * MOST_GROWTH - used);
-    }
-    return copy;
-}
-
 static void write_part(FILE *out, const char *text, size_t size)
 {
-    char *copy = plain_copy(text, size);
+    char buffer[1024];
 
-    fputs(copy, out);
-    free(copy);
+    for (size_t read = 0; read < size;) {
+        size_t used = 0;
+        while (read < size && used + sizeof "\\u202e" <= sizeof buffer) {
+            uint32_t character;
+            read += plain_decode(text + read, size - read, &character);
+            used += plain_spell(character, buffer + used, sizeof buffer - used);
+        }
+        fwrite(buffer, 1, used, out);
+    }
 }
 
 void plain_write(FILE *out, const char *text)

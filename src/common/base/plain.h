@@ -14,6 +14,8 @@ size_t plain_decode(const char *text, size_t size, uint32_t *character);
 /* Writes its UTF-8 form and returns the length. */
 size_t plain_encode(uint32_t character, char out[4]);
 bool plain_is_control(uint32_t character);
+/* Writes it as plain_write would and returns the length, which is at most 6. */
+size_t plain_spell(uint32_t character, char *out, size_t room);
 
 /* Control characters, newlines and tabs among them, come out spelled: \n, \x1b, \u202e. */
 void plain_write(FILE *out, const char *text);

@@ -1,0 +1,17 @@
+# libgptl: GPTL's interface over libsonde's regions.
+
+sonde_sources(sources compat/gptl)
+add_library(sonde-gptl SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
+set_target_properties(sonde-gptl PROPERTIES
+  OUTPUT_NAME gptl SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde/gptl
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../.."
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_include_directories(sonde-gptl PUBLIC ${PROJECT_SOURCE_DIR}/include/compat/gptl)
+target_link_libraries(sonde-gptl PRIVATE sonde sonde_inside)
+target_link_options(sonde-gptl PRIVATE LINKER:--disable-new-dtags
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS sonde-gptl LIBRARY DESTINATION lib/sonde/gptl)
+
+sonde_headers(include/sonde/gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.h)
+sonde_pkg_config(sonde-gptl DESCRIPTION "GPTL's interface to sonde's region timers"
+  INCLUDE_DIR include/sonde/gptl LIB_DIR lib/sonde/gptl LIBS -lgptl)

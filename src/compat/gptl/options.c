@@ -1,0 +1,98 @@
+#include "compat/gptl/messages.h"
+#include "compat/gptl/state.h"
+
+#include <limits.h>
+
+struct option_rule {
+    const char *name;
+    int initial, least, greatest;
+};
+
+#define NUMBER(name, initial, least, greatest) [name] = {#name, initial, least, greatest}
+#define SWITCH(name, initial) NUMBER(name, initial, INT_MIN, INT_MAX)
+
+static const struct option_rule option_rules[GPTL_OPTION_COUNT] = {
+    SWITCH(GPTLsync_mpi, false),
+    SWITCH(GPTLwall, true),
+    SWITCH(GPTLcpu, false),
+    SWITCH(GPTLabort_on_error, false),
+    SWITCH(GPTLoverhead, true),
+    NUMBER(GPTLdepthlimit, 99999, INT_MIN, INT_MAX),
+    SWITCH(GPTLverbose, false),
+    SWITCH(GPTLnarrowprint, true),
+    SWITCH(GPTLpercent, false),
+    SWITCH(GPTLpersec, true),
+    SWITCH(GPTLdopr_preamble, true),
+    SWITCH(GPTLdopr_threadsort, true),
+    SWITCH(GPTLdopr_multparent, true),
+    SWITCH(GPTLdopr_collision, false),
+    NUMBER(GPTLprint_method, GPTLmost_frequent, GPTLfirst_parent, GPTLfull_tree),
+    SWITCH(GPTLdopr_memusage, false),
+    NUMBER(GPTLtablesize, 1023, 2, INT_MAX),
+    NUMBER(GPTLmaxthreads, INT_MAX, 1, INT_MAX),
+    SWITCH(GPTLonlyprint_rank0, false),
+    NUMBER(GPTLmem_growth, 0, 0, 100),
+};
+
+static struct {
+    bool is_set;
+    int value;
+} settings[GPTL_OPTION_COUNT];
+
+int gptl_option(GPTLoption option)
+{
+    return settings[option].is_set ? settings[option].value : option_rules[option].initial;
+}
+
+void gptl_options_reset(void)
+{
+    for (int option = 0; option < GPTL_OPTION_COUNT; option++)
+        settings[option].is_set = false;
+    gptl.clock = GPTLgettimeofday;
+}
+
+/* PAPI's event codes have one of the two highest bits set. */
+static bool needs_counters(int option)
+{
+    return option == GPTLmultiplex || (option >= GPTL_IPC && option <= GPTL_L3MRT) ||
+           (unsigned)option >> 30;
+}
+
+static int set_counter_option(int option, int value)
+{
+    return value ? gptl_error("GPTLsetoption",
+                              "option %d needs event counters, which this "
+                              "library lacks",
+                              option)
+                 : 0;
+}
+
+PUBLIC int GPTLsetoption(int option, int value)
+{
+    if (gptl.is_initialized)
+        return gptl_error(__func__, "options must be set before GPTLinitialize");
+    if (needs_counters(option))
+        return set_counter_option(option, value);
+    if (option >= GPTL_OPTION_COUNT || !option_rules[option].name)
+        return gptl_error(__func__, "there is no option %d", option);
+
+    const struct option_rule *rule = &option_rules[option];
+    if (value < rule->least || value > rule->greatest)
+        return gptl_error(__func__, "%s must be from %d to %d, not %d", rule->name, rule->least,
+                          rule->greatest, value);
+    settings[option].is_set = true;
+    settings[option].value = value;
+    gptl_tell("GPTLsetoption: %s = %d\n", rule->name, value);
+    return 0;
+}
+
+PUBLIC int GPTLsetutr(int clock)
+{
+    if (gptl.is_initialized)
+        return gptl_error(__func__, "the clock must be chosen before GPTLinitialize");
+    if (clock < GPTLgettimeofday || clock > GPTLplacebo)
+        return gptl_error(__func__, "there is no clock %d", clock);
+    gptl.clock = (GPTLFuncoption)clock;
+    gptl_tell("GPTLsetutr: clock = %d\n", clock);
+    return 0;
+}

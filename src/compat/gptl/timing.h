@@ -1,0 +1,15 @@
+/* GPTL's timing calls for a name of `length` bytes, with no NUL among them or needed after them.
+ * They answer as their public namesakes do. */
+#ifndef SONDE_GPTL_TIMING_H
+#define SONDE_GPTL_TIMING_H
+
+#include <stddef.h>
+
+int gptl_start_counted(const char *name, size_t length);
+int gptl_stop_counted(const char *name, size_t length);
+int gptl_init_handle_counted(const char *name, size_t length, int *handle);
+int gptl_start_handle_counted(const char *name, size_t length, int *handle);
+int gptl_stop_handle_counted(const char *name, size_t length, const int *handle);
+int gptl_startstop_val_counted(const char *name, size_t length, double seconds);
+
+#endif

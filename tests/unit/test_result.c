@@ -49,7 +49,8 @@ static void assert_same(const struct profile *left, const struct profile *right)
     EACH_PAIR(code_lines, SAME(address), SAME(frame.function), SAME(frame.file), SAME(frame.line))
     EACH_PAIR(code_labels, SAME(object), SAME(address), SAME_TEXT(name))
     EACH_PAIR(stacks, SAME(parent), SAME(location))
-    EACH_PAIR(samples, SAME(time_ns), SAME(weight_ns), SAME(stack), SAME(thread), SAME(flags))
+    EACH_PAIR(samples, SAME(time_ns), SAME(weight_ns), SAME(stack), SAME(thread), SAME(flags),
+              SAME(region))
 }
 
 static void assert_holds(const char *path, const struct profile *expected)

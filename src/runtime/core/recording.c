@@ -3,6 +3,7 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
+#include "runtime/regions/ticks.h"
 #include "runtime/sampler/sampler.h"
 
 #include <fcntl.h>
@@ -131,6 +132,7 @@ void recording_settle(enum raw_ending ending)
         return;
     struct raw_header *header = recording.image->stream.header;
     if (ending != RAW_NOT_ENDED) {
+        ticks_calibrate();
         threads_settle();
         header->end_ns = clock_now();
         header->end_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);

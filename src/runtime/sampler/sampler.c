@@ -1,6 +1,8 @@
 #include "runtime/sampler/sampler.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/regions/regions.h"
+#include "runtime/regions/ticks.h"
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_mask.h"
@@ -58,7 +60,10 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
     struct track *track = &thread->sample_track;
     struct costly_sample *costly = &sampler->costly[in_kernel];
     uintptr_t position = context_stack_pointer(context);
+    uint32_t region = thread->is_bare ? 0 : region_current_number();
 
+    if (costly->record && costly->record->region != region)
+        costly->record = NULL;
     if (extend_costly(costly, position, thread->stack.high, weight_ns))
         return;
     uint64_t now_ns = clock_now();
@@ -76,6 +81,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
         return;
     }
     sample->in_kernel = in_kernel;
+    sample->region = region;
     sample->time_ns = now_ns;
     sample->weight_ns = weight_ns;
     lane_commit(&track->lane);
@@ -148,8 +154,10 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     struct sampler *sampler = &thread->sampler;
     bool in_kernel = count_ticks(thread, context_leaves_system_call(context));
 
-    if (sampler->ticks++ % TICKS_PER_NAME == 0)
+    if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
+        ticks_calibrate();
+    }
     if (in_kernel || sampler->kernel_owed_ns > 4 * (recording.tick_ns + recording.period_ns))
         pay(thread, context, &sampler->kernel_owed_ns, true);
     if (!in_kernel)

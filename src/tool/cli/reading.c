@@ -54,6 +54,7 @@ static int parse_filter(const struct invocation *invocation, struct filter *filt
     for (int i = 0; option_value_at(invocation, "process", i); i++)
         VEC_PUSH(&filter->processes, option_value_at(invocation, "process", i));
     filter->function = option_value(invocation, "function");
+    filter->region = option_value(invocation, "region");
     filter->no_inline = option_value(invocation, "no-inline") != NULL;
     return parse_time(invocation, filter);
 }

@@ -12,6 +12,8 @@
     {"thread", 0, "LIST", "only these threads: ids, names or shell patterns,\n"                  \
                           "with commas between"},                                                \
     {"process", 0, "LIST", "only these processes, named in the same way"},                       \
+    {"region", 0, "NAME", "only samples inside this timed region: a name, or\n"                  \
+                          "a path such as step/solve"},                                          \
     {"time", 0, "FROM:TO", "only this part of the run, in seconds or with a unit:\n"             \
                            "1.5:3, 200ms:, :2"}
 /* clang-format on */

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* No real time is this long (about 200 days); a damaged one could overflow the sums. */
-#define MOST_NS (1ULL << 54)
-
 /* One frame of the current stack. Sonde's own frames show only as the leaf, where they are its
  * cost; as callers they are not the program's, and are passed over. */
 struct step {
@@ -67,6 +64,7 @@ static void on_header(void *context, const struct raw_header *header)
                                   .first_thread = (uint32_t)profile->threads.count,
                                   .main_thread = NONE,
                               });
+    ingest->regions.clock = header->region_clock;
     extend(&ingest->tick_ns, header->tick_ns);
     for (int cause = 0; cause < RAW_DROPS; cause++)
         ingest->drops[cause] += duration(header->drops[cause]);
@@ -167,6 +165,7 @@ static void on_sample(struct image_reader *reader, uint32_t thread, const struct
         .stack = sampled_stack(reader),
         .thread = thread,
         .flags = raw->in_kernel ? SAMPLE_KERNEL : 0,
+        .region = raw->region, /* the stream's number, until regions_finish_image */
     };
 
     VEC_PUSH(&profile->samples, sample);
@@ -193,6 +192,10 @@ static void on_event(void *context, const struct stream_event *event)
         on_object(reader, record);
         return;
     }
+    if (event->record->type == RAW_SLIP) {
+        regions_read_slip(&reader->ingest->regions, record);
+        return;
+    }
     if (event->owner != reader->last_owner || reader->last_thread == NONE) {
         reader->last_owner = event->owner;
         reader->last_thread = thread_of(reader, event->owner);
@@ -203,6 +206,10 @@ static void on_event(void *context, const struct stream_event *event)
         break;
     case RAW_THREAD:
         on_account(reader, reader->last_thread, record);
+        break;
+    case RAW_REGION:
+        reader->ingest->threads.items[reader->last_thread].has_regions = true;
+        regions_read_node(&reader->ingest->regions, reader->last_thread, record);
         break;
     case RAW_SPAWN:
         on_spawn(reader, record);
@@ -233,7 +240,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
     for (size_t i = first_sample; i < profile->samples.count; i++)
         moved[profile->samples.items[i].thread - first] = true;
     for (uint32_t i = first; i < profile->threads.count; i++) {
-        bool ran = moved[i - first] || ingest->threads.items[i].has_account;
+        bool ran = moved[i - first] || ingest->threads.items[i].has_account ||
+                   ingest->threads.items[i].has_regions;
         moved[i - first] = ran ? kept : NONE;
         profile->threads.items[kept] = profile->threads.items[i];
         ingest->threads.items[kept] = ingest->threads.items[i];
@@ -241,6 +249,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
     }
     for (size_t i = first_sample; i < profile->samples.count; i++)
         profile->samples.items[i].thread = moved[profile->samples.items[i].thread - first];
+    VEC_EACH(node, &ingest->regions.nodes)
+        node->thread = moved[node->thread - first];
     if (image->main_thread != NONE)
         image->main_thread = moved[image->main_thread - first];
     profile->threads.count = ingest->threads.count = kept;
@@ -261,6 +271,18 @@ static void finish_process(struct ingest *ingest)
     }
 }
 
+/* On CLOCK_MONOTONIC. A killed process cannot say when it ended, but sonde saw the program's own
+ * end; of any other there is only its last sign of life. */
+static uint64_t end_of_image(const struct ingest *ingest)
+{
+    const struct process *process = VEC_LAST(&ingest->profile->processes);
+    const struct raw_run *run = ingest->run;
+
+    return !VEC_LAST(&ingest->images)->ending && process->pid == run->root_pid && run->finished
+               ? run->end_ns
+               : run->start_ns + process->end_ns;
+}
+
 void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint32_t total)
 {
     struct image_reader reader = {
@@ -273,6 +295,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
     if (state == STREAM_WHOLE || state == STREAM_DAMAGED) {
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
+        regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
     }
     map_free(&reader.objects);
     map_free(&reader.threads);

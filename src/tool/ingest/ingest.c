@@ -74,20 +74,25 @@ static void on_symbols_progress(void *context, size_t done, size_t total)
 void ingest_folder(const char *folder, const struct raw_run *run,
                    const struct ingest_options *options, struct profile *profile)
 {
-    struct ingest ingest = {
-        .profile = profile, .options = options, .run = run, .stacks = {.profile = profile}};
+    struct ingest ingest = {.profile = profile,
+                            .options = options,
+                            .run = run,
+                            .stacks = {.profile = profile},
+                            .regions = {.profile = profile}};
 
     read_images(&ingest, folder);
     describe_run(profile, run);
     ingest_weigh(&ingest);
     ingest_settle_accounts(&ingest);
     ingest_add_notes(&ingest);
+    regions_add_notes(&ingest.regions);
     symbols_resolve(profile, ingest.stacks.origins.items,
                     &(struct symbols_options){.store_source = options->store_source,
                                               .use_debuginfod = options->use_debuginfod,
                                               .progress = on_symbols_progress,
                                               .context = (void *)options});
     stacks_free(&ingest.stacks);
+    regions_free(&ingest.regions);
     VEC_FREE(&ingest.images);
     VEC_FREE(&ingest.threads);
 }

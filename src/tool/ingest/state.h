@@ -5,6 +5,7 @@
 #include "common/stream/layout.h"
 #include "common/stream/run.h"
 #include "tool/ingest/ingest.h"
+#include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
 
 struct image_facts {
@@ -19,7 +20,7 @@ struct thread_facts {
     uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
     uint32_t routine;     /* a location; NONE if unknown */
     uint64_t no_space_ns, blocked_ns;
-    bool has_account, has_ended;
+    bool has_account, has_regions, has_ended;
 };
 
 struct ingest {
@@ -27,6 +28,7 @@ struct ingest {
     const struct ingest_options *options;
     const struct raw_run *run;
     struct stacks stacks;
+    struct regions regions;
     VEC(struct image_facts) images;   /* beside the profile's processes */
     VEC(struct thread_facts) threads; /* beside its threads */
     uint64_t tick_ns;
@@ -53,6 +55,9 @@ void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint6
 
 /* The same for time that no stack explains. `name` is the row's, in brackets. */
 void ingest_remainder(struct ingest *ingest, uint32_t thread, const char *name, uint64_t weight_ns);
+
+/* No real time is this long (about 200 days); a damaged one could overflow the sums. */
+#define MOST_NS (1ULL << 54)
 
 /* a - b, or 0. */
 static inline uint64_t less(uint64_t a, uint64_t b)

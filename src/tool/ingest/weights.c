@@ -17,7 +17,7 @@ struct balance {
 
 /* A sample, as a part of what its pool's unsampled threads did. */
 struct loan {
-    uint32_t stack, flags;
+    uint32_t stack, flags, region;
     uint64_t time_ns;
     double spare_ns;
 };
@@ -104,8 +104,8 @@ static void offer_loan(struct pool *pool, const struct sample *sample, uint64_t 
     double spare_ns = share_ns - (double)sample->weight_ns;
 
     if (pool->unsampled_ns && spare_ns > 0) {
-        VEC_PUSH(&pool->loans,
-                 (struct loan){sample->stack, sample->flags, sample->time_ns, spare_ns});
+        VEC_PUSH(&pool->loans, (struct loan){sample->stack, sample->flags, sample->region,
+                                             sample->time_ns, spare_ns});
         pool->spare_ns += spare_ns;
     }
 }
@@ -161,6 +161,9 @@ static void borrow(struct scales *scales, uint32_t thread)
             pool->next_loan++;
         }
         ingest_derive(scales->ingest, thread, loan->stack, part_ns, loan->flags | SAMPLE_ESTIMATE);
+        if (part_ns)
+            VEC_LAST(&scales->ingest->profile->samples)->region =
+                regions_entered(&scales->ingest->regions, thread, loan->region);
         loan->spare_ns -= (double)part_ns;
         balance->due_ns -= part_ns;
     }

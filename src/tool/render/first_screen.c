@@ -13,6 +13,8 @@
 
 enum {
     MOST_FUNCTIONS = 10,
+    MOST_FUNCTIONS_WITH_REGIONS = 5,
+    MOST_REGIONS = 5,
     MOST_NOTES = 4,
     FEW_SAMPLES = 100, /* below this, a share of a half is uncertain by ten points */
     LONGEST_SUGGESTED_NAME = 48,
@@ -34,14 +36,13 @@ static void print_heading(const struct screen *screen)
 }
 
 /* Keeps the hottest rows, and sums the others in one. What would read 0.0% is left out. */
-static void keep_hottest(struct table *table, uint64_t all_ns)
+static void keep_hottest(struct table *table, size_t most, uint64_t all_ns)
 {
     size_t self = table->sort_column, count = table->rows.count, kept = 0, others = 0;
     int64_t least_ns = (int64_t)(all_ns / 2000) + 1;
 
     table_arrange(table, 0);
-    while (kept < count && kept < MOST_FUNCTIONS &&
-           table_cells(table, kept)[self].whole >= least_ns)
+    while (kept < count && kept < most && table_cells(table, kept)[self].whole >= least_ns)
         kept++;
     while (kept + others < count && table_cells(table, kept + others)[self].whole > 0)
         others++;
@@ -64,6 +65,11 @@ static void keep_hottest(struct table *table, uint64_t all_ns)
     }
 }
 
+static bool has_regions(const struct screen *screen)
+{
+    return screen->selection->profile->region_paths.count > 0;
+}
+
 static void print_functions(const struct screen *screen)
 {
     struct table table = {0};
@@ -71,9 +77,31 @@ static void print_functions(const struct screen *screen)
     if (!screen->summary.attributed_ns)
         return;
     view_functions(&(struct view_request){.selection = screen->selection}, &table);
-    keep_hottest(&table, screen->selection->total.ns);
+    keep_hottest(&table, has_regions(screen) ? MOST_FUNCTIONS_WITH_REGIONS : MOST_FUNCTIONS,
+                 screen->selection->total.ns);
     render_text(&screen->terminal, &table);
     fputc('\n', screen->terminal.out);
+    table_free(&table);
+}
+
+static void print_regions(const struct screen *screen)
+{
+    struct table table = {0};
+
+    if (!has_regions(screen))
+        return;
+    view_regions(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
+    table_arrange(&table, MOST_REGIONS);
+    VEC_EACH(column, &table.columns)
+        column->title = column->is_spare ? NULL : column->title;
+    if (table.left_out)
+        table.columns.items[table.tree_column].title =
+            arena_format(&table.text, "Region (%zu of %s)", table.rows.count,
+                         number_count(table.rows.count + table.left_out).text);
+    if (table.rows.count) {
+        render_text(&screen->terminal, &table);
+        fputc('\n', screen->terminal.out);
+    }
     table_free(&table);
 }
 
@@ -171,7 +199,7 @@ static void print_next(const struct screen *screen)
         suggest(screen, "Next", "annotate", name);
     else
         suggest(screen, "Next", "report", "--view lines");
-    suggest(screen, "", "report", "--view calltree");
+    suggest(screen, "", "report", has_regions(screen) ? "--view regions" : "--view calltree");
     if (summary->threads > 1)
         suggest(screen, "", "report",
                 summary->threads > summary->processes ? "--view threads" : "--view processes");
@@ -180,7 +208,8 @@ static void print_next(const struct screen *screen)
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
-    print_heading, print_functions, print_notes, print_cautions, print_saved, print_next,
+    print_heading,  print_functions, print_regions, print_notes,
+    print_cautions, print_saved,     print_next,
 };
 
 void first_screen_print_selection(FILE *out, const struct selection *selection,

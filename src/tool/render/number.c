@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { NS_DECIMALS = 9, PERCENT_DECIMALS = 4 };
+enum unit { UNIT_NS, UNIT_US, UNIT_MS, UNIT_S };
 
 /* `value` over ten to the `decimals`, with one decimal at least if it may have any. A large tree
  * has millions of these, and printf would take most of its time. */
@@ -44,6 +45,7 @@ struct number_text number_exact(enum column_type type, union cell cell)
         snprintf(number.text, sizeof number.text, "%s", cell.whole ? "true" : "false");
         return number;
     case COLUMN_SECONDS:
+    case COLUMN_DURATION:
     case COLUMN_MOMENT:
         return decimal(cell.whole, NS_DECIMALS, false);
     case COLUMN_PERCENT:
@@ -54,6 +56,22 @@ struct number_text number_exact(enum column_type type, union cell cell)
     default:
         return decimal(cell.whole, 0, false);
     }
+}
+
+/* Three digits, in the greatest unit that leaves one of them before the point, or else in the
+ * `finest`. */
+static struct number_text in_best_unit(uint64_t ns, enum unit finest)
+{
+    static const char *const names[] = {"ns", "us", "ms", "s"};
+    enum unit unit = UNIT_NS;
+    double value = (double)ns;
+    struct number_text number;
+
+    for (; unit < finest || (unit < UNIT_S && value >= 999.5); unit++)
+        value /= 1000;
+    snprintf(number.text, sizeof number.text, "%.*f %s",
+             ns && unit != UNIT_NS ? (value < 99.95) + (value < 9.995) : 0, value, names[unit]);
+    return number;
 }
 
 struct number_text number_rounded(enum column_type type, union cell cell)
@@ -68,6 +86,8 @@ struct number_text number_rounded(enum column_type type, union cell cell)
     case COLUMN_MOMENT:
         snprintf(number.text, sizeof number.text, "%.3f", (double)cell.whole / 1e9);
         return number;
+    case COLUMN_DURATION:
+        return in_best_unit((uint64_t)cell.whole, UNIT_NS);
     case COLUMN_PERCENT:
         snprintf(number.text, sizeof number.text, "%.1f%%", cell.real);
         return number;
@@ -81,11 +101,5 @@ struct number_text number_rounded(enum column_type type, union cell cell)
 
 struct number_text number_duration(uint64_t ns)
 {
-    bool in_seconds = ns >= 999500000;
-    double value = (double)ns / (in_seconds ? 1e9 : 1e6);
-    struct number_text number;
-
-    snprintf(number.text, sizeof number.text, "%.*f %s", ns ? (value < 99.95) + (value < 9.995) : 0,
-             value, in_seconds ? "s" : "ms");
-    return number;
+    return in_best_unit(ns, UNIT_MS);
 }

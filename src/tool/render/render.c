@@ -11,7 +11,9 @@ static void render_text_report(FILE *out, const struct table *table, const struc
 
     heading_print(&terminal, summary);
     fputc('\n', out);
-    if (table->rows.count == 0) {
+    if (table->rows.count == 0 && table->if_empty) {
+        fprintf(out, "%s\n", table->if_empty);
+    } else if (table->rows.count == 0) {
         fputs(summary->is_filtered ? "Nothing passes the filters.\n" : "Nothing was sampled.\n",
               out);
     } else {
@@ -20,6 +22,8 @@ static void render_text_report(FILE *out, const struct table *table, const struc
             terminal_print(&terminal, COLOUR_FAINT, "%s more row%s; --limit 0 shows all.\n",
                            number_count(table->left_out).text, table->left_out == 1 ? "" : "s");
         fputc('\n', out);
+        if (table->legend)
+            terminal_field(&terminal, "Key", COLOUR_FAINT, table->legend);
         render_text_sources(&terminal, table);
     }
     heading_print_notes(&terminal, summary->profile, SIZE_MAX);

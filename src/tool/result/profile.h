@@ -145,6 +145,24 @@ struct stack {
     uint32_t location;
 };
 
+/* A region as reached through one chain of regions, in any thread. A parent comes before its
+ * children, and siblings differ in name. */
+struct region_path {
+    uint32_t parent; /* NONE for an outermost region */
+    const char *name;
+};
+
+/* What one thread's timer of one path read. The thread has one for the path's parent too. */
+struct region_timer {
+    uint32_t thread, path;
+    uint64_t calls;             /* all that began: the next three, and folded recursive ones */
+    uint64_t ended_calls;       /* timed from their begin to their end */
+    uint64_t open_calls;        /* timed up to the end of the process */
+    uint64_t unended_calls;     /* timed up to the end of their thread or the region around them */
+    uint64_t total_ns, self_ns; /* of all calls */
+    uint64_t ended_ns, least_ns, greatest_ns, deviation_ns; /* of the ended calls */
+};
+
 enum sample_flag {
     SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
     SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
@@ -159,6 +177,7 @@ struct sample {
     uint32_t stack;
     uint32_t thread; /* NONE only for a remainder that belongs to no recorded process */
     uint32_t flags;  /* of enum sample_flag */
+    uint32_t region; /* 0 outside all regions, else 1 + an index in `region_paths` */
 };
 
 /* A zeroed profile is empty. */
@@ -177,6 +196,8 @@ struct profile {
     VEC(struct code) code;
     VEC(struct code_line) code_lines;
     VEC(struct code_label) code_labels;
+    VEC(struct region_path) region_paths;
+    VEC(struct region_timer) region_timers;
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

@@ -126,6 +126,32 @@ static const struct stored_column code_label_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct region_path
+static const struct stored_column region_path_columns[] = {
+    {INDEX(parent, region_paths), .optional = true},
+    {TEXT(name)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct region_timer
+static const struct stored_column region_timer_columns[] = {
+    {INDEX(thread, threads)},
+    {INDEX(path, region_paths)},
+    {NUMBER(calls)},
+    {NUMBER(ended_calls)},
+    {NUMBER(open_calls)},
+    {NUMBER(unended_calls)},
+    {NUMBER(total_ns)},
+    {NUMBER(self_ns)},
+    {NUMBER(ended_ns)},
+    {NUMBER(least_ns)},
+    {NUMBER(greatest_ns)},
+    {NUMBER(deviation_ns)},
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct stack
 static const struct stored_column stack_columns[] = {
     {INDEX(parent, stacks), .optional = true, .steady = true},
@@ -141,6 +167,7 @@ static const struct stored_column sample_columns[] = {
     {INDEX(stack, stacks)},
     {INDEX(thread, threads), .optional = true, .steady = true},
     {CHOICE(flags, ALL_SAMPLE_FLAGS)},
+    {NUMBER(region)},
     {0},
 };
 #undef RECORD
@@ -162,6 +189,8 @@ const struct stored_table profile_tables[] = {
     {"stored_code", TABLE_ROWS, OF_PROFILE(code), code_columns},
     {"stored_code_lines", TABLE_PACKED, OF_PROFILE(code_lines), code_line_columns},
     {"stored_code_labels", TABLE_ROWS, OF_PROFILE(code_labels), code_label_columns},
+    {"stored_region_paths", TABLE_ROWS, OF_PROFILE(region_paths), region_path_columns},
+    {"stored_region_timers", TABLE_ROWS, OF_PROFILE(region_timers), region_timer_columns},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
     {0},

@@ -41,11 +41,25 @@ static const struct stored_column call_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct region_total
+static const struct stored_column region_columns[] = {
+    {NUMBER(sum.calls)},       {NUMBER(sum.ended_calls)},
+    {NUMBER(sum.open_calls)},  {NUMBER(sum.unended_calls)},
+    {NUMBER(sum.total_ns)},    {NUMBER(sum.self_ns)},
+    {NUMBER(sum.ended_ns)},    {NUMBER(sum.least_ns)},
+    {NUMBER(sum.greatest_ns)}, {NUMBER(sum.deviation_ns)},
+    {NUMBER(threads)},         {NUMBER(fastest.ns)},
+    {NUMBER(slowest.ns)},      {NUMBER(self_cpu_ns)},
+    {NUMBER(total_cpu_ns)},    {0},
+};
+#undef RECORD
+
 static const struct stored_table total_tables[] = {
     {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns},
     {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns},
     {"total_lines", TABLE_ROWS, VECTOR(struct totals, lines), line_columns},
     {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns},
+    {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns},
     {0},
 };
 
@@ -54,6 +68,16 @@ _Static_assert(TRIGGER_PERF == 1 && TRIGGER_TIMER == 2, "triggers");
 _Static_assert(ENDING_EXITED == 1 && ENDING_SIGNALLED == 2, "endings");
 _Static_assert(FUNCTION_UNNAMED == 1 && FUNCTION_REMAINDER == 3, "kinds of function");
 _Static_assert(OBJECT_STRIPPED == 2 && OBJECT_NO_FILE == 5, "states of an object");
+
+/* The figures of a struct region_timer whose columns' names start with `of`. */
+#define TIMER_FIGURES(of)                                                              \
+    " [" of "calls] AS calls, [" of "open_calls] AS open_calls,"                       \
+    " [" of "unended_calls] AS unended_calls, [" of "self_ns] / 1e9 AS self_wall_s,"   \
+    " [" of "total_ns] / 1e9 AS total_wall_s,"                                         \
+    " [" of "ended_ns] / 1e9 / nullif([" of "ended_calls], 0) AS mean_wall_s,"         \
+    " CASE WHEN [" of "ended_calls] THEN [" of "least_ns] / 1e9 END AS min_wall_s,"    \
+    " CASE WHEN [" of "ended_calls] THEN [" of "greatest_ns] / 1e9 END AS max_wall_s," \
+    " CASE WHEN [" of "ended_calls] THEN [" of "deviation_ns] / 1e9 END AS stddev_wall_s"
 
 static const char *const views[] = {
     "CREATE VIEW run AS SELECT"
@@ -98,6 +122,20 @@ static const char *const views[] = {
     " UNION ALL SELECT id, '[lighter calls]', omitted_cpu_s FROM calltree WHERE omitted_cpu_s > 0"
     " UNION ALL SELECT parent_id, name || ';' || stack, cpu_s FROM up JOIN calltree ON id = next)"
     " SELECT stack, cpu_s FROM up WHERE next IS NULL",
+
+    "CREATE VIEW regions AS SELECT p.id, nullif(parent, -1) AS parent_id, name, threads,"
+    " [fastest.ns] / 1e9 AS thread_min_wall_s, [slowest.ns] / 1e9 AS thread_max_wall_s,"
+    " self_cpu_ns / 1e9 AS self_cpu_s, total_cpu_ns / 1e9 AS total_cpu_s," TIMER_FIGURES(
+        "sum.") " FROM stored_region_paths p JOIN total_regions t ON t.id = p.id",
+
+    "CREATE VIEW region_threads AS SELECT path AS region_id, thread AS thread_id, "
+    "name," TIMER_FIGURES(
+        "") " FROM stored_region_timers JOIN stored_region_paths p ON p.id = path",
+
+    "CREATE VIEW region_paths AS WITH RECURSIVE up(region_id, next, path) AS ("
+    "SELECT id, parent, name FROM stored_region_paths UNION ALL"
+    " SELECT region_id, parent, name || '/' || path FROM up JOIN stored_region_paths ON id = next)"
+    " SELECT region_id, path FROM up WHERE next = -1",
 
     "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
     " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s"

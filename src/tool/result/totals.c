@@ -134,9 +134,11 @@ static void omit_light_calls(struct totals *totals)
 struct totals totals_of(const struct profile *profile)
 {
     size_t functions = profile->functions.count, threads = profile->threads.count;
+    size_t paths = profile->region_paths.count;
     struct totals totals = {
         .functions = {alloc_array(functions, sizeof(struct function_total)), functions, functions},
         .threads = {alloc_array(threads, sizeof(struct self_cost)), threads, threads},
+        .regions = {region_totals(profile, NULL), paths, paths},
     };
     struct self_cost *by_stack = sum_samples(profile, &totals);
 
@@ -155,4 +157,5 @@ void totals_free(struct totals *totals)
     VEC_FREE(&totals->threads);
     VEC_FREE(&totals->lines);
     VEC_FREE(&totals->calls);
+    VEC_FREE(&totals->regions);
 }

@@ -3,6 +3,7 @@
 #define SONDE_RESULT_TOTALS_H
 
 #include "tool/result/profile.h"
+#include "tool/result/region_totals.h"
 
 /* Bounds what the call tree adds to a file, however varied the stacks are. */
 enum { TOTALS_MOST_CALLS = 2000 };
@@ -32,7 +33,8 @@ struct totals {
     VEC(struct function_total) functions; /* beside the profile's */
     VEC(struct self_cost) threads;        /* beside the profile's */
     VEC(struct line_total) lines;
-    VEC(struct call_total) calls; /* the heaviest; a parent comes before its children */
+    VEC(struct call_total) calls;     /* the heaviest; a parent comes before its children */
+    VEC(struct region_total) regions; /* beside the profile's paths */
 };
 
 /* The profile must be valid. */

@@ -64,6 +64,16 @@ static int check_stacks(const struct profile *profile, struct error *error)
     return 0;
 }
 
+static int check_regions(const struct profile *profile, struct error *error)
+{
+    for (size_t i = 0; i < profile->region_paths.count; i++) {
+        uint32_t parent = profile->region_paths.items[i].parent;
+        if (parent != NONE && parent >= i)
+            return error_set(error, "region %zu comes before the one around it", i);
+    }
+    return 0;
+}
+
 static bool is_remainder(const struct profile *profile, uint32_t stack)
 {
     const struct location *leaf = &profile->locations.items[profile->stacks.items[stack].location];
@@ -81,6 +91,8 @@ static int check_samples(const struct profile *profile, struct error *error)
         if (sample->weight_ns > room_ns)
             return error_set(error, "the weight of sample %zu is out of range", i);
         room_ns -= sample->weight_ns;
+        if (sample->region > profile->region_paths.count)
+            return error_set(error, "the region of sample %zu is out of range", i);
         if (sample->thread == NONE && !is_remainder(profile, sample->stack))
             return error_set(error, "sample %zu has no thread", i);
     }
@@ -96,7 +108,7 @@ int profile_validate(const struct profile *profile, struct error *error)
         }
     }
     if (check_locations(profile, error) < 0 || check_code(profile, error) < 0 ||
-        check_stacks(profile, error) < 0)
+        check_stacks(profile, error) < 0 || check_regions(profile, error) < 0)
         return -1;
     return check_samples(profile, error);
 }

@@ -122,3 +122,48 @@ bool *lookup_functions(const struct profile *profile, const char *typed, struct 
     free(matches);
     return NULL;
 }
+
+static bool path_ends_with(const struct profile *profile, uint32_t path, const char *typed)
+{
+    size_t left = strlen(typed);
+
+    for (; path != NONE; path = profile->region_paths.items[path].parent) {
+        const char *name = profile->region_paths.items[path].name;
+        size_t length = strlen(name);
+
+        if (length > left || memcmp(typed + left - length, name, length) != 0)
+            return false;
+        left -= length;
+        if (left == 0)
+            return true;
+        if (typed[--left] != '/')
+            return false;
+    }
+    return left == 0;
+}
+
+bool *lookup_regions(const struct profile *profile, const char *typed, struct error *error)
+{
+    const struct region_path *paths = profile->region_paths.items;
+    bool *inside = alloc_array(profile->region_paths.count + 1, sizeof *inside), found = false;
+    struct nearest whole = {.typed = typed}, last = {.typed = path_base(typed)};
+
+    for (uint32_t i = 0; i < profile->region_paths.count; i++) {
+        inside[i + 1] = (paths[i].parent != NONE && inside[paths[i].parent + 1]) ||
+                        path_ends_with(profile, i, typed);
+        found |= inside[i + 1];
+    }
+    if (found)
+        return inside;
+    VEC_EACH(path, &profile->region_paths) {
+        nearest_offer(&whole, path->name);
+        nearest_offer(&last, path->name);
+    }
+    last.typed = typed;
+    lookup_fail(whole.count ? &whole : &last, "region",
+                profile->region_paths.count ? "'--view regions' lists them"
+                                            : "the program timed none",
+                error);
+    free(inside);
+    return NULL;
+}

@@ -19,4 +19,9 @@ int lookup_fail(const struct nearest *nearest, const char *what, const char *adv
 /* What follows the last slash. */
 const char *path_base(const char *path);
 
+/* Marks the regions that `typed` names and all inside them, indexed as by a sample's `region`. It
+ * is a name, or the last names of a path with `/` between; a `/` in front asks for the whole path.
+ * NULL if none matches, with near names in `error`. */
+bool *lookup_regions(const struct profile *profile, const char *typed, struct error *error);
+
 #endif

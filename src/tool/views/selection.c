@@ -135,6 +135,14 @@ static int choose_stacks(struct selection *selection, struct error *error)
     return 0;
 }
 
+static int choose_regions(struct selection *selection, struct error *error)
+{
+    if (!selection->filter.region)
+        return 0;
+    selection->regions = lookup_regions(selection->profile, selection->filter.region, error);
+    return selection->regions ? 0 : -1;
+}
+
 static void sum_samples(struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -163,7 +171,8 @@ int selection_make(const struct profile *profile, const struct filter *filter,
         .processes = alloc_array(profile->processes.count, sizeof(bool)),
         .threads = alloc_array(profile->threads.count, sizeof(bool)),
     };
-    if (choose_threads(selection, error) < 0 || choose_stacks(selection, error) < 0) {
+    if (choose_threads(selection, error) < 0 || choose_stacks(selection, error) < 0 ||
+        choose_regions(selection, error) < 0) {
         selection_free(selection);
         return -1;
     }
@@ -177,6 +186,7 @@ void selection_free(struct selection *selection)
     free(selection->threads);
     free(selection->functions);
     free(selection->stacks);
+    free(selection->regions);
     free(selection->stack_costs);
     *selection = (struct selection){0};
 }

@@ -11,6 +11,7 @@ struct filter {
     VEC(const char *) threads, processes;
     uint64_t from_ns, to_ns; /* from <= time < to; a `to_ns` of 0 is no bound */
     const char *function;    /* only stacks that hold it; as for lookup_functions */
+    const char *region;      /* only samples inside it; as for lookup_regions */
     bool no_inline;          /* inlined code counts as the function that holds it */
 };
 
@@ -28,6 +29,7 @@ struct selection {
     /* What the filter lets through, by index. */
     bool *processes, *threads;
     bool *functions, *stacks; /* NULL without filter.function */
+    bool *regions;            /* by a sample's `region`; NULL without filter.region */
 
     struct cost *stack_costs; /* the samples whose whole stack this is */
     struct cost total;        /* remainders included */
@@ -47,7 +49,7 @@ static inline bool filter_picks_threads(const struct filter *filter)
 /* Whether it passes only a part of a thread's time, for which the kernel keeps no account. */
 static inline bool filter_cuts_threads(const struct filter *filter)
 {
-    return filter->from_ns || filter->to_ns || filter->function;
+    return filter->from_ns || filter->to_ns || filter->function || filter->region;
 }
 
 static inline bool selection_holds(const struct selection *selection, const struct sample *sample)
@@ -58,6 +60,7 @@ static inline bool selection_holds(const struct selection *selection, const stru
                                    : selection->threads[sample->thread]) &&
            sample->time_ns >= filter->from_ns &&
            (!filter->to_ns || sample->time_ns < filter->to_ns) &&
+           (!selection->regions || selection->regions[sample->region]) &&
            (!selection->stacks || selection->stacks[sample->stack]);
 }
 

@@ -14,8 +14,9 @@ bool summary_lists(const struct selection *selection, uint64_t start_ns, uint64_
 {
     const struct filter *filter = &selection->filter;
 
-    return !cost_is_zero(cost) || (!filter->function && end_ns >= filter->from_ns &&
-                                   (!filter->to_ns || start_ns < filter->to_ns));
+    return !cost_is_zero(cost) ||
+           (!filter->function && !filter->region && end_ns >= filter->from_ns &&
+            (!filter->to_ns || start_ns < filter->to_ns));
 }
 
 static uint64_t kernel_account(const struct selection *selection)

@@ -65,6 +65,7 @@ static int compare_cells(enum column_type type, union cell a, union cell b)
     case COLUMN_MOMENT:
         return COMPARE(a.whole, b.whole);
     case COLUMN_SECONDS:
+    case COLUMN_DURATION:
     case COLUMN_COUNT:
         return COMPARE(b.whole, a.whole);
     default:

@@ -31,10 +31,11 @@ enum column_type {
     COLUMN_FLAG,   /* `whole`: 0 or 1 */
     COLUMN_MOMENT, /* `whole` nanoseconds since the run's start, shown as seconds */
     /* Measures sort downwards. */
-    COLUMN_SECONDS, /* `whole` nanoseconds */
-    COLUMN_COUNT,   /* `whole` */
-    COLUMN_PERCENT, /* `real`, 100 for all */
-    COLUMN_REAL,    /* `real` */
+    COLUMN_SECONDS,  /* `whole` nanoseconds */
+    COLUMN_DURATION, /* the same, but text shows each in a unit that suits it */
+    COLUMN_COUNT,    /* `whole` */
+    COLUMN_PERCENT,  /* `real`, 100 for all */
+    COLUMN_REAL,     /* `real` */
 };
 
 struct column {
@@ -69,9 +70,11 @@ struct row {
 struct table {
     const char *view;
     bool is_tree;
-    size_t tree_column; /* the one that text indents */
-    bool has_guides;    /* text draws the branches */
-    size_t sort_column; /* a view sets its default; table_arrange reads it */
+    size_t tree_column;   /* the one that text indents */
+    bool has_guides;      /* text draws the branches */
+    size_t sort_column;   /* a view sets its default; table_arrange reads it */
+    const char *legend;   /* if not NULL, text says this below the rows */
+    const char *if_empty; /* if not NULL, text says this when there are none */
     VEC(struct column) columns;
     VEC(struct row) rows;
     VEC(union cell) cells;

@@ -7,6 +7,7 @@
 
 struct view_request {
     const struct selection *selection;
+    bool is_text; /* columns without a title may stay empty */
     bool unfold;  /* a tree repeats recursive calls as they happened */
     bool abridge; /* for a person: a long chain of calls without a branch may be one row */
     /* If not 0, only so many rows in the view's own order are needed. It may count others in

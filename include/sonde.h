@@ -3,6 +3,9 @@
 #ifndef SONDE_H
 #define SONDE_H
 
+#include <stdint.h>
+#include <stdio.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -14,6 +17,32 @@ int sonde_end(const char *name);
 /* Times the rest of the enclosing block, however it is left. */
 #define SONDE_SCOPE(name) SONDE_SCOPE_NUMBERED_(name, __COUNTER__)
 
+/* Wall-clock figures. Later versions add fields only at the end. */
+struct sonde_region {
+    const char *name;       /* valid for good */
+    int thread;             /* the kernel's id; 0 in a sum over threads */
+    int depth;              /* 1 for an outermost region; 0 in a query */
+    uint64_t calls;         /* that have ended */
+    uint64_t open_calls;    /* that are open now */
+    uint64_t unended_calls; /* that were left open, and given up */
+    double total_s, self_s; /* of all three kinds; self leaves out the regions inside */
+    double mean_s, least_s, greatest_s, deviation_s; /* of one call that has ended */
+};
+
+enum sonde_threads { SONDE_THIS_THREAD, SONDE_ALL_THREADS };
+
+/* Adds up all paths that end in this name. `size` is `sizeof *region`. */
+int sonde_query(const char *name, enum sonde_threads threads, struct sonde_region *region,
+                size_t size);
+
+/* Shows every path of every thread to the visitor, parents first. If the visitor returns other than
+ * 0, the visit ends with that result. */
+typedef int sonde_visitor(const struct sonde_region *region, void *context);
+int sonde_visit(sonde_visitor *visitor, void *context);
+
+/* Prints every thread's tree. */
+int sonde_print(FILE *file);
+
 /* The rest is for SONDE_SCOPE alone. */
 void *sonde_scope_begin(const char *name);
 void sonde_scope_end(void *scope);
@@ -24,7 +53,7 @@ static inline void sonde_scope_leave_(void *const *scope)
 }
 
 #define SONDE_SCOPE_NUMBERED_(name, number) SONDE_SCOPE_NAMED_(name, number)
-#define SONDE_SCOPE_NAMED_(name, number)                                                \
+#define SONDE_SCOPE_NAMED_(name, number)                                                    \
     void *const sonde_scope_##number __attribute__((cleanup(sonde_scope_leave_), unused)) = \
         sonde_scope_begin(name)
 

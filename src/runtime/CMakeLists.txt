@@ -23,7 +23,10 @@ set_target_properties(sonde PROPERTIES
   SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(sonde PRIVATE sonde_inside sonde_strings)
 target_link_options(sonde PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# So that a square root is an instruction, and needs no libm.
+target_compile_options(sonde PRIVATE -fno-math-errno)
 install(TARGETS sonde LIBRARY DESTINATION lib)
 
 sonde_headers(include ${PROJECT_SOURCE_DIR}/include/sonde.h)
+sonde_fortran_module(include sonde ${PROJECT_SOURCE_DIR}/include/sonde.f90)
 sonde_pkg_config(sonde DESCRIPTION "Region timers of the sonde profiler" LIBS -lsonde)

@@ -4,8 +4,8 @@
  * instead, the old call is abandoned with its time up to the cut. */
 #include "runtime/regions/general.h"
 
+#include "runtime/regions/lookup.h"
 #include "runtime/regions/meters.h"
-#include "runtime/regions/process.h"
 #include "runtime/regions/slips.h"
 
 #include <string.h>
@@ -36,13 +36,21 @@ static uint32_t find_detached(const struct tree *tree, const struct name *name)
     return tree->detached_count;
 }
 
+static void note_detached(struct tree *tree)
+{
+    tree->detached_names = 0;
+    for (uint32_t i = 0; i < tree->detached_count; i++)
+        tree->detached_names |= name_bit(tree->detached[i]);
+    tree_count_irregular(tree);
+}
+
 static void drop_detached(struct tree *tree, uint32_t index)
 {
     tree->folded_count -= tree->detached[index]->folded_depth;
     tree->detached[index]->folded_depth = 0;
     memmove(tree->detached + index, tree->detached + index + 1,
             (--tree->detached_count - index) * sizeof(struct region *));
-    tree_count_irregular(tree);
+    note_detached(tree);
 }
 
 void tree_abandon_detached(struct tree *tree, uint32_t index)
@@ -74,6 +82,8 @@ static enum region_status open_child(struct tree *tree, const struct name *name,
         return REGION_NO_MEMORY;
     for (uint32_t i; (i = find_detached(tree, name)) < tree->detached_count;)
         tree_abandon_detached(tree, i);
+    if (!node->successor)
+        node->successor = node;
     if (tree->current->latest_child)
         tree->current->latest_child->successor = node;
     tree_enter(tree, node);
@@ -122,6 +132,18 @@ static void end_folded_call(struct tree *tree, struct region *node)
     tree_count_irregular(tree);
 }
 
+/* A detached call has ended after all, so those cut off with it lay inside it until now. */
+static void take_back(struct region *inner, uint64_t now)
+{
+    for (; inner; inner = inner->cut_child) {
+        PUT(inner->raw.totals.outside_ticks, inner->raw.totals.outside_ticks - inner->late_ticks);
+        inner->late_ticks = 0;
+        if (!inner->raw.cut)
+            break;
+        PUT(inner->raw.cut, now);
+    }
+}
+
 static void end_detached(struct tree *tree, uint32_t index, uint64_t now)
 {
     struct region *node = tree->detached[index];
@@ -131,7 +153,9 @@ static void end_detached(struct tree *tree, uint32_t index, uint64_t now)
         end_folded_call(tree, node);
         return;
     }
-    PUT(totals->outside_ticks, totals->outside_ticks + ticks_between(node->raw.cut, now));
+    node->late_ticks = ticks_between(node->raw.cut, now);
+    PUT(totals->outside_ticks, totals->outside_ticks + node->late_ticks);
+    take_back(node->cut_child, now);
     close_node(node, now);
     PUT(node->raw.cut, 0);
     drop_detached(tree, index);
@@ -148,7 +172,11 @@ void tree_detach_below(struct tree *tree, struct region *outer, uint64_t now)
     while (tree->detached_count + kept > DETACHED_MOST)
         tree_abandon_detached(tree, 0);
 
+    struct region *inner = NULL;
     for (struct region *node = tree->current; count-- > 0; node = node->links.parent) {
+        node->cut_child = inner;
+        node->late_ticks = 0;
+        inner = node;
         if (count < kept) {
             PUT(node->raw.cut, now);
             tree->detached[tree->detached_count + count] = node;
@@ -160,7 +188,7 @@ void tree_detach_below(struct tree *tree, struct region *outer, uint64_t now)
     }
     tree->detached_count += kept;
     tree->current = outer;
-    tree_count_irregular(tree);
+    note_detached(tree);
 }
 
 static enum region_status end_on_path(struct tree *tree, struct region *node, uint64_t now,
@@ -209,6 +237,26 @@ enum region_status general_end(const char *text, size_t length, const struct reg
         return end_on_path(tree, node, now, rules);
     slip_tell(RAW_SLIP_STRAY_END, text, length, rules->is_quiet);
     return REGION_NOT_OPEN;
+}
+
+enum region_status general_end_node(const struct region *node, const struct region_rules *rules)
+{
+    struct tree *tree = tree_of_caller();
+
+    if (!tree || tree->skipped_count)
+        return general_end(node->name, node->length, rules);
+    uint64_t now = region_ticks();
+    for (struct region *open = tree->current; open->links.depth >= node->links.depth;
+         open = open->links.parent)
+        if (open == node)
+            return end_on_path(tree, open, now, rules);
+    for (uint32_t i = 0; i < tree->detached_count; i++) {
+        if (tree->detached[i] == node) {
+            end_detached(tree, i, now);
+            return REGION_OK;
+        }
+    }
+    return general_end(node->name, node->length, rules);
 }
 
 enum region_status region_add_call(const char *text, size_t length, double seconds,

@@ -6,6 +6,8 @@
 
 enum region_status general_begin(const char *text, size_t length, const struct region_rules *rules);
 enum region_status general_end(const char *text, size_t length, const struct region_rules *rules);
+/* Ends this very node if it is open in the caller's tree, else the region of its name. */
+enum region_status general_end_node(const struct region *node, const struct region_rules *rules);
 
 /* Makes `outer` the current region, and detaches those that are open inside it. */
 void tree_detach_below(struct tree *tree, struct region *outer, uint64_t now);
@@ -18,9 +20,14 @@ static inline void tree_enter(struct tree *tree, struct region *node)
     tree->current = node;
 }
 
+static inline uint64_t name_bit(const struct region *node)
+{
+    return 1ULL << (node->hash & 63);
+}
+
 static inline void tree_count_irregular(struct tree *tree)
 {
-    tree->irregular = tree->detached_count + tree->folded_count + tree->skipped_count;
+    tree->irregular = tree->folded_count + tree->skipped_count;
 }
 
 #endif

@@ -1,16 +1,16 @@
-/* The short way to begin and end a region: the expected child, or the current region. */
+/* The short way to begin and end a region: a child that has begun before, or the current region. */
 #include "runtime/regions/general.h"
-#include "runtime/regions/process.h"
+#include "runtime/regions/lookup.h"
+#include "runtime/regions/native.h"
 #include "runtime/regions/ticks_x86_64.h"
 
-#include <errno.h>
 #include <sonde.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define INLINE static inline __attribute__((always_inline))
 
-static const struct region_rules native_rules = {
-    .longest_name = REGION_NAME_MOST, .deepest = UINT32_MAX, .deepest_timed = UINT32_MAX};
+/* After this many, guessing pauses until a guess would have been right. */
+enum { WRONG_GUESSES_MOST = 8 };
 
 /* The caller's tree if the short way is open, else NULL. */
 INLINE struct tree *regular_tree(void)
@@ -31,13 +31,41 @@ INLINE bool has_counted_name(const struct region *node, const char *name, size_t
     return node && node->length == length && libc_memcmp(node->name, name, length) == 0;
 }
 
-INLINE struct region *begin_expected(struct tree *tree)
+/* The child that is guessed to begin next, or NULL. */
+INLINE struct region *guess(const struct tree *tree)
 {
-    struct region *node = tree->current->expected;
+    struct region *node = tree ? tree->current->expected : NULL;
 
+    return LIKELY(node && !(tree->detached_names & name_bit(node))) ? node : NULL;
+}
+
+INLINE struct region *begin_child(struct tree *tree, struct region *node)
+{
     tree_enter(tree, node);
     PUT(node->raw.start, counter_read());
     return node;
+}
+
+/* Begins a region that was not the guess, and learns from it. */
+static enum region_status begin_unexpected(const char *text, size_t length,
+                                           const struct region_rules *rules)
+{
+    struct tree *tree = regular_tree();
+
+    if (!LIKELY(tree && length <= rules->longest_name))
+        return general_begin(text, length, rules);
+    struct name name = name_of(text, length);
+    struct region *parent = tree->current, *before = parent->latest_child;
+    struct region *node = *slot_for(tree, parent, &name);
+    if (!LIKELY(node && node->successor && before && !(tree->detached_names & name_bit(node))))
+        return general_begin(text, length, rules);
+
+    parent->wrong_guesses = before->successor == node ? 0 : parent->wrong_guesses + 1;
+    before->successor = node;
+    begin_child(tree, node);
+    if (parent->wrong_guesses > WRONG_GUESSES_MOST)
+        parent->expected = NULL;
+    return REGION_OK;
 }
 
 INLINE void end_current(struct tree *tree)
@@ -56,10 +84,11 @@ static size_t length_of(const char *name)
 INLINE enum region_status begin_named(const char *name, const struct region_rules *rules)
 {
     struct tree *tree = regular_tree();
+    struct region *node = guess(tree);
 
-    if (!LIKELY(tree && has_name(tree->current->expected, name)))
-        return general_begin(name, length_of(name), rules);
-    begin_expected(tree);
+    if (!LIKELY(has_name(node, name)))
+        return begin_unexpected(name, length_of(name), rules);
+    begin_child(tree, node);
     return REGION_OK;
 }
 
@@ -87,10 +116,11 @@ enum region_status region_begin_counted(const char *name, size_t length,
                                         const struct region_rules *rules)
 {
     struct tree *tree = regular_tree();
+    struct region *node = guess(tree);
 
-    if (!LIKELY(tree && has_counted_name(tree->current->expected, name, length)))
-        return general_begin(name, length, rules);
-    begin_expected(tree);
+    if (!LIKELY(has_counted_name(node, name, length)))
+        return begin_unexpected(name, length, rules);
+    begin_child(tree, node);
     return REGION_OK;
 }
 
@@ -103,17 +133,6 @@ enum region_status region_end_counted(const char *name, size_t length,
         return general_end(name, length, rules);
     end_current(tree);
     return REGION_OK;
-}
-
-INLINE int as_errno(enum region_status status)
-{
-    static const int codes[] = {
-        [REGION_CROSSED] = EILSEQ,  [REGION_NOT_OPEN] = ENOENT,
-        [REGION_NO_NAME] = EINVAL,  [REGION_NAME_TOO_LONG] = ENAMETOOLONG,
-        [REGION_TOO_DEEP] = ENOMEM, [REGION_NO_MEMORY] = ENOMEM,
-    };
-
-    return LIKELY(status == REGION_OK) ? 0 : -codes[status];
 }
 
 PUBLIC int sonde_begin(const char *name)
@@ -130,10 +149,11 @@ PUBLIC int sonde_end(const char *name)
 PUBLIC void *sonde_scope_begin(const char *name)
 {
     struct tree *tree = regular_tree();
+    struct region *node = guess(tree);
 
-    if (LIKELY(tree && has_name(tree->current->expected, name)))
-        return begin_expected(tree);
-    if (general_begin(name, length_of(name), &native_rules) != REGION_OK)
+    if (LIKELY(has_name(node, name)))
+        return begin_child(tree, node);
+    if (begin_unexpected(name, length_of(name), &native_rules) != REGION_OK)
         return NULL;
     return own_tree->skipped_count ? own_tree->shared.root : own_tree->current;
 }
@@ -145,7 +165,8 @@ PUBLIC void sonde_scope_end(void *scope)
 
     if (LIKELY(tree && node == tree->current && node->length))
         end_current(tree);
+    else if (node && node->length)
+        general_end_node(node, &native_rules);
     else if (node) /* the root stands for a call that was passed over */
-        general_end(node->length ? node->name : "-", node->length ? node->length : 1,
-                    &native_rules);
+        general_end("-", 1, &native_rules);
 }

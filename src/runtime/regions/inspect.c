@@ -44,13 +44,21 @@ static void reset_node(struct region *node, bool forget)
 {
     raw_totals_add(&node->raw.earlier, &node->raw.totals);
     node->raw.totals = RAW_NO_TOTALS;
-    node->latest_ticks = node->latest_end = 0;
+    node->latest_ticks = node->latest_end = node->late_ticks = 0;
     meters_reset(node);
     if (forget) {
         node->first_start = 0;
-        node->successor = node;
+        node->successor = NULL;
         node->links.parent->expected = node->links.parent->latest_child = NULL;
     }
+}
+
+/* No guess may lead to a forgotten node, which has to begin the long way. */
+static void drop_guesses(struct region *root)
+{
+    for (struct region *node = root; (node = region_next(node));)
+        if (node->successor)
+            node->successor = node;
 }
 
 static bool is_chosen(const struct region *node, const char *name)
@@ -81,6 +89,8 @@ void regions_reset(const char *name, bool forget)
         for (struct region *node = shared->root; (node = region_next(node));)
             if (is_chosen(node, name))
                 reset_node(node, forget);
+        if (forget)
+            drop_guesses(shared->root);
         if (name)
             continue;
         tree->skipped_count = 0;

@@ -3,7 +3,7 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
-#include "runtime/regions/process.h"
+#include "runtime/regions/lookup.h"
 
 #include <string.h>
 
@@ -33,42 +33,6 @@ void *lasting_memory(size_t size)
     }
 }
 
-/* Eight bytes at a step; the last step overlaps the one before. */
-struct name name_of(const char *text, size_t length)
-{
-    const uint64_t odd = 0x9e3779b97f4a7c15ULL;
-    uint64_t hash = length, word = 0;
-
-    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
-        __builtin_memcpy(&word, text + at, sizeof word);
-        hash = (hash ^ word) * odd;
-        hash ^= hash >> 32;
-    }
-    if (length >= sizeof word)
-        __builtin_memcpy(&word, text + length - sizeof word, sizeof word);
-    for (size_t at = 0; length < sizeof word && at < length; at++)
-        word = word << 8 | (unsigned char)text[at];
-    hash = (hash ^ word) * odd;
-    return (struct name){text, length, (uint32_t)(((hash ^ hash >> 32) * odd) >> 32)};
-}
-
-bool node_is_named(const struct region *node, const struct name *name)
-{
-    return node->hash == name->hash && node->length == name->length &&
-           libc_memcmp(node->name, name->text, name->length) == 0;
-}
-
-/* The slot that holds this child, or the empty one where it belongs. */
-static struct region **slot_for(const struct tree *tree, const struct region *parent,
-                                const struct name *name)
-{
-    for (uint32_t at = name->hash + parent->raw.number * 0x9e3779b1U;; at++) {
-        struct region **slot = &tree->slots[at & (tree->slot_count - 1)];
-        if (!*slot || ((*slot)->links.parent == parent && node_is_named(*slot, name)))
-            return slot;
-    }
-}
-
 static bool grow_slots(struct tree *tree)
 {
     struct region **old = tree->slots;
@@ -95,7 +59,6 @@ static void fill_node(struct region *node, struct region *parent, const struct n
     node->links.name = node->name;
     node->links.parent = parent;
     node->links.depth = parent ? parent->links.depth + 1 : 0;
-    node->successor = node;
     node->hash = name->hash;
     node->length = name->length;
     memcpy(node->name, name->text, name->length);
@@ -125,7 +88,7 @@ struct region *tree_child(struct tree *tree, struct region *parent, const struct
 
     if (node)
         return node;
-    if ((2 * tree->node_count >= tree->slot_count && !grow_slots(tree)) ||
+    if ((4 * (uint64_t)tree->node_count >= tree->slot_count && !grow_slots(tree)) ||
         !(node = make_node(parent, name)))
         return NULL;
     *slot_for(tree, parent, name) = node;

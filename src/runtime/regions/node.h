@@ -19,14 +19,17 @@ struct region {
     struct readings *_Atomic readings[REGION_METERS];
     struct region *last_child;
     uint64_t first_start;
-    uint32_t hash, folded_depth;
+    struct region *cut_child; /* the one that was detached together with this node */
+    uint64_t late_ticks;      /* of the last detached call, after its cut */
+    uint32_t folded_depth;
 
+    /* What every call needs lies together from here on. */
     struct region_links links;
     /* Programs repeat themselves, so the next child is guessed: it is the one that followed the
-     * latest child last time. */
+     * latest child last time. `successor` is NULL until the node has begun the long way. */
     struct region *expected, *latest_child, *successor;
     uint64_t latest_ticks, latest_end;
-    size_t length;
+    uint32_t wrong_guesses, hash, length;
     char name[];
 };
 
@@ -35,11 +38,12 @@ enum { DETACHED_MOST = 128 };
 struct tree {
     struct region_tree shared;
     struct region *current;
-    /* The next three added up. While it is 0, calls may take the short way. */
+    uint64_t detached_names; /* each one's hash chooses a bit; such names begin the long way */
+    /* The next two added up. While it is 0, calls may take the short way. */
     uint32_t irregular;
-    uint32_t detached_count;  /* regions still open, though the one around them has ended */
     uint32_t folded_count;    /* open calls that were folded into an outer one */
     uint32_t skipped_count;   /* open calls below the deepest timed level */
+    uint32_t detached_count;  /* regions still open, though the one around them has ended */
     struct region **detached; /* oldest first */
     struct region **slots;    /* a hash table of the nodes, by parent and name */
     uint32_t slot_count, node_count;
@@ -53,9 +57,6 @@ struct name {
     size_t length;
     uint32_t hash;
 };
-
-struct name name_of(const char *text, size_t length);
-bool node_is_named(const struct region *node, const struct name *name);
 
 /* Zeroed memory that is never freed, on cache lines of its own; or NULL. */
 void *lasting_memory(size_t size);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 
 enum { UNSET, BEING_SET, READY };
 
@@ -14,6 +15,7 @@ struct process_regions process;
 _Thread_local struct tree *own_tree;
 
 static pthread_key_t exit_key;
+static bool has_exit_key, is_wiped_by_kernel;
 static _Thread_local int destructor_rounds;
 
 static void abandon_open_regions(struct tree *tree)
@@ -27,6 +29,7 @@ static void abandon_open_regions(struct tree *tree)
     }
     for (uint32_t i = 0; i < tree->detached_count; i++)
         node_abandon(tree->detached[i], tree->detached[i]->raw.cut);
+    tree->detached_names = 0;
     tree->irregular = tree->detached_count = tree->folded_count = tree->skipped_count = 0;
 }
 
@@ -47,6 +50,8 @@ static void on_thread_exit(void *value)
 
 static void on_fork(void)
 {
+    if (!is_wiped_by_kernel)
+        memset(&process, 0, sizeof process);
     if (own_tree)
         tree_of_caller();
 }
@@ -64,8 +69,8 @@ static void set_up(void)
     int saved_errno = errno;
 
     if (generations == 0) {
-        SYSCALL(madvise, &process, sizeof process, MADV_WIPEONFORK);
-        pthread_key_create(&exit_key, on_thread_exit);
+        is_wiped_by_kernel = SYSCALL(madvise, &process, sizeof process, MADV_WIPEONFORK) == 0;
+        has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
         pthread_atfork(NULL, NULL, on_fork);
         ticks_init();
     }
@@ -109,16 +114,19 @@ static struct tree *start_tree(void)
     const struct tree *inherited = own_tree;
     struct tree *tree = tree_make();
 
-    own_tree = tree;
     if (!tree)
         return NULL;
+    own_tree = tree;
     tree->generation = process.generation;
     if (inherited)
         reopen_path(tree, inherited);
     tree->shared.next = process.trees;
     while (!atomic_compare_exchange_weak(&process.trees, &tree->shared.next, &tree->shared))
         continue;
-    pthread_setspecific(exit_key, tree);
+    int saved_errno = errno;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, tree);
+    errno = saved_errno;
     return tree;
 }
 

@@ -17,6 +17,7 @@ struct process_regions {
     _Atomic uint32_t region_count;
     struct region_tree *_Atomic trees;
     _Atomic uint64_t slips[SLIPS_MOST]; /* hashes of those that have been told */
+    _Atomic bool has_too_many_slips;
 };
 
 extern struct process_regions process __attribute__((visibility("hidden")));

@@ -2,6 +2,7 @@
 
 #include "common/base/hash.h"
 #include "runtime/core/thread.h"
+#include "runtime/regions/escape.h"
 #include "runtime/regions/process.h"
 
 #include <string.h>
@@ -9,7 +10,15 @@
 
 enum { SHOWN_BYTES = 120 };
 
-static bool is_new(uint64_t hash)
+static void tell_of_limit(void)
+{
+    static const char line[] = "sonde: further slips in the use of regions are not named\n";
+
+    if (!atomic_exchange(&process.has_too_many_slips, true))
+        SYSCALL(write, STDERR_FILENO, line, sizeof line - 1);
+}
+
+static bool is_new(uint64_t hash, bool is_quiet)
 {
     for (size_t i = 0; i < SLIPS_MOST; i++) {
         uint64_t known = process.slips[i];
@@ -18,23 +27,17 @@ static bool is_new(uint64_t hash)
         if (known == hash)
             return false;
     }
+    if (!is_quiet)
+        tell_of_limit();
     return false;
 }
 
 static void print_slip(enum raw_slip_kind kind, const char *name, size_t length)
 {
-    char line[4 * SHOWN_BYTES + 160];
+    char line[ESCAPED_BYTES * SHOWN_BYTES + 160];
     char *end = stpcpy(line, "sonde: region \"");
 
-    for (size_t i = 0; i < length && i < SHOWN_BYTES; i++) {
-        unsigned char byte = (unsigned char)name[i];
-        if (byte >= ' ' && byte < 0x7f) {
-            *end++ = (char)byte;
-        } else {
-            const char *digits = "0123456789abcdef";
-            end = stpcpy(end, (char[]){'\\', 'x', digits[byte >> 4], digits[byte & 15], '\0'});
-        }
-    }
+    end = escape_name(end, name, length < SHOWN_BYTES ? length : SHOWN_BYTES);
     end = stpcpy(end, length > SHOWN_BYTES ? "...\" " : "\" ");
     end = stpcpy(stpcpy(end, raw_slip_text(kind)), "\n");
     SYSCALL(write, STDERR_FILENO, line, end - line);
@@ -59,7 +62,7 @@ static void record_slip(enum raw_slip_kind kind, const char *name, size_t length
 
 void slip_tell(enum raw_slip_kind kind, const char *name, size_t length, bool is_quiet)
 {
-    if (!is_new((hash_bytes(name, length) + 2ULL * kind) | 1))
+    if (!is_new((hash_bytes(name, length) + 2ULL * kind) | 1, is_quiet))
         return;
     if (!is_quiet)
         print_slip(kind, name, length);

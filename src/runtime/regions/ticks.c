@@ -7,6 +7,7 @@
 #include "runtime/regions/ticks_x86_64.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -72,10 +73,8 @@ static struct reading read_both(void)
     return best;
 }
 
-void ticks_init(void)
+static void choose_clock(void)
 {
-    if (is_chosen)
-        return;
     clock_init();
     uses_counter = counter_is_trusted();
     if (uses_counter) {
@@ -85,6 +84,14 @@ void ticks_init(void)
         next_span_ns = UINT64_MAX;
     }
     is_chosen = true;
+}
+
+void ticks_init(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (!is_chosen)
+        pthread_once(&once, choose_clock);
 }
 
 static void measure_rate(void)

@@ -130,6 +130,17 @@ static inline void add_random_stacks(uint64_t *seed, struct profile *p, size_t c
     }
 }
 
+static inline void add_random_regions(uint64_t seed, struct profile *p)
+{
+    for (uint32_t i = 0, count = random_below(&seed, 6); i < count; i++) {
+        uint64_t ns = random_below(&seed, UINT32_MAX);
+        VEC_PUSH(&p->region_paths,
+                 (struct region_path){random_or_none(&seed, i), random_text(&seed, p)});
+        VEC_PUSH(&p->region_timers, (struct region_timer){0, i, 7, 4, 1, 2, ns, ns / 2, ns / 3,
+                                                          ns / 20, ns / 5, ns / 30});
+    }
+}
+
 static inline void add_random_samples(uint64_t *seed, struct profile *p, size_t count)
 {
     uint64_t time_ns = 0;
@@ -143,7 +154,8 @@ static inline void add_random_samples(uint64_t *seed, struct profile *p, size_t 
         }
         time_ns += (900 + random_below(seed, 200)) * 1000ULL;
         VEC_PUSH(&p->samples, (struct sample){time_ns, random_below(seed, 2000000), stack,
-                                              stack == 0 ? NONE : thread, random_below(seed, 8)});
+                                              stack == 0 ? NONE : thread, random_below(seed, 8),
+                                              (uint32_t)(i % (p->region_paths.count + 1))});
         p->run.cpu_ns += VEC_LAST(&p->samples)->weight_ns;
     }
 }
@@ -158,6 +170,7 @@ static inline struct profile random_profile(uint64_t seed, size_t functions, siz
     add_random_functions(&seed, &profile, functions);
     add_random_code(&seed, &profile);
     add_random_stacks(&seed, &profile, stacks);
+    add_random_regions(seed, &profile);
     add_random_samples(&seed, &profile, samples);
     return profile;
 }

@@ -1,4 +1,5 @@
 /* From region records to their view, against a model that keeps every call. */
+#include "common/stream/region_record.h"
 #include "raw_fixture.h"
 #include "tool/ingest/ingest.h"
 #include "tool/result/validate.h"

@@ -36,7 +36,7 @@ static struct profile chain_profile(uint32_t depth, uint32_t period)
 static void add_samples(struct profile *p, uint32_t stack, size_t count, uint32_t flags)
 {
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(&p->samples, (struct sample){0, 2 * MS, stack, 0, flags});
+        VEC_PUSH(&p->samples, (struct sample){0, 2 * MS, stack, 0, flags, 0});
     p->run.cpu_ns += count * 2 * MS;
 }
 
@@ -56,7 +56,11 @@ static const char *report_of(const struct profile *profile, const char *view, en
 {
     struct selection selection = select_samples(profile, (struct filter){0});
     struct summary summary = summary_of(&selection);
-    struct table table = build_view(view, (struct view_request){&selection, false, true, 40}, 40);
+    struct table table = build_view(
+        view,
+        (struct view_request){
+            .selection = &selection, .unfold = false, .abridge = true, .needed_rows = 40},
+        40);
     FILE *out = fmemopen(printed, sizeof printed, "w");
 
     render_report(out, format, &table, &summary);

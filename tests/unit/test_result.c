@@ -49,6 +49,8 @@ static void assert_same(const struct profile *left, const struct profile *right)
     EACH_PAIR(code_lines, SAME(address), SAME(frame.function), SAME(frame.file), SAME(frame.line))
     EACH_PAIR(code_labels, SAME(object), SAME(address), SAME_TEXT(name))
     EACH_PAIR(stacks, SAME(parent), SAME(location))
+    EACH_PAIR(region_paths, SAME(parent), SAME_TEXT(name))
+    EACH_PAIR(region_timers, assert_memory_equal(a, b, sizeof *a))
     EACH_PAIR(samples, SAME(time_ns), SAME(weight_ns), SAME(stack), SAME(thread), SAME(flags),
               SAME(region))
 }

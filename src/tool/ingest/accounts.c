@@ -113,7 +113,7 @@ static struct life *life_of(struct lives *lives, const struct ingest *ingest, ui
     const struct process *process = &ingest->profile->processes.items[index];
     uint32_t known = map_find(&lives->by_pid, (uint32_t)process->pid);
 
-    if (known != NONE && ingest->images.items[index].origin == RAW_BY_EXEC &&
+    if (known < lives->all.count && ingest->images.items[index].origin == RAW_BY_EXEC &&
         ingest->images.items[lives->all.items[known].last_image].ending == RAW_ENDED_BY_EXEC)
         return &lives->all.items[known];
     VEC_PUSH(&lives->all,

@@ -19,7 +19,7 @@ static void note_miss(struct profile *profile, const struct raw_miss *miss)
         why = "it is not a 64-bit glibc program for this CPU";
         break;
     case RAW_MISS_NO_ACCESS:
-        why = "after a change of user or root it could not reach sonde's files";
+        why = "it could not reach sonde's files, as after a change of user or root";
         break;
     case RAW_MISS_SECCOMP:
         profile_add_note(profile, "not_recorded",
@@ -39,6 +39,11 @@ static void note_miss(struct profile *profile, const struct raw_miss *miss)
                      why);
 }
 
+static bool is_same_miss(const struct raw_miss *a, const struct raw_miss *b)
+{
+    return a->cause == b->cause && strncmp(a->program, b->program, sizeof a->program) == 0;
+}
+
 static void note_misses(struct profile *profile, const struct raw_run *run)
 {
     uint32_t count = run->miss_count;
@@ -46,7 +51,7 @@ static void note_misses(struct profile *profile, const struct raw_run *run)
     profile_add_drop(profile, "unrecorded_processes", count);
     for (uint32_t i = 0; i < count && i < RAW_NAMED_MISSES; i++) {
         uint32_t same = 0;
-        while (memcmp(&run->misses[same], &run->misses[i], sizeof *run->misses) != 0)
+        while (same < i && !is_same_miss(&run->misses[same], &run->misses[i]))
             same++;
         if (same == i)
             note_miss(profile, &run->misses[i]);

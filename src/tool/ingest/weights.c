@@ -6,7 +6,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { SHORT_THREAD_SAMPLES = 4 };
+enum {
+    SHORT_THREAD_SAMPLES = 4,
+    /* On a busy core short threads tend to run between ticks, so a pool with this many samples is
+     * trusted even if chance would have given it more. */
+    TRUSTED_POOL_SAMPLES = 4,
+};
 
 struct balance {
     uint64_t due_ns;     /* its CPU time, less what is known to be lost */
@@ -136,7 +141,8 @@ static int by_time(const void *left, const void *right)
 
 static void open_loans(const struct scales *scales, struct pool *pool)
 {
-    if (pool->due_ns > most_explained(scales, pool->sampled_ns))
+    if (pool->loans.count < TRUSTED_POOL_SAMPLES &&
+        pool->due_ns > most_explained(scales, pool->sampled_ns))
         pool->loans.count = 0;
     VEC_SORT(&pool->loans, by_time);
     VEC_EACH(loan, &pool->loans)

@@ -22,10 +22,10 @@ struct sonde_region {
     const char *name;       /* valid for good */
     int thread;             /* the kernel's id; 0 in a sum over threads */
     int depth;              /* 1 for an outermost region; 0 in a query */
-    uint64_t calls;         /* that have ended */
+    uint64_t calls;         /* with the next two kinds */
     uint64_t open_calls;    /* that are open now */
     uint64_t unended_calls; /* that were left open, and given up */
-    double total_s, self_s; /* of all three kinds; self leaves out the regions inside */
+    double total_s, self_s; /* of all calls; self leaves out the regions inside */
     double mean_s, least_s, greatest_s, deviation_s; /* of one call that has ended */
 };
 

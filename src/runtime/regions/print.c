@@ -1,5 +1,5 @@
 /* Prints the trees as a table. Names come last, so that no length of theirs moves a column. */
-#include "runtime/regions/escape.h"
+#include "common/base/plain.h"
 #include "runtime/regions/native.h"
 
 enum { INDENTED_LEVELS = 32 };
@@ -30,10 +30,7 @@ static void print_name(FILE *file, const struct sonde_region *region)
     fprintf(file, "%*s", 2 * levels, "");
     if (region->depth > INDENTED_LEVELS)
         fprintf(file, "[level %d] ", region->depth);
-    for (const char *at = region->name; *at; at++) {
-        char text[ESCAPED_BYTES];
-        fwrite(text, 1, (size_t)(escape_name(text, at, 1) - text), file);
-    }
+    plain_write(file, region->name);
     if (region->open_calls)
         fputs(" [open]", file);
     if (region->unended_calls)
@@ -45,6 +42,7 @@ static int print_region(const struct sonde_region *region, void *context)
 {
     struct printer *printer = context;
     FILE *file = printer->file;
+    uint64_t ended_calls = region->calls - region->open_calls - region->unended_calls;
 
     if (region->thread != printer->thread)
         fprintf(file, "%sThread %d\n%10s %12s %12s %9s %9s %9s %9s  %s\n",
@@ -53,10 +51,10 @@ static int print_region(const struct sonde_region *region, void *context)
     printer->thread = region->thread;
     fprintf(file, "%10llu %12.6f %12.6f", (unsigned long long)region->calls, region->total_s,
             region->self_s);
-    print_time(file, region->mean_s, region->calls > 0);
-    print_time(file, region->least_s, region->calls > 0);
-    print_time(file, region->greatest_s, region->calls > 0);
-    print_time(file, region->deviation_s, region->calls > 1);
+    print_time(file, region->mean_s, ended_calls > 0);
+    print_time(file, region->least_s, ended_calls > 0);
+    print_time(file, region->greatest_s, ended_calls > 0);
+    print_time(file, region->deviation_s, ended_calls > 1);
     print_name(file, region);
     return 0;
 }

@@ -36,7 +36,7 @@ static struct sonde_region in_seconds(const struct sum *sum, double tick_s)
 {
     const struct raw_totals *totals = &sum->totals;
     struct sonde_region region = {
-        .calls = totals->calls + totals->folded_calls,
+        .calls = totals->calls + totals->folded_calls + sum->open_calls + totals->unended_calls,
         .open_calls = sum->open_calls,
         .unended_calls = totals->unended_calls,
         .total_s = (double)sum->total_ticks * tick_s,

@@ -1,14 +1,14 @@
 #include "runtime/regions/slips.h"
 
 #include "common/base/hash.h"
+#include "common/base/plain.h"
 #include "runtime/core/thread.h"
-#include "runtime/regions/escape.h"
 #include "runtime/regions/process.h"
 
 #include <string.h>
 #include <unistd.h>
 
-enum { SHOWN_BYTES = 120 };
+enum { SHOWN_BYTES = 120, SPELLED_BYTES = 4 /* at most, for each byte */ };
 
 static void tell_of_limit(void)
 {
@@ -34,11 +34,16 @@ static bool is_new(uint64_t hash, bool is_quiet)
 
 static void print_slip(enum raw_slip_kind kind, const char *name, size_t length)
 {
-    char line[ESCAPED_BYTES * SHOWN_BYTES + 160];
+    char line[SPELLED_BYTES * SHOWN_BYTES + 160];
     char *end = stpcpy(line, "sonde: region \"");
+    size_t at = 0;
 
-    end = escape_name(end, name, length < SHOWN_BYTES ? length : SHOWN_BYTES);
-    end = stpcpy(end, length > SHOWN_BYTES ? "...\" " : "\" ");
+    while (at < length && at < SHOWN_BYTES) {
+        uint32_t character;
+        at += plain_decode(name + at, length - at, &character);
+        end += plain_spell(character, end, (size_t)(line + sizeof line - end));
+    }
+    end = stpcpy(end, at < length ? "...\" " : "\" ");
     end = stpcpy(stpcpy(end, raw_slip_text(kind)), "\n");
     SYSCALL(write, STDERR_FILENO, line, end - line);
 }

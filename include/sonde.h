@@ -24,7 +24,7 @@ struct sonde_region {
     int depth;              /* 1 for an outermost region; 0 in a query */
     uint64_t calls;         /* with the next two kinds */
     uint64_t open_calls;    /* that are open now */
-    uint64_t unended_calls; /* that were left open, and given up */
+    uint64_t unended_calls; /* that their thread or the region around them left open */
     double total_s, self_s; /* of all calls; self leaves out the regions inside */
     double mean_s, least_s, greatest_s, deviation_s; /* of one call that has ended */
 };

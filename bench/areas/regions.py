@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
@@ -40,9 +40,11 @@ def cost(runs: list[Run], case: str) -> float:
 
 def measure_program(bench: Bench, program: Path, cases: Cases) -> Iterator[Figure]:
     sonde = Sonde(bench, "sonde")
-    trials = {"linked": lambda: bench.run(program, 1),
-              "two": lambda: bench.run(program, 2),
-              "recorded": lambda: sonde.record(program, 1)}
+    trials: dict[str, Callable[[], Run]] = {
+        "linked": lambda: bench.run(program, 1),
+        "two": lambda: bench.run(program, 2),
+        "recorded": lambda: sonde.record(program, 1),
+    }
     runs = bench.interleave(trials, lambda way: trials[way]())
     for case, (title, target) in cases.items():
         linked = cost(runs["linked"], case)

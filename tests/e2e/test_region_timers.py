@@ -123,7 +123,7 @@ def test_printed_tree(cases):
     odd_name = r'a "b"\n\x1b[2J%s'
     assert empty == "No regions were timed." and re.fullmatch(r"Thread \d+", thread)
     assert [row[heading.index("Region"):] for row in rows] == [
-        "main [open]", "  größe", f"    {odd_name} [open] [1 unended]"]
+        "main [open]", "  größe", f"    {odd_name} [2 unended]"]
     assert [row.split()[0] for row in rows] == ["1", "2", "2"]
     assert all(float(row.split()[1]) >= 0.00199 for row in rows)
     assert done.stderr.count("\n") == 1 and odd_name in done.stderr

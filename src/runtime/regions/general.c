@@ -169,7 +169,7 @@ void tree_detach_below(struct tree *tree, struct region *outer, uint64_t now)
     if (!tree->detached)
         tree->detached = lasting_memory(DETACHED_MOST * sizeof(struct region *));
     uint32_t kept = !tree->detached ? 0 : count < DETACHED_MOST ? count : DETACHED_MOST;
-    while (tree->detached_count + kept > DETACHED_MOST)
+    while (kept && tree->detached_count + kept > DETACHED_MOST)
         tree_abandon_detached(tree, 0);
 
     struct region *inner = NULL;

@@ -27,7 +27,11 @@ static void add_node(struct sum *sum, const struct region *node, bool is_nested)
     }
     struct region_figures own = region_figures(node);
     raw_totals_add(&sum->totals, &own.totals);
-    sum->open_calls += own.is_open;
+    /* A call that has outlived the region around it counts as left open, until it ends. */
+    if (own.is_open && GET(node->raw.cut))
+        sum->totals.unended_calls++;
+    else
+        sum->open_calls += own.is_open;
     sum->total_ticks += is_nested ? 0 : all_ticks(&own);
     sum->self_ticks += ticks_between(inner_ticks, all_ticks(&own));
 }

@@ -113,6 +113,8 @@ def test_open_regions_are_timed_and_marked(sonde, program, how):
     assert stuck["mean_wall_s"] is None
     assert "open_regions" in [note["kind"] for note in summary["notes"]]
     lines = sonde("report", "--view", "regions").stdout.splitlines()
+    if summary["attributed_cpu_s"] < 0.8 * summary["cpu_s"]:
+        assert any("CPU s may be too low" in line for line in lines)
     assert any(line.split()[-1:] == ["open"] and "stuck" in line for line in lines)
 
 

@@ -6,6 +6,7 @@
 
 /* The rows' paths together grow as the square of the depth, so deeper ones are not spelled out. */
 enum { DEEPEST_PATH = 4096, DEEPEST_LABEL = 4 };
+enum { NOTABLE_PERCENT = 10 };
 
 enum {
     NAME,
@@ -177,6 +178,18 @@ static void title_for_threads(struct table *table)
                     "Thread-s and Self s add up all threads, so they can exceed the run's length.";
 }
 
+static void warn_of_unsampled_time(const struct selection *selection, struct table *table)
+{
+    uint64_t unexplained_ns = selection->total.ns - selection->attributed_ns;
+
+    if (cost_part_reaches(selection->total, unexplained_ns, NOTABLE_PERCENT))
+        table->legend = arena_format(
+            &table->text,
+            "%s%sCPU s may be too low: %.0f%% of the CPU time has no sample, and so no region.",
+            table->legend ? table->legend : "", table->legend ? " " : "",
+            cell_percent(unexplained_ns, selection->total.ns).real);
+}
+
 void view_regions(const struct view_request *request, struct table *table)
 {
     const struct selection *selection = request->selection;
@@ -194,6 +207,7 @@ void view_regions(const struct view_request *request, struct table *table)
     if (!timers_apply(&selection->filter))
         table->legend = "Timers cover the whole run, so --time and --function leave only the "
                         "sampled CPU time.";
+    warn_of_unsampled_time(selection, table);
     if (!selection->profile->region_paths.count)
         table->if_empty = "The program timed no regions; see sonde_begin in sonde.h.";
     free(totals);

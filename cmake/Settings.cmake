@@ -26,8 +26,9 @@ target_compile_definitions(sonde_settings INTERFACE _GNU_SOURCE SONDE_VERSION="$
 add_library(sonde_outside INTERFACE)
 target_link_libraries(sonde_outside INTERFACE sonde_settings)
 if(SONDE_SANITIZE)
+  # -Og builds in little more than half the time of -O2.
   target_compile_options(sonde_outside INTERFACE
-    -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    -Og -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(sonde_outside INTERFACE -fsanitize=address,undefined)
 endif()
 

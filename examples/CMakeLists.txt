@@ -13,3 +13,9 @@ set(SONDE_EXAMPLE_MAX_THREADS 4000 CACHE STRING "thread-limit starts twice this 
 add_executable(thread-limit thread-limit.cpp)
 target_compile_features(thread-limit PRIVATE cxx_std_17)
 target_compile_definitions(thread-limit PRIVATE MAX_THREADS=${SONDE_EXAMPLE_MAX_THREADS})
+
+if(CMAKE_Fortran_COMPILER)
+  add_executable(fortran-timers fortran-timers.f90)
+  target_include_directories(fortran-timers PRIVATE ${PROJECT_BINARY_DIR}/include/sonde/gptl)
+  target_link_libraries(fortran-timers PRIVATE sonde-gptl gptl_module)
+endif()

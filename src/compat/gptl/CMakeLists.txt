@@ -15,3 +15,10 @@ install(TARGETS sonde-gptl LIBRARY DESTINATION lib/sonde/gptl)
 sonde_headers(include/sonde/gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.h)
 sonde_pkg_config(sonde-gptl DESCRIPTION "GPTL's interface to sonde's region timers"
   INCLUDE_DIR include/sonde/gptl LIB_DIR lib/sonde/gptl LIBS -lgptl)
+sonde_headers(lib/sonde/gptl/pkgconfig gptl.pc)
+
+# Fortran. Its procedures are in libgptl, so -lgptlf is another name for that.
+sonde_headers(include/sonde/gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.inc)
+sonde_fortran_module(include/sonde/gptl gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.f90)
+file(CREATE_LINK libgptl.so ${PROJECT_BINARY_DIR}/lib/sonde/gptl/libgptlf.so SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/lib/sonde/gptl/libgptlf.so DESTINATION lib/sonde/gptl)

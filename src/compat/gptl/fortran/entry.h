@@ -1,0 +1,40 @@
+/* Fortran's calling convention: names in lower case with an underscore, arguments by reference,
+ * and the strings' lengths by value at the end. A length is read as an int, which is right for
+ * compilers that pass a size_t too. */
+#ifndef SONDE_GPTL_FORTRAN_ENTRY_H
+#define SONDE_GPTL_FORTRAN_ENTRY_H
+
+#include "runtime/core/export.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* Heads the definition of a procedure that gptl.inc declares. */
+#define FORTRAN(type, name, ...)      \
+    PUBLIC type name##_(__VA_ARGS__); \
+    PUBLIC type name##_(__VA_ARGS__)
+
+/* Blanks at the end count, but a NUL ends the string. */
+static inline size_t string_length(const char *text, int length)
+{
+    return length > 0 ? strnlen(text, (size_t)length) : 0;
+}
+
+/* As in OPEN, blanks at the end of a file's name do not count. */
+static inline int path_length(const char *text, int length)
+{
+    length = (int)string_length(text, length);
+    while (length && text[length - 1] == ' ')
+        length--;
+    return length;
+}
+
+/* A C string that lasts to the end of the block. One that is cut is too long for any use. */
+#define C_STRING(text, length) copy_string((char[PATH_MAX + 1]){0}, text, length)
+
+static inline const char *copy_string(char *zeroed, const char *text, int length)
+{
+    return memcpy(zeroed, text, string_length(text, length < PATH_MAX ? length : PATH_MAX));
+}
+
+#endif

@@ -1,0 +1,12 @@
+static volatile int sink;
+
+static void twin(void)
+{
+    sink++;
+}
+
+void other_file(void)
+{
+    twin();
+    twin();
+}

@@ -74,3 +74,9 @@ def test_library_at_the_address_of_an_unloaded_one(timers, tmp_path):
         run(["gcc", "-shared", "-fPIC", "-finstrument-functions", f"-DNAME={name}",
              SOURCES / "plugins.c", "-o", tmp_path / f"{name}.so"])
     assert timers("plugins.c") == [("subject", 1), ("one", 2), ("two", 1)]
+
+
+def test_functions_are_regions_of_a_recording(sonde, compiler):
+    sonde.record(compiler(SOURCES / "driver.c", SOURCES / "jumps.c", "-finstrument-functions",
+                          *gptl_flags()))
+    assert "larger_frame" in sonde("report", "run.sonde", "--view", "regions").stdout

@@ -162,7 +162,8 @@ def test_crossed_timers_keep_their_times_in_a_flat_report(script):
 
 def test_awkward_names_keep_to_one_row(script):
     text = script.report("+a%0aStats%20for%20thread%209:; +%1b[2J; +%c3%a9\"; +%ff", percent=1)
-    assert outline_of(text) == [r"! a\nStats for thread 9:", r"!   \x1b[2J", '!     é"', "!       ÿ"]
+    assert outline_of(text) == [
+        r"! a\nStats for thread 9:", r"!   \x1b[2J", '!     é"', "!       ÿ"]
 
 
 def test_options_leave_parts_out(script):

@@ -5,6 +5,7 @@
 #include "compat/gptl/messages.h"
 #include "compat/gptl/meters.h"
 #include "compat/gptl/threads.h"
+#include "compat/gptl/timing.h"
 
 #include <sys/resource.h>
 #include <time.h>
@@ -59,6 +60,8 @@ PUBLIC int GPTLinitialize(void)
         .is_quiet = true,
         .label_thread = gptl_thread_index,
     };
+    gptl.answering_rules = gptl.rules;
+    gptl.answering_rules.answer = gptl_answer;
     gptl.session++;
     gptl_threads_begin();
     initialized_at = monotonic_seconds();

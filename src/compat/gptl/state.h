@@ -14,6 +14,7 @@ struct gptl_state {
     _Atomic uint32_t session; /* counts initializations */
     _Atomic bool is_initialized, is_disabled;
     struct region_rules rules;
+    struct region_rules answering_rules; /* the same, with GPTL's messages and codes */
     GPTLFuncoption clock;
 };
 

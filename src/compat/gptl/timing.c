@@ -87,20 +87,27 @@ APART int stop_slowly(const char *name, size_t length)
     return result;
 }
 
+int gptl_answer(enum region_status status, const char *name, bool is_end)
+{
+    return explain(is_end ? "GPTLstop" : "GPTLstart", status, name, length_of(name));
+}
+
+/* Apart, so that GPTLstart and GPTLstop need no stack frame. */
+APART int named_slowly(const char *name, int (*slowly)(const char *, size_t))
+{
+    return slowly(name, length_of(name));
+}
+
 PUBLIC int GPTLstart(const char *name)
 {
-    if (!has_short_way())
-        return start_slowly(name, length_of(name));
-    enum region_status status = region_begin(name, &gptl.rules);
-    return LIKELY(status == REGION_OK) ? 0 : explain(__func__, status, name, length_of(name));
+    return has_short_way() ? region_begin(name, &gptl.answering_rules)
+                           : named_slowly(name, start_slowly);
 }
 
 PUBLIC int GPTLstop(const char *name)
 {
-    if (!has_short_way())
-        return stop_slowly(name, length_of(name));
-    enum region_status status = region_end(name, &gptl.rules);
-    return LIKELY(status == REGION_OK) ? 0 : explain(__func__, status, name, length_of(name));
+    return has_short_way() ? region_end(name, &gptl.answering_rules)
+                           : named_slowly(name, stop_slowly);
 }
 
 int gptl_start_counted(const char *name, size_t length)

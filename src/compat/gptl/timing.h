@@ -3,7 +3,7 @@
 #ifndef SONDE_GPTL_TIMING_H
 #define SONDE_GPTL_TIMING_H
 
-#include <stddef.h>
+#include "runtime/regions/regions.h"
 
 int gptl_start_counted(const char *name, size_t length);
 int gptl_stop_counted(const char *name, size_t length);
@@ -11,5 +11,8 @@ int gptl_init_handle_counted(const char *name, size_t length, int *handle);
 int gptl_start_handle_counted(const char *name, size_t length, int *handle);
 int gptl_stop_handle_counted(const char *name, size_t length, const int *handle);
 int gptl_startstop_val_counted(const char *name, size_t length, double seconds);
+
+/* The `answer` of gptl.answering_rules. */
+int gptl_answer(enum region_status status, const char *name, bool is_end);
 
 #endif

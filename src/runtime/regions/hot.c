@@ -102,14 +102,21 @@ INLINE enum region_status end_named(const char *name, const struct region_rules 
     return REGION_OK;
 }
 
-enum region_status region_begin(const char *name, const struct region_rules *rules)
+INLINE int answer(enum region_status status, const char *name, bool is_end,
+                  const struct region_rules *rules)
 {
-    return begin_named(name, rules);
+    return LIKELY(status == REGION_OK) || !rules->answer ? (int)status
+                                                         : rules->answer(status, name, is_end);
 }
 
-enum region_status region_end(const char *name, const struct region_rules *rules)
+int region_begin(const char *name, const struct region_rules *rules)
 {
-    return end_named(name, rules);
+    return answer(begin_named(name, rules), name, false, rules);
+}
+
+int region_end(const char *name, const struct region_rules *rules)
+{
+    return answer(end_named(name, rules), name, true, rules);
 }
 
 enum region_status region_begin_counted(const char *name, size_t length,

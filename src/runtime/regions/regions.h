@@ -12,6 +12,16 @@
 
 enum { REGION_NAME_MOST = 65535, REGION_METERS = 4, REGION_METER_VALUES = 64 };
 
+enum region_status {
+    REGION_OK,
+    REGION_CROSSED,  /* it has ended and is timed rightly, but others inside it were open */
+    REGION_NOT_OPEN, /* nothing was changed, as with all that follow */
+    REGION_NO_NAME,
+    REGION_NAME_TOO_LONG,
+    REGION_TOO_DEEP,
+    REGION_NO_MEMORY,
+};
+
 /* How one interface's timers differ from another's. */
 struct region_rules {
     size_t longest_name;
@@ -21,16 +31,9 @@ struct region_rules {
     bool is_quiet;          /* the interface prints its own messages about slips */
     /* If not NULL, gives the calling thread's `label`, the first time that it makes a node. */
     int (*label_thread)(void);
-};
-
-enum region_status {
-    REGION_OK,
-    REGION_CROSSED,  /* it has ended and is timed rightly, but others inside it were open */
-    REGION_NOT_OPEN, /* nothing was changed, as with all that follow */
-    REGION_NO_NAME,
-    REGION_NAME_TOO_LONG,
-    REGION_TOO_DEEP,
-    REGION_NO_MEMORY,
+    /* If not NULL, region_begin and region_end return its answer in place of a status other than
+     * REGION_OK. So an interface with codes of its own can jump to them. */
+    int (*answer)(enum region_status status, const char *name, bool is_end);
 };
 
 struct region_tree {
@@ -61,10 +64,8 @@ struct region_figures {
 };
 
 /* The name is a C string, or else `length` bytes with no NUL among them. */
-enum region_status region_begin(const char *name, const struct region_rules *rules)
-    EXPORTED(region_begin);
-enum region_status region_end(const char *name, const struct region_rules *rules)
-    EXPORTED(region_end);
+int region_begin(const char *name, const struct region_rules *rules) EXPORTED(region_begin);
+int region_end(const char *name, const struct region_rules *rules) EXPORTED(region_end);
 enum region_status region_begin_counted(const char *name, size_t length,
                                         const struct region_rules *rules)
     EXPORTED(region_begin_counted);

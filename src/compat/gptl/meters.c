@@ -47,6 +47,11 @@ void gptl_meters_try(void)
         added[i].meter->read(added[i].meter, values);
 }
 
+bool gptl_has_meters(void)
+{
+    return added_count > 0;
+}
+
 static void read_cpu_microseconds(const struct region_meter *meter, int64_t *values)
 {
     struct rusage usage = {0};

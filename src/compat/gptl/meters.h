@@ -17,6 +17,7 @@ void gptl_meters_gather(const struct region *node, int64_t *metered);
 
 /* Reads each meter once, as a start or a stop does. */
 void gptl_meters_try(void);
+bool gptl_has_meters(void);
 
 /* The meter of GPTLcpu. Without it both times are 0. */
 bool gptl_cpu_meter_add(void);

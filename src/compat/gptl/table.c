@@ -101,7 +101,9 @@ static double ticks_of(void (*action)(void))
 static void measure_costs(struct gptl_table *table)
 {
     table->self_cost = ticks_of(read_clock) * table->seconds_per_tick;
-    table->parent_cost = table->self_cost + 2 * ticks_of(gptl_meters_try) * table->seconds_per_tick;
+    table->parent_cost = table->self_cost;
+    if (gptl_has_meters())
+        table->parent_cost += 2 * ticks_of(gptl_meters_try) * table->seconds_per_tick;
 }
 
 void gptl_table_add(struct gptl_table *table, const char *heading, gptl_cell_printer *print,

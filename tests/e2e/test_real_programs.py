@@ -21,6 +21,8 @@ from profiles import Profile, sampling_error
 pytestmark = pytest.mark.accuracy
 
 TOP = 5
+# Only libc and the entry point lie beyond these.
+ROOTS = {"__libc_start_call_main", "start_thread"}
 # A prime, so that the two samplers do not fall into step.
 PERF_HZ = 1499
 PERF_RECORD = ["perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache", "--no-bpf-event",
@@ -99,12 +101,22 @@ def perf_stacks(folder, command_name):
     return [stack for stack in stacks if stack]
 
 
-def check_agreement(ours, theirs, samples):
-    """Compares the shares of whatever is among the top of either side."""
-    for name, _ in ours.most_common(TOP) + theirs.most_common(TOP):
-        share = min((ours[name] + theirs[name]) / 2, 1)
-        within = 0.01 + sampling_error(share, samples)
-        assert ours[name] == pytest.approx(theirs[name], abs=within), name
+def sonde_shares(profile, column, hot_object):
+    shares = Counter()
+    for row in profile.rows:
+        if row["object"].startswith(hot_object):
+            shares[row["name"]] += row[column] / profile.cpu_s
+    return shares
+
+
+def perf_shares(stacks, hot_object):
+    counts = Counter(name for stack in stacks for where, name in set(stack)
+                     if where.startswith(hot_object))
+    return Counter({name: count / len(stacks) for name, count in counts.items()})
+
+
+def top(shares):
+    return [name for name, _ in shares.most_common(TOP)]
 
 
 @pytest.mark.parametrize("workload, hot_object", [
@@ -120,19 +132,26 @@ def test_top_functions_agree_with_perf(sonde, compiler, workload, hot_object):
     profile = Profile(sonde)
     profile.check_adds_up()
     stacks = perf_stacks(sonde.folder, Path(command[0]).name)
+    samples = 1 / (1 / len(stacks) + 1 / profile.summary["samples"])
+
+    def slack(ours, theirs):
+        return 0.01 + sampling_error(min((ours + theirs) / 2, 1), samples)
 
     # Other objects may have debug info, with which sonde names inlined functions and perf does not.
-    own = Counter(stack[0][1] for stack in stacks if stack[0][0].startswith(hot_object))
-    total = Counter(name for stack in stacks for where, name in set(stack)
-                    if where.startswith(hot_object))
-    assert own.total() > 0.5 * len(stacks)
-    samples = 1 / (1 / len(stacks) + 1 / profile.summary["samples"])
-    for column, counts in ("self_cpu_s", own), ("total_cpu_s", total):
-        ours = Counter()
-        for row in profile.rows:
-            if row["object"].startswith(hot_object):
-                ours[row["name"]] += row[column] / profile.cpu_s
-        theirs = Counter({name: count / len(stacks) for name, count in counts.items()})
-        # In some runs perf's stacks end in libc, just short of the program's entry point.
-        del ours["_start"], theirs["_start"]
-        check_agreement(ours, theirs, samples)
+    own = sonde_shares(profile, "self_cpu_s", hot_object)
+    total = sonde_shares(profile, "total_cpu_s", hot_object)
+    perf_own = perf_shares([stack[:1] for stack in stacks], hot_object)
+    perf_total = perf_shares(stacks, hot_object)
+    assert perf_own.total() > 0.5
+    for name in top(own) + top(perf_own):
+        ours, theirs = own[name], perf_own[name]
+        assert ours == pytest.approx(theirs, abs=slack(ours, theirs)), name
+
+    # In some runs perf stops at a stack's first frame in libc. Any function may lie beyond that.
+    cut = sum(ROOTS.isdisjoint(name for _, name in stack) for stack in stacks) / len(stacks)
+    entry_points = {name for name in total if total[name] > 0.05 and not perf_total[name]}
+    assert len(entry_points) <= 1
+    for name in set(total | perf_total) - entry_points:
+        ours, theirs = total[name], perf_total[name]
+        if max(ours, theirs) > 0.05:
+            assert -slack(ours, theirs) <= ours - theirs <= cut + slack(ours, theirs), name

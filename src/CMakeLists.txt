@@ -1,4 +1,5 @@
 add_subdirectory(runtime)
 add_subdirectory(preload)
 add_subdirectory(compat/gptl)
+add_subdirectory(compat/papi)
 add_subdirectory(tool)

@@ -75,6 +75,8 @@ enum raw_type {
     RAW_SAMPLE,
     RAW_REGION,
     RAW_SLIP,
+    RAW_COUNTS,
+    RAW_PUBLISHED,
     RAW_TYPES
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/vec.h"
+#include "common/stream/count_record.h"
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
 
@@ -30,6 +31,7 @@ static const size_t least_sizes[RAW_TYPES] = {
     [RAW_STACK] = sizeof(struct raw_stack),   [RAW_THREAD] = sizeof(struct raw_thread),
     [RAW_SPAWN] = sizeof(struct raw_spawn),   [RAW_SAMPLE] = sizeof(struct raw_sample),
     [RAW_REGION] = sizeof(struct raw_region), [RAW_SLIP] = sizeof(struct raw_slip),
+    [RAW_COUNTS] = sizeof(struct raw_counts), [RAW_PUBLISHED] = sizeof(struct raw_published),
 };
 
 static bool is_chunk(const struct raw_chunk *chunk)
@@ -114,6 +116,11 @@ static bool take_record(struct reader *reader, struct stream_event *event)
         break;
     case RAW_SLIP:
         if (!has_text_at(record, offsetof(struct raw_slip, name)))
+            return false;
+        break;
+    case RAW_PUBLISHED:
+        if (!has_text_at(record, offsetof(struct raw_published, name)) ||
+            !has_text_at(record, ((const struct raw_published *)record)->meaning_offset))
             return false;
         break;
     case RAW_SAMPLE:

@@ -9,7 +9,7 @@
 #define RAW_RUN_FILE "run"
 #define RAW_RUN_MAGIC 0x6e757265646e6f73ULL /* "sonderun" */
 
-enum { RAW_VERSION = 1, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8 };
+enum { RAW_VERSION = 1, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8, RAW_MOST_EVENTS = 32 };
 
 enum raw_perf_state {
     RAW_PERF_PENDING, /* the launcher's first perf_event_open can take tens of milliseconds */
@@ -34,6 +34,20 @@ struct raw_miss {
     char program[56]; /* base name */
 };
 
+enum raw_event_source {
+    RAW_EVENT_KERNEL,
+    RAW_EVENT_HARDWARE,
+    RAW_EVENT_EXACT,
+    RAW_EVENT_PROGRAM,
+    RAW_EVENT_ESTIMATE,
+};
+
+/* An event that is to be counted. */
+struct raw_event {
+    char name[256], unit[16], meaning[160];
+    uint8_t source, is_process_wide, is_level;
+};
+
 /* All times are CLOCK_MONOTONIC unless named otherwise. */
 struct raw_run {
     uint64_t magic;
@@ -46,6 +60,8 @@ struct raw_run {
     char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
     char host[72];
     uint32_t cpus;
+    uint32_t event_count;
+    struct raw_event events[RAW_MOST_EVENTS];
     uint32_t text_size; /* bytes of `text` */
 
     /* Set by the launcher later. */

@@ -196,6 +196,10 @@ static void on_event(void *context, const struct stream_event *event)
         regions_read_slip(&reader->ingest->regions, record);
         return;
     }
+    if (event->record->type == RAW_PUBLISHED) {
+        counts_read_published(reader->ingest, record);
+        return;
+    }
     if (event->owner != reader->last_owner || reader->last_thread == NONE) {
         reader->last_owner = event->owner;
         reader->last_thread = thread_of(reader, event->owner);
@@ -210,6 +214,10 @@ static void on_event(void *context, const struct stream_event *event)
     case RAW_REGION:
         reader->ingest->threads.items[reader->last_thread].has_regions = true;
         regions_read_node(&reader->ingest->regions, reader->last_thread, record);
+        break;
+    case RAW_COUNTS:
+        reader->ingest->threads.items[reader->last_thread].has_counts = true;
+        counts_read(reader->ingest, reader->last_thread, record);
         break;
     case RAW_SPAWN:
         on_spawn(reader, record);
@@ -241,7 +249,7 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         moved[profile->samples.items[i].thread - first] = true;
     for (uint32_t i = first; i < profile->threads.count; i++) {
         bool ran = moved[i - first] || ingest->threads.items[i].has_account ||
-                   ingest->threads.items[i].has_regions;
+                   ingest->threads.items[i].has_regions || ingest->threads.items[i].has_counts;
         moved[i - first] = ran ? kept : NONE;
         profile->threads.items[kept] = profile->threads.items[i];
         ingest->threads.items[kept] = ingest->threads.items[i];
@@ -251,6 +259,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         profile->samples.items[i].thread = moved[profile->samples.items[i].thread - first];
     VEC_EACH(node, &ingest->regions.nodes)
         node->thread = moved[node->thread - first];
+    VEC_EACH(count, &ingest->counts.read)
+        count->thread = count->thread == NONE ? NONE : moved[count->thread - first];
     if (image->main_thread != NONE)
         image->main_thread = moved[image->main_thread - first];
     profile->threads.count = ingest->threads.count = kept;
@@ -289,6 +299,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         .ingest = ingest, .number = number, .total = total, .last_thread = NONE};
     struct stream_visitor visitor = {on_header, on_event, on_progress, &reader};
     size_t first_sample = ingest->profile->samples.count;
+    size_t first_timer = ingest->profile->region_timers.count;
     enum stream_state state = stream_read(path, &visitor);
 
     ingest->damaged_streams += state == STREAM_DAMAGED || state == STREAM_UNUSABLE;
@@ -296,6 +307,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
+        counts_finish_image(ingest, first_timer);
     }
     map_free(&reader.objects);
     map_free(&reader.threads);

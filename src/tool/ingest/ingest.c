@@ -80,12 +80,14 @@ void ingest_folder(const char *folder, const struct raw_run *run,
                             .stacks = {.profile = profile},
                             .regions = {.profile = profile}};
 
+    counts_begin(&ingest);
     read_images(&ingest, folder);
     describe_run(profile, run);
     ingest_weigh(&ingest);
     ingest_settle_accounts(&ingest);
     ingest_add_notes(&ingest);
     regions_add_notes(&ingest.regions);
+    counts_end(&ingest);
     symbols_resolve(profile, ingest.stacks.origins.items,
                     &(struct symbols_options){.store_source = options->store_source,
                                               .use_debuginfod = options->use_debuginfod,

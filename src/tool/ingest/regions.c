@@ -174,6 +174,7 @@ void regions_finish_image(struct regions *regions, size_t first_sample, uint64_t
     struct profile *profile = regions->profile;
     struct map numbers = {0};
 
+    map_free(&regions->numbers);
     regions->untimed_images += regions->nodes.count && !(regions->clock.ns_per_tick > 0);
     end_ns = latest_moment(regions, end_ns);
     VEC_SORT(&regions->nodes, by_number); /* parents first */
@@ -186,7 +187,7 @@ void regions_finish_image(struct regions *regions, size_t first_sample, uint64_t
         sample->region = timer == NONE ? 0 : 1 + profile->region_timers.items[timer].path;
     }
     regions->nodes.count = 0;
-    map_free(&numbers);
+    regions->numbers = numbers;
 }
 
 uint32_t regions_entered(const struct regions *regions, uint32_t thread, uint32_t region)
@@ -227,6 +228,7 @@ void regions_free(struct regions *regions)
 {
     bytes_map_free(&regions->name_numbers);
     VEC_FREE(&regions->names);
+    map_free(&regions->numbers);
     map_free(&regions->paths);
     map_free(&regions->timers);
     map_free(&regions->known_slips);

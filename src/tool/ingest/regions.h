@@ -31,6 +31,7 @@ struct regions {
     /* Of the image that is being read. */
     struct raw_clock clock;
     VEC(struct region_node) nodes;
+    struct map numbers; /* once it is finished: from a thread and a node's number to a timer */
 };
 
 /* In any order. The records' names must end with a NUL. */

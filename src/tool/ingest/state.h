@@ -4,6 +4,7 @@
 
 #include "common/stream/layout.h"
 #include "common/stream/run.h"
+#include "tool/ingest/counts.h"
 #include "tool/ingest/ingest.h"
 #include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
@@ -20,7 +21,7 @@ struct thread_facts {
     uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
     uint32_t routine;     /* a location; NONE if unknown */
     uint64_t no_space_ns, blocked_ns;
-    bool has_account, has_regions, has_ended;
+    bool has_account, has_regions, has_counts, has_ended;
 };
 
 struct ingest {
@@ -29,6 +30,7 @@ struct ingest {
     const struct raw_run *run;
     struct stacks stacks;
     struct regions regions;
+    struct counts counts;
     VEC(struct image_facts) images;   /* beside the profile's processes */
     VEC(struct thread_facts) threads; /* beside its threads */
     uint64_t tick_ns;

@@ -15,6 +15,7 @@ enum {
     MOST_FUNCTIONS = 10,
     MOST_FUNCTIONS_WITH_REGIONS = 5,
     MOST_REGIONS = 5,
+    MOST_COUNTERS = 6,
     MOST_NOTES = 4,
     FEW_SAMPLES = 100, /* below this, a share of a half is uncertain by ten points */
     LONGEST_SUGGESTED_NAME = 48,
@@ -93,10 +94,27 @@ static void print_regions(const struct screen *screen)
     view_regions(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
     table_arrange(&table, MOST_REGIONS);
     VEC_EACH(column, &table.columns)
-        column->title = column->is_spare ? NULL : column->title;
+        column->title = column->is_spare || column->type == COLUMN_NUMERAL ? NULL : column->title;
     if (table.left_out)
         table.columns.items[table.tree_column].title =
             arena_format(&table.text, "Region (%zu of %s)", table.rows.count,
+                         number_count(table.rows.count + table.left_out).text);
+    if (table.rows.count) {
+        render_text(&screen->terminal, &table);
+        fputc('\n', screen->terminal.out);
+    }
+    table_free(&table);
+}
+
+static void print_counters(const struct screen *screen)
+{
+    struct table table = {0};
+
+    view_counters(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
+    table_arrange(&table, MOST_COUNTERS);
+    if (table.left_out)
+        table.columns.items[table_find_column(&table, "event")].title =
+            arena_format(&table.text, "Event (%zu of %s)", table.rows.count,
                          number_count(table.rows.count + table.left_out).text);
     if (table.rows.count) {
         render_text(&screen->terminal, &table);
@@ -200,6 +218,8 @@ static void print_next(const struct screen *screen)
     else
         suggest(screen, "Next", "report", "--view lines");
     suggest(screen, "", "report", has_regions(screen) ? "--view regions" : "--view calltree");
+    if (summary->profile->events.count)
+        suggest(screen, "", "report", "--view counters");
     if (summary->threads > 1)
         suggest(screen, "", "report",
                 summary->threads > summary->processes ? "--view threads" : "--view processes");
@@ -208,8 +228,8 @@ static void print_next(const struct screen *screen)
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
-    print_heading,  print_functions, print_regions, print_notes,
-    print_cautions, print_saved,     print_next,
+    print_heading, print_functions, print_regions, print_counters,
+    print_notes,   print_cautions,  print_saved,   print_next,
 };
 
 void first_screen_print_selection(FILE *out, const struct selection *selection,

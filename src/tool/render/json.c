@@ -152,7 +152,8 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
             write_member(out, &count, column->key, COLUMN_TEXT,
                          cell_text(source_name(column->source)));
     fputs("},\n \"summary\": {", out);
-    write_summary(out, summary);
+    if (summary)
+        write_summary(out, summary);
     fputs("},\n \"rows\": [", out);
     for (size_t row = 0; row < table->rows.count; row++)
         write_row(out, table, row);

@@ -53,6 +53,9 @@ struct number_text number_exact(enum column_type type, union cell cell)
     case COLUMN_REAL:
         snprintf(number.text, sizeof number.text, "%.15g", cell.real);
         return number;
+    case COLUMN_NUMERAL:
+        snprintf(number.text, sizeof number.text, "%s", cell.text);
+        return number;
     default:
         return decimal(cell.whole, 0, false);
     }
@@ -93,6 +96,11 @@ struct number_text number_rounded(enum column_type type, union cell cell)
         return number;
     case COLUMN_REAL:
         snprintf(number.text, sizeof number.text, "%.4g", cell.real);
+        return number;
+    case COLUMN_NUMERAL:
+        if (!strpbrk(cell.text, ".e"))
+            return decimal(strtoll(cell.text, NULL, 10), 0, true);
+        snprintf(number.text, sizeof number.text, "%.7g", strtod(cell.text, NULL));
         return number;
     default:
         return decimal(cell.whole, 0, type == COLUMN_COUNT);

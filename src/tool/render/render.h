@@ -15,6 +15,7 @@ void render_text(const struct terminal *terminal, const struct table *table);
 /* One sentence that says where the measures that render_text shows came from. */
 void render_text_sources(const struct terminal *terminal, const struct table *table);
 
+/* `summary` is NULL for a table that is not of a result. */
 void render_json(FILE *out, const struct table *table, const struct summary *summary);
 void render_csv(FILE *out, const struct table *table);
 

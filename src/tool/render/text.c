@@ -258,7 +258,7 @@ void render_text_sources(const struct terminal *terminal, const struct table *ta
 
         VEC_EACH(shown, &layout.columns) {
             const struct column *column = shown->column;
-            if (column->source != source || !column_is_measure(column))
+            if (column->source != source || source == SOURCE_MIXED || !column_is_measure(column))
                 continue;
             if (listed++ == 0)
                 words_append(&sentence, "%s%s (", sentence ? "; " : "", source_name(source));

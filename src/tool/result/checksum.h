@@ -11,7 +11,7 @@
 /* The companion of a text column: the exact bytes, where they are not plain text. */
 #define EXACT_SUFFIX "_exact"
 
-/* `type` is SQLite's; `value` is the integer, 0 for NULL, or the hash of the text or the blob. */
+/* `type` is SQLite's; `value` is the integer, 0 for NULL, or the hash of any other's bytes. */
 static inline uint64_t checksum_add(uint64_t sum, int type, uint64_t value)
 {
     return hash_number(hash_number(sum + (uint64_t)type) ^ value);

@@ -46,6 +46,8 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->code_labels);
     VEC_FREE(&profile->region_paths);
     VEC_FREE(&profile->region_timers);
+    VEC_FREE(&profile->events);
+    VEC_FREE(&profile->counts);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

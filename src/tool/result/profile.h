@@ -163,6 +163,34 @@ struct region_timer {
     uint64_t ended_ns, least_ns, greatest_ns, deviation_ns; /* of the ended calls */
 };
 
+enum event_source { EVENT_KERNEL, EVENT_HARDWARE, EVENT_EXACT, EVENT_PROGRAM, EVENT_ESTIMATE };
+
+/* Something that was counted. */
+struct event {
+    const char *name, *unit, *meaning;
+    enum event_source source;
+    bool is_process_wide; /* all threads see one value, so it is never summed over them */
+    bool is_level;        /* such as memory in use; a region holds its change */
+    bool is_real;
+};
+
+enum count_flag {
+    COUNT_SCALED = 1,     /* counted for part of the time, and scaled up */
+    COUNT_INCOMPLETE = 2, /* a part is lacking, or it is not the final value */
+    COUNT_MISSING = 4,    /* there is no value */
+};
+
+/* An event's value in a process, in a thread, or in a thread's ended calls of a region. */
+struct count {
+    uint32_t event;
+    uint32_t process; /* NONE only for a missing count that stands for what was not recorded */
+    uint32_t thread;  /* NONE for a process-wide event outside regions */
+    uint32_t path;    /* NONE for the whole life of the thread or process */
+    uint32_t flags;   /* of enum count_flag */
+    int64_t whole;    /* unless the event is real */
+    double real;
+};
+
 enum sample_flag {
     SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
     SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
@@ -198,6 +226,8 @@ struct profile {
     VEC(struct code_label) code_labels;
     VEC(struct region_path) region_paths;
     VEC(struct region_timer) region_timers;
+    VEC(struct event) events;
+    VEC(struct count) counts;
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

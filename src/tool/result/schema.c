@@ -152,6 +152,32 @@ static const struct stored_column region_timer_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct event
+static const struct stored_column event_columns[] = {
+    {TEXT(name)},
+    {TEXT(unit)},
+    {TEXT(meaning)},
+    {CHOICE(source, EVENT_ESTIMATE)},
+    {CHOICE(is_process_wide, true)},
+    {CHOICE(is_level, true)},
+    {CHOICE(is_real, true)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct count
+static const struct stored_column count_columns[] = {
+    {INDEX(event, events)},
+    {INDEX(process, processes), .optional = true},
+    {INDEX(thread, threads), .optional = true},
+    {INDEX(path, region_paths), .optional = true},
+    {CHOICE(flags, COUNT_SCALED | COUNT_INCOMPLETE | COUNT_MISSING)},
+    {NUMBER(whole)},
+    {FIELD(real, STORED_REAL)},
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct stack
 static const struct stored_column stack_columns[] = {
     {INDEX(parent, stacks), .optional = true, .steady = true},
@@ -191,6 +217,8 @@ const struct stored_table profile_tables[] = {
     {"stored_code_labels", TABLE_ROWS, OF_PROFILE(code_labels), code_label_columns},
     {"stored_region_paths", TABLE_ROWS, OF_PROFILE(region_paths), region_path_columns},
     {"stored_region_timers", TABLE_ROWS, OF_PROFILE(region_timers), region_timer_columns},
+    {"stored_events", TABLE_ROWS, OF_PROFILE(events), event_columns},
+    {"stored_counts", TABLE_ROWS, OF_PROFILE(counts), count_columns},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
     {0},

@@ -18,6 +18,7 @@ enum stored_kind {
     STORED_SIGNED, /* an int32_t */
     STORED_CHOICE, /* an enum, flags or a bool: from 0 to `most` */
     STORED_INDEX,  /* of a record in the vector at `other` in the profile */
+    STORED_REAL,   /* a double that is a number, in a table that is not packed */
     STORED_TEXT,
     STORED_BYTES, /* a pointer, perhaps NULL, whose size_t length is at `other` in the record */
 };

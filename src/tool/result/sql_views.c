@@ -68,6 +68,9 @@ _Static_assert(TRIGGER_PERF == 1 && TRIGGER_TIMER == 2, "triggers");
 _Static_assert(ENDING_EXITED == 1 && ENDING_SIGNALLED == 2, "endings");
 _Static_assert(FUNCTION_UNNAMED == 1 && FUNCTION_REMAINDER == 3, "kinds of function");
 _Static_assert(OBJECT_STRIPPED == 2 && OBJECT_NO_FILE == 5, "states of an object");
+_Static_assert(EVENT_HARDWARE == 1 && EVENT_EXACT == 2 && EVENT_PROGRAM == 3, "sources of events");
+_Static_assert(COUNT_SCALED == 1 && COUNT_INCOMPLETE == 2 && COUNT_MISSING == 4,
+               "flags of a count");
 
 /* The figures of a struct region_timer whose columns' names start with `of`. */
 #define TIMER_FIGURES(of)                                                              \
@@ -136,6 +139,20 @@ static const char *const views[] = {
     "SELECT id, parent, name FROM stored_region_paths UNION ALL"
     " SELECT region_id, parent, name || '/' || path FROM up JOIN stored_region_paths ON id = next)"
     " SELECT region_id, path FROM up WHERE next = -1",
+
+    "CREATE VIEW counts AS SELECT name AS event, nullif(process, -1) AS process_id,"
+    " nullif(thread, -1) AS thread_id, nullif(path, -1) AS region_id,"
+    " CASE WHEN flags & 4 THEN NULL WHEN is_real THEN [real] ELSE whole END AS value,"
+    " flags & 1 AS scaled, flags & 6 > 0 AS incomplete"
+    " FROM stored_counts JOIN stored_events e ON e.id = event",
+
+    "CREATE VIEW counters AS SELECT event, CASE WHEN is_process_wide THEN process_id END"
+    " AS process_id, sum(value) AS value, nullif(unit, '') AS unit,"
+    " CASE source WHEN 0 THEN 'kernel' WHEN 1 THEN 'hardware' WHEN 2 THEN 'exact'"
+    " WHEN 3 THEN 'program' ELSE 'estimate' END AS source,"
+    " CASE WHEN is_process_wide THEN 'process' ELSE 'thread' END AS scope,"
+    " max(scaled) AS scaled, max(incomplete) AS incomplete, meaning"
+    " FROM counts JOIN stored_events ON name = event WHERE region_id IS NULL GROUP BY 1, 2",
 
     "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
     " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s"

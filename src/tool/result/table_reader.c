@@ -49,6 +49,8 @@ static bool sum_row(struct reader *reader)
         uint64_t value = 0, size = 0;
         if (type == SQLITE_INTEGER) {
             value = (uint64_t)sqlite3_column_int64(reader->select, i);
+        } else if (type == SQLITE_FLOAT) {
+            value = hash_bytes(&(double){sqlite3_column_double(reader->select, i)}, sizeof(double));
         } else if (type != SQLITE_NULL) {
             struct blob blob = blob_at(reader, i);
             value = hash_bytes(blob.bytes, blob.size);
@@ -81,6 +83,10 @@ static bool read_field(struct reader *reader, const struct stored_column *column
         keep_copy(reader, record + column->offset,
                   blob_at(reader, type_at(reader, at.exact) == SQLITE_BLOB ? at.exact : at.value));
         return true;
+    case STORED_REAL:
+        memcpy(record + column->offset, &(double){sqlite3_column_double(reader->select, at.value)},
+               sizeof(double));
+        return type == SQLITE_FLOAT;
     case STORED_BYTES:
         if (!unpack_bytes(&reader->packer, blob_at(reader, at.value), &plain))
             return false;

@@ -50,7 +50,8 @@ static void create_table(struct writer *writer, const struct stored_table *table
         sqlite3_str_appendf(sql, ", \"%w\"", column->name);
         if (column->kind == STORED_TEXT)
             sqlite3_str_appendf(sql, " TEXT, \"%w" EXACT_SUFFIX "\"", column->name);
-        else if (table->shape != TABLE_PACKED && column->kind != STORED_BYTES)
+        else if (table->shape != TABLE_PACKED && column->kind != STORED_BYTES &&
+                 column->kind != STORED_REAL)
             sqlite3_str_appendall(sql, " INTEGER");
     }
     sqlite3_str_appendall(sql, ")");
@@ -83,6 +84,16 @@ static void bind_number(struct writer *writer, int64_t value)
     writer->checksum = checksum_add(writer->checksum, SQLITE_INTEGER, (uint64_t)value);
 }
 
+static void bind_real(struct writer *writer, const char *field)
+{
+    double value;
+
+    memcpy(&value, field, sizeof value);
+    keep_status(writer, sqlite3_bind_double(writer->insert, ++writer->bound, value));
+    writer->checksum =
+        checksum_add(writer->checksum, SQLITE_FLOAT, hash_bytes(field, sizeof value));
+}
+
 static void bind_blob(struct writer *writer, struct blob blob)
 {
     keep_status(writer, sqlite3_bind_blob64(writer->insert, ++writer->bound, blob.bytes, blob.size,
@@ -112,6 +123,10 @@ static void bind_field(struct writer *writer, const struct stored_column *column
 {
     struct blob blob;
 
+    if (column->kind == STORED_REAL) {
+        bind_real(writer, record + column->offset);
+        return;
+    }
     if (column->kind != STORED_TEXT && column->kind != STORED_BYTES) {
         bind_number(writer, column_get(column, record));
         return;

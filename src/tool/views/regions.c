@@ -2,6 +2,7 @@
 #include "common/base/alloc.h"
 #include "tool/result/region_totals.h"
 #include "tool/views/columns.h"
+#include "tool/views/event_columns.h"
 #include "tool/views/view.h"
 
 /* The rows' paths together grow as the square of the depth, so deeper ones are not spelled out. */
@@ -66,7 +67,7 @@ static bool holds_sample(const void *selection, const struct sample *sample)
 /* A timer keeps only the totals of the whole run. */
 static bool timers_apply(const struct filter *filter)
 {
-    return !filter->from_ns && !filter->to_ns && !filter->function;
+    return !filter_cuts_regions(filter);
 }
 
 /* A path of more than `most` names is a count of the outer ones, and then its own. */
@@ -136,6 +137,7 @@ static void add_rows(const struct view_request *request, const struct region_tot
     const struct region_path *paths = profile->region_paths.items;
     uint32_t *rows = alloc_array(profile->region_paths.count, sizeof *rows);
     uint32_t *depths = alloc_array(profile->region_paths.count, sizeof *depths);
+    struct event_columns events = event_columns_add(request->selection, EVENTS_BY_REGION, table);
 
     for (uint32_t i = 0; i < profile->region_paths.count; i++) {
         uint32_t parent = paths[i].parent, parent_row = parent == NONE ? NONE : rows[parent];
@@ -155,7 +157,9 @@ static void add_rows(const struct view_request *request, const struct region_tot
         row[SAMPLES] = cell_whole(totals[i].samples);
         if (timers_apply(&request->selection->filter))
             fill_timers(row, profile, &totals[i]);
+        event_columns_fill(&events, row, i);
     }
+    event_columns_free(&events);
     free(rows);
     free(depths);
 }

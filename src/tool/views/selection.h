@@ -46,10 +46,16 @@ static inline bool filter_picks_threads(const struct filter *filter)
     return filter->threads.count || filter->processes.count;
 }
 
+/* Whether it passes only a part of a region's calls; timers and counts cover them all. */
+static inline bool filter_cuts_regions(const struct filter *filter)
+{
+    return filter->from_ns || filter->to_ns || filter->function;
+}
+
 /* Whether it passes only a part of a thread's time, for which the kernel keeps no account. */
 static inline bool filter_cuts_threads(const struct filter *filter)
 {
-    return filter->from_ns || filter->to_ns || filter->function || filter->region;
+    return filter_cuts_regions(filter) || filter->region;
 }
 
 static inline bool selection_holds(const struct selection *selection, const struct sample *sample)

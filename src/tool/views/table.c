@@ -8,7 +8,8 @@
 const char *source_name(enum source source)
 {
     static const char *const names[SOURCE_COUNT] = {
-        "sampled", "kernel", "hardware", "exact", "program", "timed", "estimate", "perturbed",
+        "sampled", "kernel",   "hardware",  "exact", "program",
+        "timed",   "estimate", "perturbed", "mixed",
     };
 
     return names[source];
@@ -68,6 +69,8 @@ static int compare_cells(enum column_type type, union cell a, union cell b)
     case COLUMN_DURATION:
     case COLUMN_COUNT:
         return COMPARE(b.whole, a.whole);
+    case COLUMN_NUMERAL:
+        return COMPARE(strtold(b.text, NULL), strtold(a.text, NULL));
     default:
         return COMPARE(b.real, a.real);
     }

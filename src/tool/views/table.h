@@ -19,6 +19,7 @@ enum source {
     SOURCE_TIMED,
     SOURCE_ESTIMATE,
     SOURCE_PERTURBED,
+    SOURCE_MIXED, /* each row names its own */
     SOURCE_COUNT,
 };
 
@@ -34,6 +35,7 @@ enum column_type {
     COLUMN_SECONDS,  /* `whole` nanoseconds */
     COLUMN_DURATION, /* the same, but text shows each in a unit that suits it */
     COLUMN_COUNT,    /* `whole` */
+    COLUMN_NUMERAL,  /* `text` that spells a number: a whole one of 64 bits, or a real one */
     COLUMN_PERCENT,  /* `real`, 100 for all */
     COLUMN_REAL,     /* `real` */
 };

@@ -1,5 +1,6 @@
 /* The `threads` view. */
 #include "common/base/alloc.h"
+#include "tool/views/event_columns.h"
 #include "tool/views/summary.h"
 #include "tool/views/tasks.h"
 #include "tool/views/view.h"
@@ -24,6 +25,7 @@ void view_threads(const struct view_request *request, struct table *table)
         groups[i] = i;
     table_add_columns(table, columns, COUNT_OF(columns));
     struct task_table tasks = task_table_begin(selection, groups, profile->threads.count, table);
+    struct event_columns events = event_columns_add(selection, EVENTS_BY_THREAD, table);
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
         const struct process *process = &profile->processes.items[thread->process];
@@ -37,7 +39,9 @@ void view_threads(const struct view_request *request, struct table *table)
         row[NAME] = cell_text(thread->name);
         row[PROCESS] = cell_text(process->name);
         row[TRIGGERS].list = trigger_names(thread->triggers);
+        event_columns_fill(&events, row, (uint32_t)i);
     }
+    event_columns_free(&events);
     task_table_end(&tasks, NAME);
     free(groups);
 }

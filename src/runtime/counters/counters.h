@@ -98,7 +98,7 @@ int counter_set_add_list(struct counter_set *set, const char *list, char failed[
 /* Later events move up. */
 int counter_set_remove(struct counter_set *set, size_t index) EXPORTED(counter_set_remove);
 
-/* Domains apply to hardware events and to estimates of them. The default is COUNTER_USER_MODE. */
+/* For hardware events; the others count both modes. The default is COUNTER_USER_MODE. */
 enum { COUNTER_USER_MODE = 1, COUNTER_KERNEL_MODE = 2 };
 int counter_set_domains(struct counter_set *set, unsigned domains, struct counter_problem *problem)
     EXPORTED(counter_set_domains);

@@ -4,6 +4,9 @@
 
 #include "runtime/counters/counters.h"
 
+/* SIGSTKFLT, which Linux never sends. Unlike a real-time signal it cannot pile up while blocked. */
+enum { OVERFLOW_SIGNAL = 16 };
+
 /* The events of a set that one source serves: its part. All of it stays valid and unchanged until
  * the part is closed. When a set changes, a new part is opened and then the old one closed. */
 struct counter_request {
@@ -54,6 +57,10 @@ extern const struct counter_source counter_plugin EXPORTED(counter_plugin);
 /* Fills in the problem, if there is one, and returns `error`. `remedy` may be NULL. */
 int counter_fail(struct counter_problem *problem, enum counter_cause cause, int error,
                  const char *reason, const char *remedy) EXPORTED(counter_fail);
+int counter_fail_for_memory(struct counter_problem *problem) EXPORTED(counter_fail_for_memory);
+
+/* Copies text without the spaces around it; false if that had to be cut short. */
+bool counter_trim_name(const char *text, size_t length, char name[COUNTER_NAME_BYTES]);
 
 /* Whether two names differ only in letter case and spaces. */
 bool counter_names_match(const char *one, const char *other) EXPORTED(counter_names_match);

@@ -1,0 +1,81 @@
+/* Names, lists of names, and the text of problems. */
+#include "runtime/counters/source.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_space(char character)
+{
+    return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+/* Not tolower, which follows the program's locale. */
+static int folded(char character)
+{
+    return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
+}
+
+bool counter_names_match(const char *one, const char *other)
+{
+    for (;; one++, other++) {
+        while (is_space(*one))
+            one++;
+        while (is_space(*other))
+            other++;
+        if (!*one || folded(*one) != folded(*other))
+            return *one == *other;
+    }
+}
+
+bool counter_trim_name(const char *text, size_t length, char name[COUNTER_NAME_BYTES])
+{
+    for (; length > 0 && is_space(*text); length--)
+        text++;
+    while (length > 0 && is_space(text[length - 1]))
+        length--;
+    size_t kept = length < COUNTER_NAME_BYTES ? length : COUNTER_NAME_BYTES - 1;
+    memcpy(name, text, kept);
+    name[kept] = '\0';
+    return kept == length;
+}
+
+int counter_next_name(const char **list, char name[COUNTER_NAME_BYTES])
+{
+    while (**list == ',' || is_space(**list))
+        ++*list;
+    const char *start = *list;
+    *list += strcspn(start, ",");
+    return counter_trim_name(start, (size_t)(*list - start), name) ? *list > start : -ENAMETOOLONG;
+}
+
+const char *counter_label_name(enum counter_label label)
+{
+    static const char *const names[] = {"hardware", "kernel", "exact", "program", "estimate"};
+
+    return names[label];
+}
+
+int counter_fail(struct counter_problem *problem, enum counter_cause cause, int error,
+                 const char *reason, const char *remedy)
+{
+    if (problem) {
+        problem->cause = cause;
+        problem->error = error;
+        snprintf(problem->reason, sizeof problem->reason, "%s", reason);
+        snprintf(problem->remedy, sizeof problem->remedy, "%s", remedy ? remedy : "");
+    }
+    return error;
+}
+
+int counter_fail_for_memory(struct counter_problem *problem)
+{
+    return counter_fail(problem, COUNTER_NO_RESOURCE, -ENOMEM, "out of memory", NULL);
+}
+
+void counter_explain(const char *name, const struct counter_problem *problem, char *text,
+                     size_t size)
+{
+    snprintf(text, size, "%s%s%s%s%s", name, *name ? ": " : "", problem->reason,
+             *problem->remedy ? "; " : "", problem->remedy);
+}

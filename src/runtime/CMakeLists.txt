@@ -19,6 +19,7 @@ sonde_sources(sources runtime)
 list(FILTER sources EXCLUDE REGEX "/core/strings\\.c$")
 set(stream ${PROJECT_SOURCE_DIR}/src/common/stream)
 add_library(sonde SHARED ${sources} ${stream}/lane.c ${stream}/run.c ${stream}/writer.c
+  ${PROJECT_SOURCE_DIR}/src/common/base/nearest.c
   ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
 set_target_properties(sonde PROPERTIES
   SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const texts[PAPI_NUM_ERRORS] = {
     [PAPI_OK] = "No error",
@@ -54,7 +55,7 @@ int papi_fail_because(int error, const char *cause)
     int saved_errno = errno;
 
     last_error = error;
-    snprintf(last_cause, sizeof last_cause, "%s", cause);
+    *(char *)mempcpy(last_cause, cause, strnlen(cause, sizeof last_cause - 1)) = '\0';
     if (debug.level != PAPI_QUIET && debug.handler)
         error = debug.handler(error);
     errno = saved_errno;

@@ -1,0 +1,118 @@
+/* The program's files and its memory. */
+#include "compat/papi/errors.h"
+#include "compat/papi/fields.h"
+
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static PAPI_exe_info_t executable;
+
+static void map_segments(const struct dl_phdr_info *object, PAPI_address_map_t *map)
+{
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        char *start = (char *)(object->dlpi_addr + segment->p_vaddr);
+
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+            map->text_start = map->text_start ? map->text_start : start;
+            map->text_end = start + segment->p_memsz;
+        } else if (segment->p_type == PT_LOAD && segment->p_flags & PF_W) {
+            map->data_start = map->data_start ? map->data_start : start;
+            map->data_end = map->bss_start = start + segment->p_filesz;
+            map->bss_end = start + segment->p_memsz;
+        }
+    }
+}
+
+static int map_first(struct dl_phdr_info *object, size_t size, void *map)
+{
+    (void)size;
+    map_segments(object, map);
+    return 1;
+}
+
+static void read_executable(void)
+{
+    int saved_errno = errno;
+
+    if (readlink("/proc/self/exe", executable.fullname, PAPI_HUGE_STR_LEN - 1) < 0)
+        snprintf(executable.fullname, PAPI_HUGE_STR_LEN, "%s", program_invocation_name);
+    snprintf(executable.address_info.name, PAPI_HUGE_STR_LEN, "%s", basename(executable.fullname));
+    dl_iterate_phdr(map_first, &executable.address_info);
+    errno = saved_errno;
+}
+
+const PAPI_exe_info_t *PAPI_get_executable_info(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, read_executable);
+    return &executable;
+}
+
+static int map_library(struct dl_phdr_info *object, size_t size, void *context)
+{
+    PAPI_shlib_info_t *libraries = context;
+
+    (void)size;
+    if (!strchr(object->dlpi_name, '/'))
+        return 0; /* the program, or the vDSO */
+    PAPI_address_map_t *maps =
+        reallocarray(libraries->map, (size_t)libraries->count + 1, sizeof *maps);
+
+    if (!maps)
+        return PAPI_ENOMEM;
+    PAPI_address_map_t *map = memset(&maps[libraries->count++], 0, sizeof *map);
+
+    libraries->map = maps;
+    snprintf(map->name, sizeof map->name, "%s", object->dlpi_name);
+    map_segments(object, map);
+    return 0;
+}
+
+/* The answer lasts until the thread asks again. */
+const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
+{
+    static _Thread_local PAPI_shlib_info_t libraries;
+
+    libraries.count = 0;
+    if (dl_iterate_phdr(map_library, &libraries) == 0)
+        return &libraries;
+    papi_fail(PAPI_ENOMEM);
+    return NULL;
+}
+
+static void note_memory_field(const char *key, const char *value, void *context)
+{
+    PAPI_dmem_info_t *info = context;
+    const struct {
+        const char *key;
+        long long *total;
+    } fields[] = {
+        {"VmPeak", &info->peak},    {"VmSize", &info->size},
+        {"VmRSS", &info->resident}, {"VmHWM", &info->high_water_mark},
+        {"RssFile", &info->shared}, {"RssShmem", &info->shared},
+        {"VmExe", &info->text},     {"VmLib", &info->library},
+        {"VmData", &info->heap},    {"VmLck", &info->locked},
+        {"VmStk", &info->stack},    {"VmPTE", &info->pte},
+    };
+
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (strcmp(key, fields[i].key) == 0)
+            *fields[i].total += strtoll(value, NULL, 10);
+}
+
+int PAPI_get_dmem_info(PAPI_dmem_info_t *info)
+{
+    if (!info)
+        return papi_fail(PAPI_EINVAL);
+    *info = (PAPI_dmem_info_t){.pagesize = sysconf(_SC_PAGESIZE)};
+    if (!papi_read_fields("/proc/self/status", note_memory_field, info))
+        return papi_fail_because(PAPI_ESYS, "cannot read /proc/self/status");
+    return PAPI_OK;
+}

@@ -105,14 +105,17 @@ static int find_native(const char *name, struct counter_event *event,
 int papi_event_find(int code, struct counter_event *event, struct counter_problem *problem)
 {
     const struct papi_event *known = papi_event(code);
-    int error = find_native(known->name, event, problem);
 
+    if (!IS_PRESET(code))
+        return find_native(known->name, event, problem);
+    if (counter_find(known->name, event, NULL) == 0)
+        return 0;
     /* The core has not heard of every preset, and would take it for a misspelling. */
-    if (error && IS_PRESET(code) && problem->cause == COUNTER_UNKNOWN_NAME)
+    if (!event->preset)
         return counter_fail(problem, COUNTER_NOT_SUPPORTED, -EOPNOTSUPP,
                             "no source counts this preset",
                             "`sonde events` lists what counts here");
-    return error;
+    return counter_find(known->name, event, problem);
 }
 
 int papi_event_open(int code, struct counter_event *event)
@@ -125,7 +128,7 @@ int papi_event_open(int code, struct counter_event *event)
     if (!known)
         return papi_fail(IS_PRESET(code) || IS_NATIVE(code) ? PAPI_ENOEVNT : PAPI_EINVAL);
     if (papi_component(known->component)->disabled)
-        return papi_fail(PAPI_ECMP_DISABLED);
+        return papi_fail_because(PAPI_ENOEVNT, "the program has disabled its component");
     if (papi_event_find(code, event, &problem) == 0)
         return PAPI_OK;
     /* Programs expect one answer for a preset that the machine does not give them. */

@@ -43,6 +43,16 @@ int sonde_visit(sonde_visitor *visitor, void *context);
 /* Prints every thread's tree. */
 int sonde_print(FILE *file);
 
+/* Of a total only the change matters; a level is read as it is. */
+enum sonde_quantity { SONDE_TOTAL, SONDE_LEVEL };
+
+/* Publishes a variable as the event sde:::LIB::NAME; `name` is "LIB::NAME". The texts are copied,
+ * and `meaning` may be NULL. Any thread may read the variable until the event is withdrawn, which
+ * unloading the library does too. Its last value then stands. */
+int sonde_publish(const char *name, const int64_t *variable, enum sonde_quantity quantity,
+                  const char *meaning);
+int sonde_withdraw(const char *name);
+
 /* The rest is for SONDE_SCOPE alone. */
 void *sonde_scope_begin(const char *name);
 void sonde_scope_end(void *scope);

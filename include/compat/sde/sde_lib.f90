@@ -4,6 +4,13 @@ module papi_sde_fortran_wrappers
   use, intrinsic :: iso_c_binding
   implicit none
 
+  integer(c_int), parameter :: PAPI_OK = 0
+  integer(c_int), parameter :: PAPI_SDE_RO = 0, PAPI_SDE_RW = 1
+  integer(c_int), parameter :: PAPI_SDE_DELTA = 0, PAPI_SDE_INSTANT = 16
+  integer(c_int), parameter :: PAPI_SDE_long_long = 0, PAPI_SDE_int = 1
+  integer(c_int), parameter :: PAPI_SDE_double = 2, PAPI_SDE_float = 3
+  integer(c_int), parameter :: PAPI_SDE_SUM = 0, PAPI_SDE_MAX = 1, PAPI_SDE_MIN = 2
+
   ! What papi_sde_hook_list_events is given.
   type, bind(c) :: fptr_struct_t
     type(c_funptr) :: init, shutdown, register_counter
@@ -14,7 +21,35 @@ module papi_sde_fortran_wrappers
     type(c_funptr) :: reset_counter, get_counter_handle
   end type
 
+  ! The types of three of its fields, for c_f_procpointer.
+  abstract interface
+    type(c_ptr) function init_t(name) bind(c)
+      import
+      character(kind=c_char), intent(in) :: name(*)
+    end function
+
+    integer(c_int) function register_counter_t(library, name, mode, type, variable) bind(c)
+      import
+      type(c_ptr), value :: library, variable
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int), value :: mode, type
+    end function
+
+    integer(c_int) function create_counter_t(library, name, mode, place) bind(c)
+      import
+      type(c_ptr), value :: library, place
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int), value :: mode
+    end function
+  end interface
+
   interface
+    ! The text with a NUL at its end, for those calls.
+    function F_str_to_C(text) result(terminated)
+      character(*), intent(in) :: text
+      character(len_trim(text) + 1) :: terminated
+    end function
+
     subroutine papif_sde_init(library, handle, error)
       import
       character(*), intent(in) :: library

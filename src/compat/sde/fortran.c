@@ -112,3 +112,12 @@ SUBROUTINE(reset_recorder, void *const *recorder, int *error)
 {
     *error = papi_sde_reset_recorder(*recorder);
 }
+
+/* A function that returns text gets the place for it first. */
+PUBLIC void f_str_to_c_(char *result, size_t result_length, const char *text, size_t text_length);
+void f_str_to_c_(char *result, size_t result_length, const char *text, size_t text_length)
+{
+    (void)text_length;
+    memcpy(result, text, result_length - 1);
+    result[result_length - 1] = '\0';
+}

@@ -5,6 +5,7 @@
 #include "runtime/counters/sde/publish.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 struct sde_member {
     struct sde_event *event;

@@ -23,7 +23,7 @@ struct part {
     struct slot slots[];
 };
 
-extern const struct counter_source counter_source_sde;
+extern const struct counter_source sde_source;
 
 static void describe(struct sde_event *record, struct counter_event *event)
 {
@@ -37,7 +37,7 @@ static void describe(struct sde_event *record, struct counter_event *event)
                                     .value = values[info.type],
                                     .is_instant = info.is_instant,
                                     .can_notify = record->kind == SDE_CREATED,
-                                    .source = &counter_source_sde,
+                                    .source = &sde_source,
                                     .code = {(uintptr_t)record}};
     snprintf(event->name, sizeof event->name, SDE_PREFIX "%s", info.name);
     snprintf(event->meaning, sizeof event->meaning, "%s",
@@ -245,7 +245,7 @@ static int write_part(void *opened, const int64_t *values)
     return 0;
 }
 
-const struct counter_source counter_source_sde = {
+const struct counter_source sde_source = {
     .label = COUNTER_PROGRAM,
     .find = find,
     .list = list,

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-int papi_sde_enable(papi_handle_t), papi_sde_disable(papi_handle_t);
+/* PAPI 7.0 lacks these. */
+__attribute__((weak)) int papi_sde_enable(papi_handle_t), papi_sde_disable(papi_handle_t);
 
 #define IS(word) (strcmp(command, word) == 0)
 

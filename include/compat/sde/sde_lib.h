@@ -121,23 +121,23 @@ papi_handle_t papi_sde_hook_list_events(papi_sde_fptr_struct_t *calls);
 
 #define POPULATE_SDE_FPTR_STRUCT(calls)                               \
     do {                                                              \
-        (calls).init = papi_sde_init; \
-        (calls).shutdown = papi_sde_shutdown; \
-        (calls).register_counter = papi_sde_register_counter; \
-        (calls).register_counter_cb = papi_sde_register_counter_cb; \
-        (calls).unregister_counter = papi_sde_unregister_counter; \
-        (calls).describe_counter = papi_sde_describe_counter; \
+        (calls).init = papi_sde_init;                                 \
+        (calls).shutdown = papi_sde_shutdown;                         \
+        (calls).register_counter = papi_sde_register_counter;         \
+        (calls).register_counter_cb = papi_sde_register_counter_cb;   \
+        (calls).unregister_counter = papi_sde_unregister_counter;     \
+        (calls).describe_counter = papi_sde_describe_counter;         \
         (calls).add_counter_to_group = papi_sde_add_counter_to_group; \
-        (calls).create_counter = papi_sde_create_counter; \
-        (calls).inc_counter = papi_sde_inc_counter; \
-        (calls).create_recorder = papi_sde_create_recorder; \
-        (calls).create_counting_set = papi_sde_create_counting_set; \
-        (calls).counting_set_insert = papi_sde_counting_set_insert; \
-        (calls).counting_set_remove = papi_sde_counting_set_remove; \
-        (calls).record = papi_sde_record; \
-        (calls).reset_recorder = papi_sde_reset_recorder; \
-        (calls).reset_counter = papi_sde_reset_counter; \
-        (calls).get_counter_handle = papi_sde_get_counter_handle; \
+        (calls).create_counter = papi_sde_create_counter;             \
+        (calls).inc_counter = papi_sde_inc_counter;                   \
+        (calls).create_recorder = papi_sde_create_recorder;           \
+        (calls).create_counting_set = papi_sde_create_counting_set;   \
+        (calls).counting_set_insert = papi_sde_counting_set_insert;   \
+        (calls).counting_set_remove = papi_sde_counting_set_remove;   \
+        (calls).record = papi_sde_record;                             \
+        (calls).reset_recorder = papi_sde_reset_recorder;             \
+        (calls).reset_counter = papi_sde_reset_counter;               \
+        (calls).get_counter_handle = papi_sde_get_counter_handle;     \
     } while (0)
 
 #ifdef __cplusplus

@@ -2,12 +2,13 @@
 #include "compat/sde/library.h"
 
 /* Declares it too, for -Wmissing-prototypes. */
-#define SUBROUTINE(name, ...)                      \
+#define SUBROUTINE(name, ...)                     \
     PUBLIC void papif_sde_##name##_(__VA_ARGS__); \
     void papif_sde_##name##_(__VA_ARGS__)
 
 /* Declares c_NAME: the argument NAME as a C string, or NULL without memory. */
-#define C_STRING(name) __attribute__((cleanup(release))) char *c_##name = trimmed(name, name##_length)
+#define C_STRING(name) \
+    __attribute__((cleanup(release))) char *c_##name = trimmed(name, name##_length)
 
 static char *trimmed(const char *text, size_t length)
 {
@@ -34,28 +35,33 @@ SUBROUTINE(shutdown, void *const *library, int *error)
     *error = papi_sde_shutdown(*library);
 }
 
-SUBROUTINE(register_counter, void *const *library, const char *name, const int *mode, const int *type, void *const *variable, int *error, size_t name_length)
+SUBROUTINE(register_counter, void *const *library, const char *name, const int *mode,
+           const int *type, void *const *variable, int *error, size_t name_length)
 {
     C_STRING(name);
 
     *error = papi_sde_register_counter(*library, c_name, *mode, *type, *variable);
 }
 
-SUBROUTINE(register_counter_cb, void *const *library, const char *name, const int *mode, const int *type, const papi_sde_fptr_t *callback, void *const *argument, int *error, size_t name_length)
+SUBROUTINE(register_counter_cb, void *const *library, const char *name, const int *mode,
+           const int *type, const papi_sde_fptr_t *callback, void *const *argument, int *error,
+           size_t name_length)
 {
     C_STRING(name);
 
     *error = papi_sde_register_counter_cb(*library, c_name, *mode, *type, *callback, *argument);
 }
 
-SUBROUTINE(unregister_counter, void *const *library, const char *name, int *error, size_t name_length)
+SUBROUTINE(unregister_counter, void *const *library, const char *name, int *error,
+           size_t name_length)
 {
     C_STRING(name);
 
     *error = papi_sde_unregister_counter(*library, c_name);
 }
 
-SUBROUTINE(describe_counter, void *const *library, const char *name, const char *text, int *error, size_t name_length, size_t text_length)
+SUBROUTINE(describe_counter, void *const *library, const char *name, const char *text, int *error,
+           size_t name_length, size_t text_length)
 {
     C_STRING(name);
     C_STRING(text);
@@ -63,7 +69,8 @@ SUBROUTINE(describe_counter, void *const *library, const char *name, const char 
     *error = papi_sde_describe_counter(*library, c_name, c_text);
 }
 
-SUBROUTINE(add_counter_to_group, void *const *library, const char *name, const char *group, const int *operation, int *error, size_t name_length, size_t group_length)
+SUBROUTINE(add_counter_to_group, void *const *library, const char *name, const char *group,
+           const int *operation, int *error, size_t name_length, size_t group_length)
 {
     C_STRING(name);
     C_STRING(group);
@@ -71,7 +78,8 @@ SUBROUTINE(add_counter_to_group, void *const *library, const char *name, const c
     *error = papi_sde_add_counter_to_group(*library, c_name, c_group, (uint32_t)*operation);
 }
 
-SUBROUTINE(get_counter_handle, void *const *library, const char *name, void **handle, int *error, size_t name_length)
+SUBROUTINE(get_counter_handle, void *const *library, const char *name, void **handle, int *error,
+           size_t name_length)
 {
     C_STRING(name);
 
@@ -79,7 +87,8 @@ SUBROUTINE(get_counter_handle, void *const *library, const char *name, void **ha
     *error = *handle ? SDE_OK : SDE_EINVAL;
 }
 
-SUBROUTINE(create_counter, void *const *library, const char *name, const int *mode, void *const *place, int *error, size_t name_length)
+SUBROUTINE(create_counter, void *const *library, const char *name, const int *mode,
+           void *const *place, int *error, size_t name_length)
 {
     C_STRING(name);
 
@@ -96,7 +105,8 @@ SUBROUTINE(reset_counter, void *const *counter, int *error)
     *error = papi_sde_reset_counter(*counter);
 }
 
-SUBROUTINE(create_recorder, void *const *library, const char *name, const size_t *size, const papi_sde_cmpr_fptr_t *compare, void *const *place, int *error, size_t name_length)
+SUBROUTINE(create_recorder, void *const *library, const char *name, const size_t *size,
+           const papi_sde_cmpr_fptr_t *compare, void *const *place, int *error, size_t name_length)
 {
     C_STRING(name);
 

@@ -22,7 +22,8 @@ int library_event(const void *library, const char *name, const char *suffix,
                   struct sde_event **event);
 
 /* Publishes it in the library's name. */
-void library_publish(const void *library, struct sde_event *event, struct sde_definition definition);
+void library_publish(const void *library, struct sde_event *event,
+                     struct sde_definition definition);
 
 /* Calls `init` for a caller whose address is known. */
 papi_handle_t library_open(const char *name, const void *caller);

@@ -168,7 +168,8 @@ int papi_sde_create_recorder(papi_handle_t library, const char *name, size_t siz
         recorder->is_open = true;
     }
     pthread_mutex_unlock(&recorder->store.lock);
-    publish(library, event, recorder, compare, is_ready_made(compare) ? NULL : (const void *)compare);
+    publish(library, event, recorder, compare,
+            is_ready_made(compare) ? NULL : (const void *)compare);
     if (handle)
         *handle = event;
     return SDE_OK;
@@ -220,11 +221,11 @@ int papi_sde_reset_recorder(void *handle)
     return SDE_OK;
 }
 
-#define COMPARATOR(name, type)                                       \
-    int papi_sde_compare_##name(const void *left, const void *right) \
-    {                                                                \
+#define COMPARATOR(name, type)                                        \
+    int papi_sde_compare_##name(const void *left, const void *right)  \
+    {                                                                 \
         type one = *(const type *)left, other = *(const type *)right; \
-        return (one > other) - (one < other);                        \
+        return (one > other) - (one < other);                         \
     }
 
 COMPARATOR(long_long, long long)

@@ -16,7 +16,8 @@ int main()
     auto *recorder = sde.create_recorder("series", sizeof(double), papi_sde_compare_double);
     PAPI_library_init(PAPI_VER_CURRENT);
     PAPI_create_eventset(&set);
-    for (const char *name : {"Lib::narrow", "Lib::created", "Lib::series:CNT", "F::steps", "F::made"})
+    for (const char *name :
+         {"Lib::narrow", "Lib::created", "Lib::series:CNT", "F::steps", "F::made"})
         PAPI_add_named_event(set, (std::string("sde:::") + name).c_str());
     PAPI_start(set);
     ++*counter;

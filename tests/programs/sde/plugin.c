@@ -23,7 +23,8 @@ __attribute__((constructor)) static void open_library(void)
     mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     library = papi_sde_init("Lib");
     papi_sde_register_counter(library, "variable", PAPI_SDE_DELTA, PAPI_SDE_long_long, &variable);
-    papi_sde_register_counter_cb(library, "callback", PAPI_SDE_DELTA, PAPI_SDE_long_long, callback, NULL);
+    papi_sde_register_counter_cb(library, "callback", PAPI_SDE_DELTA, PAPI_SDE_long_long, callback,
+                                 NULL);
     papi_sde_register_counter(library, "mapped", PAPI_SDE_DELTA, PAPI_SDE_long_long, mapped);
     papi_sde_create_counter(library, "created", PAPI_SDE_DELTA, &created);
     papi_sde_create_recorder(library, "series", sizeof(long long), descending, &recorder);
@@ -41,7 +42,8 @@ int work(long long amount)
     variable += amount;
     native += amount;
     *mapped += amount;
-    return papi_sde_inc_counter(created, amount) | papi_sde_record(recorder, sizeof amount, &amount);
+    return papi_sde_inc_counter(created, amount) |
+           papi_sde_record(recorder, sizeof amount, &amount);
 }
 
 int shut_down(void)
@@ -51,5 +53,6 @@ int shut_down(void)
 
 int unregister(void)
 {
-    return papi_sde_unregister_counter(library, "callback") | papi_sde_unregister_counter(library, "mapped");
+    return papi_sde_unregister_counter(library, "callback") |
+           papi_sde_unregister_counter(library, "mapped");
 }

@@ -62,7 +62,8 @@ static void print_set(cset_list_object_t *list)
     putchar('.');
 }
 
-/* Shapes: i integer, d double, p pointer to one number, s series after its count, c counting set. */
+/* Shapes: i integer, d double, p pointer to one number, s series after its count, c counting set.
+ */
 static int print_values(int code, const long long *values)
 {
     for (int i = 0; i < added && code == PAPI_OK; i++, putchar(' ')) {
@@ -103,25 +104,39 @@ static int reader_call(void)
         PAPI_event_name_to_code(full, &code);
         return PAPI_overflow(set, code, a, PAPI_OVERFLOW_HARDWARE, on_overflow);
     }
-    if (IS("overflows")) return overflows;
-    if (IS("start")) return PAPI_start(set);
-    if (IS("reset")) return PAPI_reset(set);
-    if (IS("write")) return PAPI_write(set, values);
-    if (IS("read")) return print_values(PAPI_read(set, values), values);
-    if (IS("accum")) return print_values(PAPI_accum(set, values), values);
-    if (IS("stop")) return print_values(PAPI_stop(set, values), values);
-    if (IS("dlopen")) return !(plugin = dlopen(getenv("PLUGIN"), RTLD_NOW));
-    if (IS("call")) return ((int (*)(long long))dlsym(plugin, name))(a);
-    if (IS("dlclose")) return dlclose(plugin) || dlopen(getenv("PLUGIN"), RTLD_NOW | RTLD_NOLOAD);
+    if (IS("overflows"))
+        return overflows;
+    if (IS("start"))
+        return PAPI_start(set);
+    if (IS("reset"))
+        return PAPI_reset(set);
+    if (IS("write"))
+        return PAPI_write(set, values);
+    if (IS("read"))
+        return print_values(PAPI_read(set, values), values);
+    if (IS("accum"))
+        return print_values(PAPI_accum(set, values), values);
+    if (IS("stop"))
+        return print_values(PAPI_stop(set, values), values);
+    if (IS("dlopen"))
+        return !(plugin = dlopen(getenv("PLUGIN"), RTLD_NOW));
+    if (IS("call"))
+        return ((int (*)(long long))dlsym(plugin, name))(a);
+    if (IS("dlclose"))
+        return dlclose(plugin) || dlopen(getenv("PLUGIN"), RTLD_NOW | RTLD_NOLOAD);
     exit(2);
 }
 
 static int bump(struct variable *v)
 {
-    if (v->type == PAPI_SDE_int) v->value.narrow += a;
-    else if (v->type == PAPI_SDE_double) v->value.real += a / 4.0;
-    else if (v->type == PAPI_SDE_float) v->value.single += a / 4.0;
-    else v->value.wide += a;
+    if (v->type == PAPI_SDE_int)
+        v->value.narrow += a;
+    else if (v->type == PAPI_SDE_double)
+        v->value.real += a / 4.0;
+    else if (v->type == PAPI_SDE_float)
+        v->value.single += a / 4.0;
+    else
+        v->value.wide += a;
     return 0;
 }
 
@@ -132,26 +147,45 @@ static int call(void)
     char group[32];
 
     snprintf(group, sizeof group, "g%lld", a);
-    if (IS("register")) return papi_sde_register_counter(library, name, a, v->type = b, &v->value);
-    if (IS("callback")) return papi_sde_register_counter_cb(library, name, a, 0, twice, &v->value);
-    if (IS("bump")) return bump(v);
-    if (IS("variable")) return v->value.wide;
-    if (IS("unregister")) return papi_sde_unregister_counter(library, name);
-    if (IS("describe")) return papi_sde_describe_counter(library, name, "text");
-    if (IS("group")) return papi_sde_add_counter_to_group(library, name, group, b);
-    if (IS("create")) return papi_sde_create_counter(library, name, a, &v->handle);
-    if (IS("inc")) return papi_sde_inc_counter(v->handle, a);
-    if (IS("zero")) return papi_sde_reset_counter(v->handle);
+    if (IS("register"))
+        return papi_sde_register_counter(library, name, a, v->type = b, &v->value);
+    if (IS("callback"))
+        return papi_sde_register_counter_cb(library, name, a, 0, twice, &v->value);
+    if (IS("bump"))
+        return bump(v);
+    if (IS("variable"))
+        return v->value.wide;
+    if (IS("unregister"))
+        return papi_sde_unregister_counter(library, name);
+    if (IS("describe"))
+        return papi_sde_describe_counter(library, name, "text");
+    if (IS("group"))
+        return papi_sde_add_counter_to_group(library, name, group, b);
+    if (IS("create"))
+        return papi_sde_create_counter(library, name, a, &v->handle);
+    if (IS("inc"))
+        return papi_sde_inc_counter(v->handle, a);
+    if (IS("zero"))
+        return papi_sde_reset_counter(v->handle);
     if (IS("recorder"))
-        return papi_sde_create_recorder(library, name, sizeof a, papi_sde_compare_long_long, &v->handle);
-    if (IS("record")) return papi_sde_record(v->handle, b ? b : sizeof a, &a);
-    if (IS("clear")) return papi_sde_reset_recorder(v->handle);
-    if (IS("set")) return papi_sde_create_counting_set(library, name, &v->handle);
-    if (IS("insert")) return papi_sde_counting_set_insert(v->handle, sizeof element, sizeof(int), element, b);
-    if (IS("remove")) return papi_sde_counting_set_remove(v->handle, sizeof(int), element, b);
-    if (IS("disable")) return papi_sde_disable(library);
-    if (IS("enable")) return papi_sde_enable(library);
-    if (IS("shutdown")) return papi_sde_shutdown(library);
+        return papi_sde_create_recorder(library, name, sizeof a, papi_sde_compare_long_long,
+                                        &v->handle);
+    if (IS("record"))
+        return papi_sde_record(v->handle, b ? b : sizeof a, &a);
+    if (IS("clear"))
+        return papi_sde_reset_recorder(v->handle);
+    if (IS("set"))
+        return papi_sde_create_counting_set(library, name, &v->handle);
+    if (IS("insert"))
+        return papi_sde_counting_set_insert(v->handle, sizeof element, sizeof(int), element, b);
+    if (IS("remove"))
+        return papi_sde_counting_set_remove(v->handle, sizeof(int), element, b);
+    if (IS("disable"))
+        return papi_sde_disable(library);
+    if (IS("enable"))
+        return papi_sde_enable(library);
+    if (IS("shutdown"))
+        return papi_sde_shutdown(library);
     return reader_call();
 }
 

@@ -16,8 +16,8 @@ struct sde_event {
     /* Set after the rest of the definition, and changed before it is. */
     _Atomic enum sde_kind kind;
     _Atomic bool is_published, was_published;
-    _Atomic bool is_wanted; 
-    _Atomic int64_t count;  /* of SDE_CREATED */
+    _Atomic bool is_wanted;
+    _Atomic int64_t count; /* of SDE_CREATED */
     _Atomic int64_t last;
     _Atomic bool has_last;
     int64_t carried; /* from earlier lives; added to each reading */

@@ -166,7 +166,7 @@ static int join(struct sde_event *group, struct sde_event *member, enum sde_fold
         install(group,
                 &(struct sde_definition){.kind = SDE_GROUP,
                                          .type = member->definition.type,
-                                         .is_instant = member->definition.is_instant,
+                                         .is_instant = true,
                                          .fold = fold,
                                          .publisher = member->definition.publisher},
                 0);

@@ -1,0 +1,1 @@
+target_link_libraries(sde_cost PRIVATE sonde-papi sonde-sde)

@@ -14,6 +14,15 @@ add_executable(thread-limit thread-limit.cpp)
 target_compile_features(thread-limit PRIVATE cxx_std_17)
 target_compile_definitions(thread-limit PRIVATE MAX_THREADS=${SONDE_EXAMPLE_MAX_THREADS})
 
+# Its counts depend on rounding, so no multiply-add may be fused.
+add_library(watermarks-library SHARED watermarks-library.c)
+set_target_properties(watermarks-library PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(watermarks-library PRIVATE -ffp-contract=off)
+target_link_libraries(watermarks-library PRIVATE sonde-sde)
+add_executable(watermarks watermarks.c)
+target_link_libraries(watermarks PRIVATE watermarks-library sonde-papi)
+
 if(CMAKE_Fortran_COMPILER)
   add_executable(fortran-timers fortran-timers.f90)
   target_include_directories(fortran-timers PRIVATE ${PROJECT_BINARY_DIR}/include/sonde/gptl)

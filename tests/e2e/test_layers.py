@@ -21,6 +21,7 @@ MAY_INCLUDE = {
     "runtime": ["common/stream"],
     "preload": ["common/stream", "runtime"],
     "compat/gptl": ["common/stream", "runtime"],
+    "compat/sde": ["runtime"],
     "compat/papi": ["common/stream", "runtime"],
     "tool/result": [],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
@@ -97,6 +98,8 @@ def test_library_exports_only_its_own_names_and_those_it_interposes(library):
         allowed = exports(libc)
     if "gptl" in library.name:
         allowed = {name for name in exports(library) if re.match("GPTL|gptl|__cyg_profile_", name)}
+    if "libsde" in library.name:
+        allowed = {name for name in exports(library) if re.match("papif?_sde_|f_str_to_c_", name)}
     if "papi" in library.name:
         allowed = {name for name in exports(library) if re.match("PAPIF?_|papif_", name)}
     exported = exports(library)

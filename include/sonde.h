@@ -1,4 +1,4 @@
-/* sonde: time named regions of a program. Build with `pkg-config --cflags --libs sonde`.
+/* sonde: time named regions, and count events. Build with `pkg-config --cflags --libs sonde`.
  * Functions return 0 or a negative errno, and leave errno itself alone. */
 #ifndef SONDE_H
 #define SONDE_H
@@ -52,6 +52,33 @@ enum sonde_quantity { SONDE_TOTAL, SONDE_LEVEL };
 int sonde_publish(const char *name, const int64_t *variable, enum sonde_quantity quantity,
                   const char *meaning);
 int sonde_withdraw(const char *name);
+
+/* Counts events on the calling thread from now on. `events` is a comma list of the names that
+ * `sonde events` shows. On failure `*counters` is NULL, and `error`, which may be NULL, has the
+ * event's name, the reason and a remedy. */
+struct sonde_counters;
+int sonde_counters_open(const char *events, struct sonde_counters **counters, char *error,
+                        size_t error_size);
+
+/* One value for each event, in the order of the list. -ERANGE if `room` is too few. */
+int sonde_counters_read(struct sonde_counters *counters, int64_t *values, size_t room);
+int sonde_counters_reset(struct sonde_counters *counters);
+/* Accepts NULL. */
+void sonde_counters_close(struct sonde_counters *counters);
+
+/* The texts are valid until the close. Later versions add fields only at the end. */
+struct sonde_event {
+    const char *name, *meaning;
+    const char *unit;   /* "ns", "bytes" or "" */
+    const char *source; /* "hardware", "kernel", "exact", "program" or "estimate" */
+    int is_instant;     /* a present value, and not the change since the open or reset */
+    int is_double;      /* the value has the bits of a double */
+    int is_scaled;      /* in the last read, because it took turns on the PMU */
+};
+
+/* Describes the event at `index`; -ERANGE past the last. `size` is `sizeof *event`. */
+int sonde_counters_event(const struct sonde_counters *counters, size_t index,
+                         struct sonde_event *event, size_t size);
 
 /* The rest is for SONDE_SCOPE alone. */
 void *sonde_scope_begin(const char *name);

@@ -17,10 +17,10 @@ struct perf_encoding {
     int index, cpu, flags, padding;
 };
 
-#define PFM_FUNCTIONS(X)                                                         \
-    X(initialize)                                                                \
-    X(get_os_event_encoding) X(get_pmu_info) X(get_event_info) X(get_event_next) \
-        X(get_event_attr_info) X(strerror)
+#define PFM_FUNCTIONS(X)     \
+    X(initialize)            \
+    X(get_os_event_encoding) \
+    X(get_pmu_info) X(get_event_info) X(get_event_next) X(get_event_attr_info) X(strerror)
 
 static struct {
 #define DECLARE(name) __typeof__(pfm_##name) *name;

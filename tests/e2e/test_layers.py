@@ -23,6 +23,7 @@ MAY_INCLUDE = {
     "compat/gptl": ["common/stream", "runtime"],
     "compat/sde": ["runtime"],
     "compat/papi": ["common/stream", "runtime"],
+    "lister": ["common/stream", "runtime"],
     "tool/result": [],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
     "tool/views": ["common/isa", "tool/result"],

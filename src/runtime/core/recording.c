@@ -3,6 +3,7 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
+#include "runtime/counting/counting.h"
 #include "runtime/regions/ticks.h"
 #include "runtime/sampler/sampler.h"
 
@@ -33,7 +34,8 @@ static struct raw_run *map_run(const char *folder)
         run = mapped_or_null(
             SYSCALL(mmap, NULL, sizeof *run, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
     SYSCALL(close, file);
-    return run && run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->asked_hz
+    return run && run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->asked_hz &&
+                   run->event_count <= RAW_MOST_EVENTS
                ? run
                : NULL;
 }
@@ -108,6 +110,7 @@ void recording_start(const char *folder, char *const arguments[])
     unwind_init();
     threads_init();
     sampler_init();
+    counting_init();
     pthread_atfork(NULL, NULL, recording_follow_fork);
 
     struct thread *thread = open_image(RAW_BY_EXEC) ? thread_take() : NULL;
@@ -122,6 +125,7 @@ void recording_follow_fork(void)
 {
     if (!recording.image || recording.image->is_recording || recording.is_abandoned)
         return;
+    counting_follow_fork();
     if (open_image(RAW_BY_FORK))
         thread_follow_fork();
 }
@@ -138,6 +142,7 @@ void recording_settle(enum raw_ending ending)
         header->end_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     }
     header->ending = ending;
+    counting_settle(ending);
 }
 
 void recording_abandon(enum raw_miss_cause cause)

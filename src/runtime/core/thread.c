@@ -4,6 +4,7 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread_pool.h"
+#include "runtime/counting/counting.h"
 #include "runtime/sampler/triggers.h"
 
 #include <fcntl.h>
@@ -63,12 +64,14 @@ void thread_begin(struct thread *thread)
         pthread_setspecific(exit_key, thread);
     }
     sampler_start(thread);
+    counting_begin(thread);
 }
 
 void thread_end(struct thread *thread)
 {
     if (recording.is_abandoned)
         return;
+    counting_end(thread);
     thread_update_name(thread);
     sampler_settle(thread);
     bool is_stack_free = sampler_finish(thread);

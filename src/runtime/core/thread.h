@@ -33,6 +33,7 @@ struct thread {
     struct raw_thread *account; /* in the stream, or else `spare_account` */
     struct raw_thread spare_account;
     struct sampler sampler;
+    struct thread_counts *counts; /* NULL if it counts no events */
     stack_t small_stack; /* an alternate stack of the program's that sonde's stands in for */
 };
 

@@ -72,10 +72,15 @@ void meters_end(struct region *node)
     for (int slot = REGION_METERS; slot-- > 0;) {
         const struct region_meter *meter = meters[slot];
         struct readings *readings = readings_of(node, slot);
-        if (!meter || !readings || !readings->has_start || readings->count != meter->count)
+        bool has_start =
+            meter && readings && readings->has_start && readings->count == meter->count;
+        if (has_start || (meter && meter->keep))
+            meter->read(meter, now);
+        if (meter && meter->keep)
+            meter->keep(node, has_start ? readings->values + meter->count : NULL, now);
+        if (!has_start)
             continue;
-        meter->read(meter, now);
-        for (unsigned i = 0; i < meter->count; i++)
+        for (unsigned i = 0; i < meter->count && !meter->keep; i++)
             PUT(readings->values[i],
                 readings->values[i] + (now[i] - readings->values[meter->count + i]));
         readings->has_start = false;

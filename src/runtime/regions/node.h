@@ -17,6 +17,7 @@
 struct region {
     struct raw_region raw;
     struct readings *_Atomic readings[REGION_METERS];
+    struct raw_counts *counts; /* of the recording's events, once a call has ended */
     struct region *last_child;
     uint64_t first_start;
     struct region *cut_child; /* the one that was detached together with this node */

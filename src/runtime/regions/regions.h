@@ -101,6 +101,9 @@ bool region_clock_is_tsc(void) EXPORTED(region_clock_is_tsc);
 struct region_meter {
     unsigned count;
     void (*read)(const struct region_meter *meter, int64_t *values); /* for the calling thread */
+    /* If not NULL, takes each ended call instead of the node's sums. `starts` is NULL for a call
+     * whose start was not read. */
+    void (*keep)(struct region *region, const int64_t *starts, const int64_t *ends);
 };
 
 /* Returns the meter's slot, or -1 if there is none. The meter must last for good. */

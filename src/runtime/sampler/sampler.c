@@ -1,6 +1,7 @@
 #include "runtime/sampler/sampler.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/counting/counting.h"
 #include "runtime/regions/regions.h"
 #include "runtime/regions/ticks.h"
 #include "runtime/sampler/context_x86_64.h"
@@ -154,6 +155,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     struct sampler *sampler = &thread->sampler;
     bool in_kernel = count_ticks(thread, context_leaves_system_call(context));
 
+    counting_tick(thread);
     if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
         ticks_calibrate();

@@ -61,6 +61,20 @@ static bool read_options(const struct invocation *invocation, struct record_opti
     return true;
 }
 
+/* NULL if there are none. */
+static const char **event_lists(const struct invocation *invocation)
+{
+    VEC(const char *) lists = {0};
+
+    if (!option_value(invocation, "events"))
+        return NULL;
+    do {
+        const char *list = option_value_at(invocation, "events", (int)lists.count);
+        VEC_PUSH(&lists, list);
+    } while (*VEC_LAST(&lists));
+    return lists.items;
+}
+
 static int run(const struct invocation *invocation)
 {
     struct record_options options = {0};
@@ -71,7 +85,10 @@ static int run(const struct invocation *invocation)
         return STATUS_WRAPPER_FAILED;
     if (invocation->operand_count == 0)
         return command_usage_error(invocation, "no program to run; use 'sonde record -- PROGRAM'");
+    const char **lists = event_lists(invocation);
+    options.events = lists;
     int status = record_run(&options, &recording, &error);
+    free(lists);
     recording_free(&recording);
     if (status == 0)
         return signals_end_like(recording.wait_status);
@@ -82,6 +99,8 @@ static int run(const struct invocation *invocation)
 static const struct command_option options[] = {
     {"output", 'o', "FILE",
      "save the result here, replacing FILE (default: a new\nPROGRAM.sonde or PROGRAM.N.sonde)"},
+    {"events", 'e', "LIST",
+     "count these events, for the program and each region;\ncan be repeated (see 'sonde events')"},
     {"frequency", 'F', "HZ", "samples a CPU second in each thread (default: 500)"},
     {"trigger", 0, "KIND",
      "auto: perf events where they open, else the timer\ntimer: the CPU-time timer alone"},
@@ -100,6 +119,7 @@ const struct command command_record = {
                "\n"
                "Examples:\n"
                "  sonde record -- ./solver input.dat\n"
+               "  sonde record -e page-faults,context-switches -- ./solver\n"
                "  sonde record -o before.sonde -F 1000 -- python3 train.py\n",
     .options = options,
     .wraps_program = true,

@@ -5,6 +5,7 @@
 #include "common/base/plain.h"
 #include "common/stream/environment.h"
 #include "tool/launch/clock.h"
+#include "tool/launch/events.h"
 #include "tool/launch/installation.h"
 #include "tool/launch/perf_probe.h"
 #include "tool/launch/program.h"
@@ -69,7 +70,7 @@ static int prepare_folder(const struct record_options *options,
     char *result_path = absolute_path(destination->path);
     int status = raw_folder_create(folder, result_path, options->command, error);
     free(result_path);
-    if (status)
+    if (status || (options->events && events_choose(options->events, folder->run, error)))
         return -1;
     folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
     folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;

@@ -11,8 +11,9 @@ enum { RECORD_DEFAULT_HZ = 500, RECORD_MOST_HZ = 20000 };
 
 /* All but `command` may be left zero. */
 struct record_options {
-    char *const *command; /* ends with NULL */
-    const char *output;   /* NULL for a fresh PROGRAM.sonde or PROGRAM.N.sonde */
+    char *const *command;      /* ends with NULL */
+    const char *output;        /* NULL for a fresh PROGRAM.sonde or PROGRAM.N.sonde */
+    const char *const *events; /* comma lists, ending with NULL */
     uint32_t hz;
     uint64_t stream_cap; /* most raw bytes for one process image */
     bool timer_only;

@@ -1,0 +1,142 @@
+#include "runtime/counting/thread_sets.h"
+
+#include "common/base/syscall.h"
+#include "runtime/core/recording.h"
+#include "runtime/counters/source.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* The part of the limit on descriptors that all threads' counters together may take. */
+enum { DESCRIPTOR_DIVISOR = 8 };
+
+extern const struct counter_source usage_source;
+
+static struct counter_event events[RAW_MOST_EVENTS];
+static int find_errors[RAW_MOST_EVENTS];
+static struct {
+    uint32_t count, indexes[RAW_MOST_EVENTS];
+} members[SETS];
+static _Atomic uint64_t held_descriptors;
+
+/* The kernel's plain accounts come first: they need no descriptor, so they serve any number of
+ * threads, and a program cannot close them. */
+static int find(const struct raw_event *asked, struct counter_event *event)
+{
+    struct counter_problem problem;
+
+    *event = (struct counter_event){.unit = asked->unit,
+                                    .label = COUNTER_KERNEL,
+                                    .is_instant = asked->is_level,
+                                    .source = &usage_source};
+    strcpy(event->name, asked->name);
+    if (asked->source == RAW_EVENT_KERNEL && usage_source.find(asked->name, event, &problem) == 0)
+        return 0;
+    if (recording.run->is_perf_fatal)
+        return -EPERM;
+    int status = counter_find(asked->name, event, NULL);
+    /* An estimate must not be added to what other processes really counted. */
+    if (status == 0 && (event->label == COUNTER_ESTIMATE) != (asked->source == RAW_EVENT_ESTIMATE))
+        return -ENODEV;
+    return status;
+}
+
+void thread_sets_init(void)
+{
+    for (uint32_t i = 0; i < recording.run->event_count; i++) {
+        const struct raw_event *asked = &recording.run->events[i];
+
+        if (asked->source == RAW_EVENT_PROGRAM || (find_errors[i] = -find(asked, &events[i])))
+            continue;
+        bool is_plain = events[i].source == &usage_source || events[i].label == COUNTER_ESTIMATE ||
+                        events[i].label == COUNTER_EXACT;
+        int set = is_plain ? SET_PLAIN : SET_DESCRIPTORS;
+        members[set].indexes[members[set].count++] = i;
+    }
+}
+
+static uint64_t descriptors_of(int set)
+{
+    return set == SET_DESCRIPTORS ? members[set].count : 0;
+}
+
+static int open_set(struct counter_set **opened, int set)
+{
+    struct counter_set *counters = counter_set_create();
+    int status = counters ? 0 : -ENOMEM;
+
+    for (uint32_t i = 0; i < members[set].count && status == 0; i++)
+        status = counter_set_add(counters, &events[members[set].indexes[i]], NULL);
+    if (status == 0 && (status = counter_set_start(counters, NULL)) == 0)
+        *opened = counters;
+    else
+        counter_set_destroy(counters);
+    return status;
+}
+
+static int open_within_budget(struct counter_set **opened, int set)
+{
+    struct rlimit limit = {0};
+    uint64_t needed = descriptors_of(set);
+
+    if (needed && recording.run->is_perf_fatal)
+        return -EPERM;
+    if (needed)
+        SYSCALL(getrlimit, RLIMIT_NOFILE, &limit);
+    uint64_t held = held_descriptors += needed;
+    int status =
+        needed && held > limit.rlim_cur / DESCRIPTOR_DIVISOR ? -EMFILE : open_set(opened, set);
+    if (status != 0)
+        held_descriptors -= needed;
+    return status;
+}
+
+void thread_sets_open(struct thread_sets *sets)
+{
+    for (int set = 0; set < SETS; set++)
+        sets->errors[set] = members[set].count ? -open_within_budget(&sets->sets[set], set) : 0;
+}
+
+void thread_sets_close(struct thread_sets *sets)
+{
+    for (int set = 0; set < SETS; set++) {
+        struct counter_set *counters = sets->sets[set];
+
+        sets->sets[set] = NULL;
+        if (!counters || (descriptors_of(set) && recording.run->is_perf_fatal))
+            continue;
+        counter_set_destroy(counters);
+        held_descriptors -= descriptors_of(set);
+    }
+}
+
+static void read_set(struct thread_sets *sets, int set, struct raw_count *counts)
+{
+    struct counter_set *counters = sets->sets[set];
+    int64_t values[RAW_MOST_EVENTS];
+    int error = sets->errors[set];
+
+    if (descriptors_of(set) && recording.run->is_perf_fatal)
+        error = EPERM;
+    else if (counters)
+        error = -counter_set_read(counters, values);
+    for (uint32_t i = 0; i < members[set].count; i++) {
+        struct raw_count *count = &counts[members[set].indexes[i]];
+
+        count->error = error;
+        if (!counters || error)
+            continue;
+        count->value = values[i];
+        count->flags =
+            RAW_COUNT_KNOWN | (counter_set_scaled(counters) >> i & 1 ? RAW_COUNT_SCALED : 0);
+    }
+}
+
+void thread_sets_read(struct thread_sets *sets, struct raw_count *counts)
+{
+    for (uint32_t i = 0; i < recording.run->event_count; i++)
+        counts[i] = (struct raw_count){.error = find_errors[i]};
+    for (int set = 0; set < SETS; set++)
+        read_set(sets, set, counts);
+}

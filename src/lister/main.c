@@ -122,7 +122,7 @@ enum { HOOK_FUNCTIONS = sizeof hook_functions / sizeof *hook_functions };
 static int list_library(const char *path)
 {
     static void *functions[HOOK_FUNCTIONS];
-    void *sde = dlopen("libsde.so", RTLD_NOW | RTLD_GLOBAL);
+    void *sde = dlopen("libsde.so.1", RTLD_NOW | RTLD_GLOBAL);
     void *library = sde ? dlopen(path, RTLD_LAZY) : NULL;
 
     if (!library)

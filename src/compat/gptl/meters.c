@@ -67,7 +67,7 @@ static void read_cpu_microseconds(const struct region_meter *meter, int64_t *val
 
 bool gptl_cpu_meter_add(void)
 {
-    static const struct region_meter meter = {2, read_cpu_microseconds};
+    static const struct region_meter meter = {.count = 2, .read = read_cpu_microseconds};
 
     cpu_place = gptl_meter_add(&meter);
     return cpu_place >= 0;

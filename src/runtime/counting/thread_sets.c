@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 
 /* The part of the limit on descriptors that all threads' counters together may take. */
-enum { DESCRIPTOR_DIVISOR = 8 };
+enum { DESCRIPTOR_DIVISOR = 16 };
 
 extern const struct counter_source usage_source;
 

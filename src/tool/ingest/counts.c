@@ -158,13 +158,14 @@ static const char *cause_of(int error)
 {
     switch (error) {
     case 0:
-        return "its process was killed, outlived the run or was not recorded, or a region never "
+        return "a process was killed, outlived the run or was not recorded, or a region never "
                "ended";
     case EMFILE:
     case ENFILE:
-        return "sonde left the descriptors that it needed to the program; raise 'ulimit -n'";
+        return "sonde left the program the descriptors that more threads would need; raise 'ulimit "
+               "-n'";
     case EBADF:
-        return "the program closed the descriptor that counted it";
+        return "the program closed a counter's descriptor";
     default:
         return strerror(error);
     }
@@ -178,8 +179,7 @@ static void add_notes(struct ingest *ingest)
     VEC_EACH(count, &profile->counts)
         flags |= count->flags;
     if (flags & (COUNT_MISSING | COUNT_INCOMPLETE))
-        profile_add_note(profile, "incomplete_counts",
-                         "An event is not counted, or incomplete, where %s.",
+        profile_add_note(profile, "incomplete_counts", "Some counts are lacking or incomplete: %s.",
                          cause_of(ingest->counts.error));
     if (flags & COUNT_SCALED)
         profile_add_note(profile, "scaled_counts",

@@ -84,7 +84,7 @@ static int open_within_budget(struct counter_set **opened, int set)
         return -EPERM;
     if (needed)
         SYSCALL(getrlimit, RLIMIT_NOFILE, &limit);
-    uint64_t held = held_descriptors += needed;
+    uint64_t held = atomic_fetch_add(&held_descriptors, needed) + needed;
     int status =
         needed && held > limit.rlim_cur / DESCRIPTOR_DIVISOR ? -EMFILE : open_set(opened, set);
     if (status != 0)

@@ -26,7 +26,7 @@ void counts_begin(struct ingest *ingest)
             .name = TEXT_OF(profile, raw->name),
             .unit = TEXT_OF(profile, raw->unit),
             .meaning = TEXT_OF(profile, raw->meaning),
-            .source = raw->source <= RAW_EVENT_ESTIMATE ? raw->source : RAW_EVENT_ESTIMATE,
+            .source = raw->source <= RAW_EVENT_ESTIMATE ? raw->source : EVENT_ESTIMATE,
             .is_process_wide = raw->is_process_wide != 0,
             .is_level = raw->is_level != 0,
         };

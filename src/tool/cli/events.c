@@ -156,7 +156,7 @@ static int run(const struct invocation *invocation)
 static const struct command_option options[] = {
     {"format", 0, "FORMAT", "text (the default), json or csv"},
     {"native", 0, NULL, "add this CPU's own events, by libpfm4's names"},
-    {"library", 0, "FILE", "load this library, and list its software-defined events"},
+    {"library", 0, "FILE", "load a library and list its software-defined events"},
     {0},
 };
 
@@ -165,12 +165,11 @@ const struct command command_events = {
     .summary = "list what can be counted here, and why the rest cannot",
     .operands = "[PATTERN]",
     .details = "Each event is tried out. PATTERN is a part of a name, or a shell pattern, in any\n"
-               "letter case; it matches PAPI's preset names too.\n"
+               "letter case; it matches PAPI's preset names too. 'sonde record -e' counts them.\n"
                "\n"
                "Examples:\n"
                "  sonde events fault\n"
-               "  sonde events --library ./libsolver.so\n"
-               "  sonde record -e page-faults,cycles -- ./solver\n",
+               "  sonde events --library ./libsolver.so\n",
     .options = options,
     .run = run,
 };

@@ -10,7 +10,7 @@
 #define PERF_SYSTEM_CALLS SYS_perf_event_open, SYS_fcntl, SYS_ioctl
 
 /* Only while events are counted. */
-#define COUNTING_SYSTEM_CALLS SYS_getrusage, SYS_brk, SYS_mprotect, SYS_futex, SYS_prlimit64
+#define COUNTING_SYSTEM_CALLS SYS_getrusage
 
 /* All the others, with those that libc and the return from a handler make for sonde. */
 #define OTHER_SYSTEM_CALLS                                                                      \

@@ -2,12 +2,12 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/counters/cpu_x86_64.h"
+#include "runtime/counters/memory.h"
 #include "runtime/counters/source.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { TRIALS = 8, ROUNDS = 8192, KHZ_PER_GHZ = 1000000 };
@@ -58,7 +58,7 @@ static int open_part(const struct counter_request *request, void **part,
     if (!(request->domains & COUNTER_USER_MODE))
         return counter_fail(problem, COUNTER_NOT_SUPPORTED, -EOPNOTSUPP,
                             "an estimate cannot count kernel mode alone", "count system-time");
-    struct estimates *estimates = malloc(sizeof *estimates);
+    struct estimates *estimates = counter_allocate(sizeof *estimates);
     if (!estimates)
         return counter_fail_for_memory(problem);
     estimates->request = request;
@@ -102,7 +102,7 @@ const struct counter_source estimate_source = {
     .label = COUNTER_ESTIMATE,
     .find = find,
     .open = open_part,
-    .close = free,
+    .close = counter_release,
     .start = start,
     .read = read_part,
     .reset = reset,

@@ -1,5 +1,6 @@
 /* Opens perf events in groups, and starts and stops them. */
 #include "common/base/syscall.h"
+#include "runtime/counters/memory.h"
 #include "runtime/counters/perf_part.h"
 #include "runtime/counters/process.h"
 
@@ -199,7 +200,7 @@ static int open_counters(struct perf_part *part, struct counter_problem *problem
 int perf_open(const struct counter_request *request, void **state, struct counter_problem *problem)
 {
     struct perf_part *part =
-        calloc(1, sizeof *part + request->count * MOST_CORE_KINDS * sizeof *part->counters);
+        counter_allocate(sizeof *part + request->count * MOST_CORE_KINDS * sizeof *part->counters);
 
     if (!part)
         return counter_fail_for_memory(problem);
@@ -216,7 +217,7 @@ int perf_open(const struct counter_request *request, void **state, struct counte
 void perf_close(void *part)
 {
     close_counters(part);
-    free(part);
+    counter_release(part);
 }
 
 static bool is_fit_for_caller(const struct perf_part *part)

@@ -1,8 +1,9 @@
 /* Makes and changes sets. */
 #include "runtime/counters/set.h"
 
+#include "runtime/counters/memory.h"
+
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void close_layout(struct layout *layout)
@@ -13,7 +14,7 @@ static void close_layout(struct layout *layout)
         const struct part *part = &layout->parts[--layout->part_count];
         part->source->close(part->state);
     }
-    free(layout);
+    counter_release(layout);
 }
 
 /* With the members of `old`, which may be NULL, and room for one more. No part is open yet. */
@@ -21,8 +22,8 @@ static struct layout *copy_layout(const struct layout *old)
 {
     size_t count = old ? old->count : 0;
     int saved_errno = errno;
-    struct layout *layout = calloc(
-        1, sizeof *layout + (count + 1) * (sizeof *layout->events + sizeof *layout->members));
+    struct layout *layout = counter_allocate(
+        sizeof *layout + (count + 1) * (sizeof *layout->events + sizeof *layout->members));
 
     errno = saved_errno;
     if (!layout)
@@ -98,7 +99,7 @@ static int end_change(struct counter_set *set, struct layout *layout,
 struct counter_set *counter_set_create(void)
 {
     int saved_errno = errno;
-    struct counter_set *set = counter_generation() ? calloc(1, sizeof *set) : NULL;
+    struct counter_set *set = counter_generation() ? counter_allocate(sizeof *set) : NULL;
 
     errno = saved_errno;
     if (!set)
@@ -107,7 +108,7 @@ struct counter_set *counter_set_create(void)
     set->layout = copy_layout(NULL);
     if (set->layout)
         return set;
-    free(set);
+    counter_release(set);
     return NULL;
 }
 
@@ -117,7 +118,7 @@ void counter_set_destroy(struct counter_set *set)
         return;
     counter_set_stop(set, NULL);
     close_layout(set->layout);
-    free(set);
+    counter_release(set);
 }
 
 static int check_addition(const struct layout *layout, const struct counter_event *event,

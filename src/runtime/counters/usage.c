@@ -1,12 +1,12 @@
 /* The totals that the kernel keeps for every thread, and that need no permission. */
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/counters/memory.h"
 #include "runtime/counters/process.h"
 #include "runtime/counters/source.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -222,7 +222,7 @@ static int find(const char *name, struct counter_event *event, struct counter_pr
 static int open_part(const struct counter_request *request, void **part,
                      struct counter_problem *problem)
 {
-    struct usage *usage = calloc(1, sizeof *usage);
+    struct usage *usage = counter_allocate(sizeof *usage);
 
     if (!usage)
         return counter_fail_for_memory(problem);
@@ -254,7 +254,7 @@ const struct counter_source usage_source = {
     .label = COUNTER_KERNEL,
     .find = find,
     .open = open_part,
-    .close = free,
+    .close = counter_release,
     .start = start,
     .read = read_part,
     .reset = reset,

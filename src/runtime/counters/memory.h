@@ -1,0 +1,13 @@
+/* Memory for sets. A recording makes them before libc is set up and in the children of forks,
+ * where the program's own malloc may be unready or locked. */
+#ifndef SONDE_COUNTERS_MEMORY_H
+#define SONDE_COUNTERS_MEMORY_H
+
+#include <stddef.h>
+
+/* Zeroed; NULL if there is none. */
+void *counter_allocate(size_t size);
+/* Accepts NULL. */
+void counter_release(void *memory);
+
+#endif

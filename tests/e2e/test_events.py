@@ -130,6 +130,7 @@ def test_published_events_in_regions_and_after_a_kill(sonde, program):
                         flags=["-e", "sde:::Solver::STEPS,sde:::Solver::residual,sde:::No::such"])
     assert "No library published 'sde:::No::such'" in " ".join(done.stderr.split())
     solve = regions(sonde)["solve"]
+    assert "sde:::No::such" not in solve
     assert (solve["sde:::Solver::STEPS"], solve["sde:::Solver::residual"]) == (5, 0.125)
     assert {name: (row["value"], row["incomplete"]) for name, row in counters(sonde).items()} == {
         "sde:::Solver::STEPS": (2**60 + 6, True), "sde:::Solver::residual": (0.125, True),

@@ -210,6 +210,9 @@ struct raw_count published_read(uint32_t index)
     if (!event)
         return count;
     struct sde_info info = sde_info(event);
+    struct entry *entry = entry_of(event);
+    if (entry && !entry->record) /* inherited through a fork */
+        store(entry, NULL, false);
     count.flags = info.type != SDE_POINTER && sde_read(event, &count.value) ? flags_of(&info) : 0;
     return count;
 }

@@ -123,6 +123,13 @@ static void complete_timer(struct image_counts *image, uint32_t index, uint32_t 
         count->flags |= COUNT_INCOMPLETE;
 }
 
+/* Whether the event is software-defined, and no library of this process published it. */
+static bool is_foreign(const struct image_counts *image, uint32_t event)
+{
+    return image->profile->events.items[event].source == EVENT_PROGRAM &&
+           map_find(&image->threads, map_pair(NONE, event)) == NONE;
+}
+
 void counts_finish_image(struct ingest *ingest, size_t first_timer)
 {
     struct profile *profile = ingest->profile;
@@ -130,17 +137,21 @@ void counts_finish_image(struct ingest *ingest, size_t first_timer)
     struct image_counts image = {.profile = profile};
 
     VEC_EACH(read, &counts->read) {
-        uint32_t timer = map_find(&ingest->regions.numbers, map_pair(read->thread, read->region));
         counts->error = counts->error ? counts->error : read->raw.error;
-        if (!read->region || timer != NONE)
+        if (!read->region)
+            take_value(count_at(&image, read->thread, NONE, read->event),
+                       &profile->events.items[read->event], &read->raw);
+    }
+    VEC_EACH(read, &counts->read) {
+        uint32_t timer = map_find(&ingest->regions.numbers, map_pair(read->thread, read->region));
+        if (read->region && timer != NONE && !is_foreign(&image, read->event))
             take_value(count_at(&image, read->thread, timer, read->event),
                        &profile->events.items[read->event], &read->raw);
     }
     for (uint32_t event = 0; event < counts->asked; event++) {
         const struct event *asked = &profile->events.items[event];
-        if (asked->source == EVENT_PROGRAM &&
-            map_find(&image.threads, map_pair(NONE, event)) == NONE)
-            continue; /* this process does not have the library */
+        if (is_foreign(&image, event))
+            continue;
         if (asked->is_process_wide)
             count_at(&image, NONE, NONE, event);
         for (uint32_t i = VEC_LAST(&ingest->images)->first_thread;

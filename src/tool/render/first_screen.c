@@ -93,8 +93,11 @@ static void print_regions(const struct screen *screen)
         return;
     view_regions(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
     table_arrange(&table, MOST_REGIONS);
-    VEC_EACH(column, &table.columns)
-        column->title = column->is_spare || column->type == COLUMN_NUMERAL ? NULL : column->title;
+    bool is_of_events = false; /* their columns come last, and would not fit */
+    VEC_EACH(column, &table.columns) {
+        is_of_events |= column->type == COLUMN_NUMERAL;
+        column->title = column->is_spare || is_of_events ? NULL : column->title;
+    }
     if (table.left_out)
         table.columns.items[table.tree_column].title =
             arena_format(&table.text, "Region (%zu of %s)", table.rows.count,

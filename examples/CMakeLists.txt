@@ -28,3 +28,6 @@ if(CMAKE_Fortran_COMPILER)
   target_include_directories(fortran-timers PRIVATE ${PROJECT_BINARY_DIR}/include/sonde/gptl)
   target_link_libraries(fortran-timers PRIVATE sonde-gptl gptl_module)
 endif()
+
+add_executable(counter-query counter-query.c)
+target_link_libraries(counter-query PRIVATE sonde-gptl)

@@ -17,7 +17,7 @@ typedef enum {
     GPTLnarrowprint = 7,      /* no effect: columns are always narrow */
     GPTLpercent = 9,          /* report each time as a share of the first timer's */
     GPTLpersec = 10,          /* * report events as rates too */
-    GPTLmultiplex = 11,       /* let events share counters */
+    GPTLmultiplex = 11,       /* no effect: events share counters when they must */
     GPTLdopr_preamble = 12,   /* * explain the report's columns */
     GPTLdopr_threadsort = 13, /* * report the threads side by side */
     GPTLdopr_multparent = 14, /* * list the parents of timers that have several */
@@ -107,6 +107,15 @@ int GPTLget_threadwork(const char *name, double *greatest, double *imbalance);
 /* Timers are numbered from 0 in order of first use. A name that fills `size` gets no NUL. */
 int GPTLget_nregions(int t, int *count);
 int GPTLget_regionname(int t, int number, char *name, int size);
+
+/* Events. GPTLsetoption(code, 1) switches one on: a ratio, a preset of papi.h, or a code from here.
+ * The first three calls may come before GPTLinitialize. A name needs room for 128 bytes. */
+int GPTL_PAPIlibraryinit(void);
+int GPTLevent_name_to_code(const char *name, int *code);
+int GPTLevent_code_to_name(int code, char *name);
+int GPTLget_eventvalue(const char *name, const char *event, int t, double *value);
+/* The counts, in the order in which events first needed them. A ratio needs two. */
+int GPTLquerycounters(const char *name, int t, long long *counters);
 
 /* In megabytes of 2^20 bytes: the peak resident set; the present size and resident set. */
 int GPTLget_memusage(float *peak);

@@ -54,6 +54,8 @@
 ! (name, t, count, on, wall, usr, sys, counters, max_counters)
 ! It has no interface, so that counters may be a scalar or an array.
       integer, external :: gptlquery
+! (name, t, counters), likewise
+      integer, external :: gptlquerycounters
 
       interface
         integer function gptlsetoption(option, val)
@@ -132,6 +134,21 @@
         integer function gptlget_regionname(t, region, name)
           integer, intent(in) :: t, region
           character(len=*), intent(out) :: name
+        end function
+        integer function gptl_papilibraryinit()
+        end function
+        integer function gptlevent_name_to_code(str, code)
+          character(len=*), intent(in) :: str
+          integer, intent(out) :: code
+        end function
+        integer function gptlevent_code_to_name(code, str)
+          integer, intent(in) :: code
+          character(len=*), intent(out) :: str
+        end function
+        integer function gptlget_eventvalue(name, event, t, value)
+          character(len=*), intent(in) :: name, event
+          integer, intent(in) :: t
+          real(8), intent(out) :: value
         end function
         integer function gptlget_memusage(rss)
           real(4), intent(out) :: rss

@@ -1,12 +1,16 @@
 # libgptl: GPTL's interface over libsonde's regions.
 
 sonde_sources(sources compat/gptl)
-add_library(sonde-gptl SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
+add_library(sonde-gptl SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c
+  ${PROJECT_SOURCE_DIR}/src/common/base/nearest.c)
 set_target_properties(sonde-gptl PROPERTIES
   OUTPUT_NAME gptl SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde/gptl
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../.."
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(sonde-gptl PUBLIC ${PROJECT_SOURCE_DIR}/include/compat/gptl)
+sonde_papi_names(${CMAKE_CURRENT_BINARY_DIR}/papi_presets.def papiStdEventDefs.h)
+target_include_directories(sonde-gptl PRIVATE
+  ${PROJECT_SOURCE_DIR}/include/compat/papi ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sonde-gptl PRIVATE sonde sonde_inside)
 target_link_options(sonde-gptl PRIVATE LINKER:--disable-new-dtags
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

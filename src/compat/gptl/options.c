@@ -1,3 +1,5 @@
+#include "compat/gptl/events/choice.h"
+#include "compat/gptl/events/codes.h"
 #include "compat/gptl/messages.h"
 #include "compat/gptl/state.h"
 
@@ -22,6 +24,7 @@ static const struct option_rule option_rules[GPTL_OPTION_COUNT] = {
     SWITCH(GPTLnarrowprint, true),
     SWITCH(GPTLpercent, false),
     SWITCH(GPTLpersec, true),
+    SWITCH(GPTLmultiplex, false),
     SWITCH(GPTLdopr_preamble, true),
     SWITCH(GPTLdopr_threadsort, true),
     SWITCH(GPTLdopr_multparent, true),
@@ -51,28 +54,12 @@ void gptl_options_reset(void)
     gptl.clock = GPTLgettimeofday;
 }
 
-/* PAPI's event codes have one of the two highest bits set. */
-static bool needs_counters(int option)
-{
-    return option == GPTLmultiplex || (option >= GPTL_IPC && option <= GPTL_L3MRT) ||
-           (unsigned)option >> 30;
-}
-
-static int set_counter_option(int option, int value)
-{
-    return value ? gptl_error("GPTLsetoption",
-                              "option %d needs event counters, which this "
-                              "library lacks",
-                              option)
-                 : 0;
-}
-
 PUBLIC int GPTLsetoption(int option, int value)
 {
     if (gptl.is_initialized)
         return gptl_error(__func__, "options must be set before GPTLinitialize");
-    if (needs_counters(option))
-        return set_counter_option(option, value);
+    if (gptl_is_event_code(option))
+        return gptl_event_choose(option, value);
     if (option >= GPTL_OPTION_COUNT || !option_rules[option].name)
         return gptl_error(__func__, "there is no option %d", option);
 

@@ -1,5 +1,6 @@
 #include "compat/gptl/preamble.h"
 
+#include "compat/gptl/events/columns.h"
 #include "compat/gptl/memory.h"
 #include "compat/gptl/state.h"
 
@@ -46,6 +47,7 @@ void gptl_print_preamble(FILE *out, const struct gptl_table *table, bool is_flat
     if (is_flat)
         fputs("WARNING: timers were stopped out of nesting order, so the tables are flat.\n", out);
     fprintf(out, "Clock: %s\n", clock_name());
+    gptl_print_event_sources(out);
     if (gptl_option(GPTLdopr_preamble))
         explain(out, table, is_flat);
     if (gptl_memory_read(&memory))

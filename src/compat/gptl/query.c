@@ -1,4 +1,5 @@
 /* The calls that look timers up by name or number. */
+#include "compat/gptl/events/counting.h"
 #include "compat/gptl/messages.h"
 #include "compat/gptl/state.h"
 #include "compat/gptl/threads.h"
@@ -70,6 +71,22 @@ static bool read_thread(const char *call, int t, struct gptl_thread *thread)
     return false;
 }
 
+static bool has_counts(const char *call, const char *name, const struct gptl_totals *totals)
+{
+    return gptl_counts(totals) ||
+           !gptl_error(call, "the events were not counted through every call of \"%s\"", name);
+}
+
+static int copy_counts(const char *call, const char *name, const struct gptl_totals *totals,
+                       long long *counters, int most)
+{
+    if (most > 0 && !has_counts(call, name, totals))
+        return -1;
+    for (int i = 0; i < most && i < gptl_choice.counter_count; i++)
+        counters[i] = gptl_counts(totals)[i];
+    return 0;
+}
+
 static int calls_of(const struct gptl_totals *totals)
 {
     return totals->calls < INT_MAX ? (int)totals->calls : INT_MAX;
@@ -80,7 +97,6 @@ PUBLIC int GPTLquery(const char *name, int t, int *count, int *is_running, doubl
 {
     struct gptl_totals totals;
 
-    (void)counters, (void)most_counters; /* no events are counted */
     if (!may_ask(__func__, name, count && is_running && wall && usr && sys) ||
         !look_up(__func__, name, t, &totals))
         return -1;
@@ -89,6 +105,29 @@ PUBLIC int GPTLquery(const char *name, int t, int *count, int *is_running, doubl
     *wall = (double)totals.ticks * gptl_seconds_per_tick();
     *usr = gptl_user_seconds(totals.metered);
     *sys = gptl_system_seconds(totals.metered);
+    return counters ? copy_counts(__func__, name, &totals, counters, most_counters) : 0;
+}
+
+PUBLIC int GPTLquerycounters(const char *name, int t, long long *counters)
+{
+    struct gptl_totals totals;
+
+    if (!may_ask(__func__, name, counters) || !look_up(__func__, name, t, &totals))
+        return -1;
+    if (!gptl_choice.counter_count)
+        return gptl_error(__func__, "no event was switched on with GPTLsetoption");
+    return copy_counts(__func__, name, &totals, counters, INT_MAX);
+}
+
+PUBLIC int GPTLget_eventvalue(const char *name, const char *event_name, int t, double *value)
+{
+    struct gptl_totals totals;
+    struct gptl_event event;
+
+    if (!may_ask(__func__, name, event_name && value) || !look_up(__func__, name, t, &totals) ||
+        !gptl_event_find(__func__, event_name, &event) || !has_counts(__func__, name, &totals))
+        return -1;
+    *value = gptl_event_value(&event, gptl_counts(&totals));
     return 0;
 }
 

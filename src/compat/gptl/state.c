@@ -1,6 +1,7 @@
 /* Beginning, ending and switching the timers as a whole. */
 #include "compat/gptl/state.h"
 
+#include "compat/gptl/events/counting.h"
 #include "compat/gptl/memory.h"
 #include "compat/gptl/messages.h"
 #include "compat/gptl/meters.h"
@@ -52,6 +53,10 @@ PUBLIC int GPTLinitialize(void)
         return gptl_error(__func__, "it has been called already");
     if (gptl_option(GPTLcpu) && !gptl_cpu_meter_add())
         return gptl_error(__func__, "too many meters are in use to add GPTLcpu");
+    if (!gptl_counting_begin()) {
+        gptl_meters_remove();
+        return gptl_error(__func__, "too many meters are in use to count events");
+    }
     gptl.rules = (struct region_rules){
         .longest_name = GPTL_NAME_MOST,
         .deepest = GPTL_DEPTH_MOST,
@@ -79,6 +84,7 @@ PUBLIC int GPTLfinalize(void)
     choose_way();
     regions_reset(NULL, true);
     gptl_meters_remove();
+    gptl_counting_end();
     gptl_options_reset();
     gptl_messages_reset();
     gptl_memory_log_reset();

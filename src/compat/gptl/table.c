@@ -1,6 +1,7 @@
 #include "compat/gptl/table.h"
 
 #include "common/base/plain.h"
+#include "compat/gptl/events/columns.h"
 #include "compat/gptl/state.h"
 
 #include <inttypes.h>
@@ -147,6 +148,7 @@ void gptl_table_init(struct gptl_table *table, const struct gptl_timer *first)
     }
     if (gptl_option(GPTLwall))
         add_wall_columns(table, first);
+    gptl_add_event_columns(table);
 }
 
 /* Short headings give back the room that long ones took. */

@@ -1,7 +1,8 @@
 # libpapi: PAPI's interface over libsonde's counters.
 
 sonde_sources(sources compat/papi)
-add_library(sonde-papi SHARED ${sources})
+list(FILTER sources EXCLUDE REGEX "/fortran/headers/")
+add_library(sonde-papi SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
 set_target_properties(sonde-papi PROPERTIES
   OUTPUT_NAME papi SOVERSION 7.0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde/papi
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../.."
@@ -18,3 +19,4 @@ sonde_headers(include/sonde/papi ${headers}/papi.h ${headers}/papiStdEventDefs.h
 sonde_pkg_config(sonde-papi DESCRIPTION "PAPI's interface to sonde's counters"
   INCLUDE_DIR include/sonde/papi LIB_DIR lib/sonde/papi LIBS -lpapi)
 sonde_headers(lib/sonde/papi/pkgconfig papi.pc)
+add_subdirectory(fortran/headers)

@@ -1,5 +1,7 @@
 /* GPTL's calls under their Fortran names. */
+#include "compat/gptl/events/codes.h"
 #include "compat/gptl/fortran/entry.h"
+#include "compat/gptl/messages.h"
 #include "compat/gptl/state.h"
 #include "compat/gptl/timing.h"
 
@@ -103,6 +105,43 @@ FORTRAN(int, gptlquery, const char *name, const int *t, int *count, int *is_runn
 {
     return GPTLquery(C_STRING(name, length), *t, count, is_running, wall, usr, sys, counters,
                      *most_counters);
+}
+
+FORTRAN(int, gptlquerycounters, const char *name, const int *t, long long *counters, int length)
+{
+    return GPTLquerycounters(C_STRING(name, length), *t, counters);
+}
+
+FORTRAN(int, gptlget_eventvalue, const char *name, const char *event, const int *t, double *value,
+        int name_length, int event_length)
+{
+    return GPTLget_eventvalue(C_STRING(name, name_length),
+                              C_STRING(event, path_length(event, event_length)), *t, value);
+}
+
+FORTRAN(int, gptlevent_name_to_code, const char *name, int *code, int length)
+{
+    return GPTLevent_name_to_code(C_STRING(name, path_length(name, length)), code);
+}
+
+FORTRAN(int, gptlevent_code_to_name, const int *code, char *name, int length)
+{
+    static const char call[] = "gptlevent_code_to_name";
+    char whole[COUNTER_NAME_BYTES];
+
+    if (gptl_event_name(call, *code, whole) != 0)
+        return -1;
+    size_t used = strlen(whole);
+    if ((int)used > length)
+        return gptl_error(call, "%s does not fit in %d characters", whole, length);
+    memset(name, ' ', (size_t)length);
+    memcpy(name, whole, used);
+    return 0;
+}
+
+FORTRAN(int, gptl_papilibraryinit, void)
+{
+    return GPTL_PAPIlibraryinit();
 }
 
 FORTRAN(int, gptlget_wallclock, const char *name, const int *t, double *seconds, int length)

@@ -1,4 +1,5 @@
 /* gptlprocess_namelist. It reads the file itself, so libgptl needs no Fortran runtime. */
+#include "compat/gptl/events/codes.h"
 #include "compat/gptl/fortran/entry.h"
 #include "compat/gptl/fortran/namelist_syntax.h"
 #include "compat/gptl/messages.h"
@@ -51,10 +52,6 @@ static const char clocks[] =
     "gettimeofday, nanotime, read_real_time, mpiwtime, clockgettime, papitime, placebo";
 static const char methods[] = "first_parent, last_parent, most_frequent, full_tree";
 
-/* NULL in a library without counters. */
-int event_code(const char *name, int *code) __asm__("GPTLevent_name_to_code")
-    __attribute__((weak, visibility("default")));
-
 struct reader {
     const char *path;
     struct namelist namelist;
@@ -92,10 +89,8 @@ static void apply_word(const struct reader *reader, const struct variable *varia
     int code;
 
     if (variable->kind == EVENTS) {
-        if (event_code && event_code(value, &code) == 0)
+        if (gptl_event_code(CALL, value, &code) == 0)
             GPTLsetoption(code, 1);
-        else
-            COMPLAIN(reader, "the event '%s' cannot be counted", value);
     } else if (variable->kind == CLOCK) {
         if ((code = choose(reader, variable->name, clocks)))
             GPTLsetutr(code);

@@ -1,0 +1,212 @@
+#include "compat/papi/high/json.h"
+
+#include "common/base/plain.h"
+#include "runtime/regions/regions.h"
+
+#include <inttypes.h>
+#include <papi.h>
+#include <string.h>
+
+/* The columns of a region that come from its ticks. The others are numbered as the events are. */
+enum { CYCLES = -2, NANOSECONDS = -1 };
+
+struct writer {
+    FILE *out;
+    int depth;
+    bool has_member; /* the innermost open object has */
+    double ns_per_tick, cycles_per_tick;
+};
+
+static struct {
+    char model[PAPI_MAX_STR_LEN];
+    int most_mhz, least_mhz;
+} cpu;
+
+void high_json_prepare(void)
+{
+    const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
+
+    if (!hardware)
+        return;
+    snprintf(cpu.model, sizeof cpu.model, "%s", hardware->model_string);
+    cpu.most_mhz = hardware->cpu_max_mhz;
+    cpu.least_mhz = hardware->cpu_min_mhz;
+}
+
+static void write_string(FILE *out, const char *text)
+{
+    putc_unlocked('"', out);
+    for (size_t read = 0, size = strlen(text); read < size;) {
+        uint32_t character;
+        char bytes[4];
+        read += plain_decode(text + read, size - read, &character);
+        if (character == '"' || character == '\\')
+            putc_unlocked('\\', out);
+        if (character <= 0xffff && plain_is_control(character))
+            fprintf(out, "\\u%04" PRIx32, character);
+        else
+            for (size_t i = 0, length = plain_encode(character, bytes); i < length; i++)
+                putc_unlocked(bytes[i], out);
+    }
+    putc_unlocked('"', out);
+}
+
+static void break_line(const struct writer *writer)
+{
+    putc_unlocked('\n', writer->out);
+    for (int i = 0; i < 2 * writer->depth; i++)
+        putc_unlocked(' ', writer->out);
+}
+
+static void write_key(struct writer *writer, const char *key)
+{
+    if (writer->has_member)
+        putc_unlocked(',', writer->out);
+    writer->has_member = true;
+    break_line(writer);
+    write_string(writer->out, key);
+    putc_unlocked(':', writer->out);
+}
+
+static void write_text(struct writer *writer, const char *key, const char *text)
+{
+    write_key(writer, key);
+    write_string(writer->out, text);
+}
+
+static void write_integer(struct writer *writer, const char *key, int64_t value)
+{
+    write_key(writer, key);
+    fprintf(writer->out, "\"%" PRId64 "\"", value);
+}
+
+/* The outermost has no key. */
+static void open_object(struct writer *writer, const char *key)
+{
+    if (key)
+        write_key(writer, key);
+    putc_unlocked('{', writer->out);
+    writer->depth++;
+    writer->has_member = false;
+}
+
+static void close_object(struct writer *writer)
+{
+    writer->depth--;
+    writer->has_member = true;
+    break_line(writer);
+    putc_unlocked('}', writer->out);
+}
+
+#define NUMBERED(prefix, number) numbered((char[32]){0}, prefix, number)
+
+static const char *numbered(char key[32], const char *prefix, int64_t number)
+{
+    snprintf(key, 32, "%s%" PRId64, prefix, number);
+    return key;
+}
+
+static void write_value(struct writer *writer, const char *key, const int64_t *sample, int column)
+{
+    if (column < 0) {
+        double scale = column == CYCLES ? writer->cycles_per_tick : writer->ns_per_tick;
+        write_integer(writer, key, (int64_t)((double)sample[SAMPLE_TICKS] * scale));
+    } else if (high_settings.events[column].event.value == COUNTER_DOUBLE_BITS) {
+        double real;
+        memcpy(&real, &sample[SAMPLE_EVENTS + column], sizeof real);
+        write_key(writer, key);
+        fprintf(writer->out, "\"%.17g\"", real);
+    } else {
+        write_integer(writer, key, sample[SAMPLE_EVENTS + column]);
+    }
+}
+
+static void write_column(struct writer *writer, const char *key, const struct high_region *region,
+                         int column)
+{
+    const struct high_read *read = region->latest_read;
+    int64_t number = 0;
+
+    if (!read) {
+        write_value(writer, key, region->sample, column);
+        return;
+    }
+    open_object(writer, key);
+    write_value(writer, "region_value", region->sample, column);
+    do {
+        read = read->next;
+        write_value(writer, NUMBERED("read_", ++number), read->sample, column);
+    } while (read != region->latest_read);
+    close_object(writer);
+}
+
+static void write_region(struct writer *writer, const struct high_region *region)
+{
+    open_object(writer, NUMBERED("", region->number));
+    write_text(writer, "name", high_region_name(region));
+    write_integer(writer, "parent_region_id", region->parent ? region->parent->number : -1);
+    write_column(writer, "cycles", region, CYCLES);
+    write_column(writer, "real_time_nsec", region, NANOSECONDS);
+    for (size_t i = 0; i < high_settings.event_count; i++)
+        write_column(writer, high_event_name(&high_settings.events[i].event), region, (int)i);
+    close_object(writer);
+}
+
+static void write_threads(struct writer *writer, const struct high_log *logs)
+{
+    int64_t number = 0;
+
+    open_object(writer, "threads");
+    for (const struct high_log *log = logs; log; log = log->next) {
+        const struct high_region *region = NULL;
+        open_object(writer, NUMBERED("", number++));
+        open_object(writer, "regions");
+        for (int64_t left = log->settled_count; left > 0; left--)
+            write_region(writer, region = region ? region->next : log->first);
+        close_object(writer);
+        close_object(writer);
+    }
+    close_object(writer);
+}
+
+static void write_definitions(struct writer *writer, const struct high_log *logs)
+{
+    uint64_t scaled = 0;
+
+    for (const struct high_log *log = logs; log; log = log->next)
+        scaled |= log->scaled;
+    open_object(writer, "event_definitions");
+    for (size_t i = 0; i < high_settings.event_count; i++) {
+        const struct high_event *chosen = &high_settings.events[i];
+        bool is_sde = chosen->event.label == COUNTER_PROGRAM;
+        open_object(writer, high_event_name(&chosen->event));
+        write_text(writer, "component", is_sde ? "sde" : "perf_event");
+        write_text(writer, "type", chosen->is_instant ? "instant" : "delta");
+        write_text(writer, "source", counter_label_name(chosen->event.label));
+        if (scaled >> i & 1)
+            write_text(writer, "scaled", "true");
+        close_object(writer);
+    }
+    close_object(writer);
+}
+
+void high_json_write(FILE *out, const struct high_log *logs)
+{
+    struct writer writer = {.out = out, .ns_per_tick = 1e9 * region_seconds_per_tick()};
+
+    writer.cycles_per_tick = region_clock_is_tsc() ? 1 : writer.ns_per_tick * cpu.most_mhz / 1e3;
+    flockfile(out);
+    open_object(&writer, NULL);
+    write_key(&writer, "papi_version");
+    fprintf(out, "\"%d.%d.%d.%d\"", PAPI_VERSION_MAJOR(PAPI_VERSION),
+            PAPI_VERSION_MINOR(PAPI_VERSION), PAPI_VERSION_REVISION(PAPI_VERSION),
+            PAPI_VERSION_INCREMENT(PAPI_VERSION));
+    write_text(&writer, "cpu_info", cpu.model);
+    write_integer(&writer, "max_cpu_rate_mhz", cpu.most_mhz);
+    write_integer(&writer, "min_cpu_rate_mhz", cpu.least_mhz);
+    write_definitions(&writer, logs);
+    write_threads(&writer, logs);
+    close_object(&writer);
+    putc_unlocked('\n', out);
+    funlockfile(out);
+}

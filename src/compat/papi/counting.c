@@ -100,7 +100,9 @@ int PAPI_read(int handle, long long *values)
 
 int PAPI_read_ts(int handle, long long *values, long long *cycles)
 {
-    int error = cycles ? PAPI_read(handle, values) : papi_fail(PAPI_EINVAL);
+    if (!cycles)
+        return papi_fail(PAPI_EINVAL);
+    int error = PAPI_read(handle, values);
 
     if (!error)
         *cycles = PAPI_get_real_cyc();
@@ -133,8 +135,9 @@ static long long sum_of(enum counter_value kind, long long total, int64_t more)
     if (kind == COUNTER_POINTER)
         return more;
     if (kind == COUNTER_INTEGER)
-        return (long long)((uint64_t)total + (uint64_t)more);
-    sum.real += term.real;
+        __builtin_add_overflow(total, more, &sum.bits); /* it wraps */
+    else
+        sum.real += term.real;
     return sum.bits;
 }
 

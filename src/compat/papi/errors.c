@@ -57,7 +57,7 @@ int papi_fail_because(int error, const char *cause)
     last_error = error;
     *(char *)mempcpy(last_cause, cause, strnlen(cause, sizeof last_cause - 1)) = '\0';
     if (debug.level != PAPI_QUIET && debug.handler)
-        error = debug.handler(error);
+        debug.handler(error); /* a failure stays one, whatever it returns */
     errno = saved_errno;
     return error;
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchlib.figures import Figure
 from benchlib.runner import ROOT, Bench, RunFailed, medians
 
-SOURCE = ROOT / "bench" / "papi" / "region_pair.c"
+SOURCE = ROOT / "bench" / "papi_hl_cost.c"
 TITLE = "region pair, four events / libpapi's"
 
 

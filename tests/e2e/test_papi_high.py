@@ -80,6 +80,13 @@ def test_unknown_event_is_named_and_not_replaced(script):
     assert list(script.regions()[0]) == ["name", "parent_region_id", "cycles", "real_time_nsec"]
 
 
+def test_events_keep_their_names_and_times_agree(script):
+    script("+a -a", PAPI_EVENTS="perf::TASK-CLOCK,cycles,Page-Faults")
+    report, region = script.report(), script.regions()[0]
+    assert list(report["event_definitions"]) == ["perf::TASK-CLOCK", "PAPI_TOT_CYC", "page-faults"]
+    assert 0.1 < int(region["cycles"]) / int(region["real_time_nsec"]) < 10
+
+
 def test_unbalanced_regions_leave_no_file(script, tmp_path):
     assert script("-a +a +b -a -b") == [EMISC, 0, 0, EMISC, 0]
     assert '"a" never ended' in script.errors

@@ -134,8 +134,7 @@ FORTRAN(int, gptlevent_code_to_name, const int *code, char *name, int length)
     size_t used = strlen(whole);
     if ((int)used > length)
         return gptl_error(call, "%s does not fit in %d characters", whole, length);
-    memset(name, ' ', (size_t)length);
-    memcpy(name, whole, used);
+    memset(mempcpy(name, whole, used), ' ', (size_t)length - used);
     return 0;
 }
 

@@ -148,7 +148,7 @@ static void write_region(struct writer *writer, const struct high_region *region
     write_column(writer, "cycles", region, CYCLES);
     write_column(writer, "real_time_nsec", region, NANOSECONDS);
     for (size_t i = 0; i < high_settings.event_count; i++)
-        write_column(writer, high_event_name(&high_settings.events[i].event), region, (int)i);
+        write_column(writer, high_settings.events[i].key, region, (int)i);
     close_object(writer);
 }
 
@@ -179,7 +179,7 @@ static void write_definitions(struct writer *writer, const struct high_log *logs
     for (size_t i = 0; i < high_settings.event_count; i++) {
         const struct high_event *chosen = &high_settings.events[i];
         bool is_sde = chosen->event.label == COUNTER_PROGRAM;
-        open_object(writer, high_event_name(&chosen->event));
+        open_object(writer, chosen->key);
         write_text(writer, "component", is_sde ? "sde" : "perf_event");
         write_text(writer, "type", chosen->is_instant ? "instant" : "delta");
         write_text(writer, "source", counter_label_name(chosen->event.label));

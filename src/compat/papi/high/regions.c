@@ -163,8 +163,10 @@ static int64_t subtract_doubles(int64_t later, int64_t earlier)
 static int measure(struct high_log *log, const struct high_region *region, int64_t *result)
 {
     int64_t now[SAMPLE_EVENTS + COUNTER_SET_MOST];
+    size_t count = high_settings.event_count;
     int64_t ticks = (int64_t)region_ticks() - region->sample[SAMPLE_TICKS];
-    int status = read_events(log, now);
+    /* An ending thread may have given its counters back. */
+    int status = log->set ? read_events(log, now) : PAPI_EMISC;
 
     if (status != PAPI_OK)
         return status;
@@ -172,7 +174,7 @@ static int measure(struct high_log *log, const struct high_region *region, int64
     if (scaled)
         log->scaled |= scaled;
     result[SAMPLE_TICKS] = ticks > 0 ? ticks : 0;
-    for (size_t i = 0; i < high_settings.event_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct high_event *chosen = &high_settings.events[i];
         int64_t value = now[SAMPLE_EVENTS + i], start = region->sample[SAMPLE_EVENTS + i];
         if (!chosen->is_instant)

@@ -28,9 +28,13 @@ void high_say(const char *kind, const char *format, ...)
     errno = saved_errno;
 }
 
-const char *high_event_name(const struct counter_event *event)
+/* Scripts look for the name that was asked for. But "cycles" is the key of a region's own clock. */
+static const char *key_for(const char *typed, const struct counter_event *event)
 {
-    return event->preset ? event->preset : event->name;
+    if (event->preset &&
+        (counter_names_match(typed, event->preset) || counter_names_match(typed, "cycles")))
+        return event->preset;
+    return counter_names_match(typed, event->name) ? event->name : typed;
 }
 
 static bool is_switched_on(const char *variable)
@@ -71,9 +75,9 @@ static void take_event(struct counter_set *trial, char *name)
         high_warn("left out of PAPI_EVENTS: %s", text);
         return;
     }
+    snprintf(chosen.key, sizeof chosen.key, "%s", key_for(name, &chosen.event));
     high_settings.events[high_settings.event_count++] = chosen;
-    high_tell("counting %s (%s)", high_event_name(&chosen.event),
-              counter_label_name(chosen.event.label));
+    high_tell("counting %s (%s)", chosen.key, counter_label_name(chosen.event.label));
 }
 
 static void take_events(const char *list)

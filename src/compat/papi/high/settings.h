@@ -5,6 +5,7 @@
 #include "runtime/counters/counters.h"
 
 struct high_event {
+    char key[COUNTER_NAME_BYTES]; /* its name in the report */
     struct counter_event event;
     bool is_instant; /* report its value at a region's end, and not its growth */
 };
@@ -19,9 +20,6 @@ extern struct high_settings high_settings;
 
 /* Reads the variables. An event that cannot be counted is named on stderr and left out. */
 void high_settings_read(void);
-
-/* The name under which the report has it. */
-const char *high_event_name(const struct counter_event *event);
 
 /* A line on stderr; the second only under PAPI_HL_VERBOSE. The text may hold any bytes. */
 #define high_warn(...) high_say("Warning", __VA_ARGS__)

@@ -24,6 +24,14 @@ static void stop_parts(struct counter_set *set, size_t count)
     set->generation = 0;
 }
 
+void counter_set_abandon(struct counter_set *set)
+{
+    if (!counter_set_is_running(set))
+        return;
+    overflow_end(set);
+    stop_parts(set, set->layout->part_count);
+}
+
 int counter_set_start(struct counter_set *set, struct counter_problem *problem)
 {
     const struct layout *layout = set->layout;

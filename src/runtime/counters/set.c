@@ -116,7 +116,7 @@ void counter_set_destroy(struct counter_set *set)
 {
     if (!set)
         return;
-    counter_set_stop(set, NULL);
+    counter_set_abandon(set);
     close_layout(set->layout);
     counter_release(set);
 }

@@ -50,6 +50,9 @@ struct counter_set {
     struct overflow overflow;
 };
 
+/* Stops it, if it runs, without a last read: nobody would free the pointers of that. */
+void counter_set_abandon(struct counter_set *set);
+
 /* Before the parts start, and before they stop. The first leaves the handler held. */
 int overflow_begin(struct counter_set *set, struct counter_problem *problem);
 void overflow_end(struct counter_set *set);

@@ -163,8 +163,8 @@ static int64_t subtract_doubles(int64_t later, int64_t earlier)
 static int measure(struct high_log *log, const struct high_region *region, int64_t *result)
 {
     int64_t now[SAMPLE_EVENTS + COUNTER_SET_MOST];
-    size_t count = high_settings.event_count;
     int64_t ticks = (int64_t)region_ticks() - region->sample[SAMPLE_TICKS];
+    size_t count = high_settings.event_count;
     /* An ending thread may have given its counters back. */
     int status = log->set ? read_events(log, now) : PAPI_EMISC;
 

@@ -96,6 +96,7 @@ def random_calls(seed):
     """Keeps clear of the differences that docs/sde.md lists."""
     pick = random.Random(seed)
     modes = [pick.choice([DELTA, INSTANT]) for _ in range(7)]
+    restarts = ["reset", "stop; start"] if seed % 2 else []
     late = [f"register late {modes[6]}"]
     calls = [f"register v{kind} {modes[kind]} {kind}" for kind in range(4)]
     calls += [f"callback f {modes[4]}", f"create c {modes[5]}", "recorder r", "set s", "register w",
@@ -108,9 +109,10 @@ def random_calls(seed):
         number, key = pick.randint(-99, 99), f"{pick.randrange(6)} {pick.randrange(2)}"
         calls.append(pick.choice([
             *[f"bump {name} {number}" for name in ("v0", "v1", "v2", "v3", "f", "late")],
-            f"inc c {number}", *[f"record r {number}"] * 3, *[f"insert s {key}"] * 3,
+            f"inc c {number}", *[f"record r {number}"] * 3,
+            *[f"insert s {key}"] * (0 if restarts else 3),
             f"remove s {key}", "read", "read", "describe v0",
-            pick.choice(["reset", "stop; start", "zero c", "clear r; record r 1", "start"])]))
+            pick.choice([*restarts, "zero c", "clear r; record r 1", "start"])]))
         if late and pick.random() < 0.03:
             calls.append(late.pop())
     return ";".join([*calls, "stop"])

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/single_threaded.h>
 
 /* Used by one thread at a time, and by its signal handlers. */
 struct sde_reader {
@@ -23,7 +24,10 @@ static inline unsigned sde_reader_enter(struct sde_reader *reader)
 {
     unsigned turn = atomic_load_explicit(&reader->turn, memory_order_relaxed);
 
-    atomic_exchange(&reader->turn, turn | 1); /* the one fence of a read */
+    if (__libc_single_threaded)
+        atomic_store_explicit(&reader->turn, turn | 1, memory_order_relaxed);
+    else
+        atomic_exchange(&reader->turn, turn | 1); /* the one fence of a read */
     return turn;
 }
 

@@ -49,8 +49,9 @@ def answers(program, calls, **variables):
     ("register Abc; add aBC; start; bump Abc 2; read", ["2"]),
     ("register a; register b 17; add a; add b; start; write - 20 30; read; variable a; variable b",
      ["0 30", "=30"]),
-    ("register a; register b; bump a 5; bump b 7; group a 0 2; group b 0 2; group a 1; group a 1;"
-     "group g0 1; group a 0 1; group g1 0 2; add g0; add g1; start; read", ["=-1", "=-1", "5 10"]),
+    ("register a; register b; bump a 90; group a 0 2; group b 0 2; group a 1; group a 1;"
+     "group g0 1; group a 0 1; group g1 0 2; add g0; add g1; start; bump a 5; bump b 7; read",
+     ["=-1", "=-1", "5 10"]),
     ("create a; add a; overflow a 10; start; inc a 9; overflows; inc a 1; overflows; inc a 10;"
      "overflows; stop; inc a 50; overflows", ["=1", "=2", "20", "=2"]),
     ("register a; add a; start; bump a 4; unregister a; bump a 100; read; register a; bump a 1;"
@@ -99,8 +100,9 @@ def random_calls(seed):
     restarts = ["reset", "stop; start"] if seed % 2 else []
     late = [f"register late {modes[6]}"]
     calls = [f"register v{kind} {modes[kind]} {kind}" for kind in range(4)]
-    calls += [f"callback f {modes[4]}", f"create c {modes[5]}", "recorder r", "set s", "register w",
-              "bump w 1", f"group v0 0 {SUM}", f"group w 0 {SUM}", f"group w 1 {MAX}",
+    calls += [f"callback f {modes[4]}", f"create c {modes[5]}", "recorder r", "set s",
+              f"register w {INSTANT}", "bump w 1",
+              f"group v0 0 {SUM}", f"group w 0 {SUM}", f"group w 1 {MAX}",
               f"group g0 1 {MAX}", f"group v0 1 {MIN}", "record r 0",
               "add v0", "add v1", "add-d v2", "add-d v3", "add f", "add c", "add late", "add g0",
               "add g1", "add r:CNT", "add-s r", "add-c s",
@@ -141,8 +143,11 @@ def test_watermarks_example():
                              37.965891, 39.680220, 41.709039, 53.453990], abs=1e-5)
 
 
-def test_library_works_without_libpapi(compiler):
+def test_library_is_recorded_without_libpapi(compiler, sonde):
     program = compiler("sde/no_papi.c", "-ffp-contract=off",
                        ROOT / "examples" / "watermarks-library.c", package="sonde-sde")
     assert "libpapi" not in run(["ldd", program]).stdout
     assert run([program]).stdout == "done\n"
+    sonde.record(program)
+    report = sonde("report", "run.sonde", "--view", "counters").stdout
+    assert re.search(r"^(?=.*Simple::TOTAL_ITERATIONS).*\b176\b", report, re.M)

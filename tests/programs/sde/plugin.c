@@ -10,6 +10,7 @@ static void *created, *recorder;
 
 static long long callback(void *unused)
 {
+    (void)unused;
     return *mapped;
 }
 

@@ -47,6 +47,8 @@ static long long twice(void *number)
 
 static void on_overflow(int which, void *pc, long long vector, void *context)
 {
+    (void)pc;
+    (void)context;
     overflows += which == set && vector == 1;
 }
 

@@ -26,6 +26,7 @@ int main(int argc, char **argv)
     long long values[3];
     pthread_t thread;
 
+    assert(argc == 2);
     PAPI_library_init(PAPI_VER_CURRENT);
     PAPI_create_eventset(&set);
     assert(PAPI_add_named_event(set, "sde:::Lib::variable") == PAPI_OK);

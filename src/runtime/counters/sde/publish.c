@@ -166,7 +166,7 @@ static int join(struct sde_event *group, struct sde_event *member, enum sde_fold
         install(group,
                 &(struct sde_definition){.kind = SDE_GROUP,
                                          .type = member->definition.type,
-                                         .is_instant = true,
+                                         .is_instant = fold != SDE_SUM,
                                          .fold = fold,
                                          .publisher = member->definition.publisher},
                 0);
@@ -179,6 +179,7 @@ static int join(struct sde_event *group, struct sde_event *member, enum sde_fold
         return -ENOMEM;
     link->event = member;
     member->is_wanted = true;
+    group->definition.is_instant |= member->definition.is_instant;
     *end = link;
     return 0;
 }

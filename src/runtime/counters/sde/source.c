@@ -14,6 +14,7 @@ struct slot {
     struct sde_event *event;
     int64_t start; /* 0 if it had no value then */
     enum sde_type start_type;
+    struct sde_starts starts; /* of a group */
     struct sde_alarm *alarm;
 };
 
@@ -106,9 +107,11 @@ static void close_part(void *opened)
 {
     struct part *part = opened;
 
-    for (size_t i = 0; i < part->count; i++)
+    for (size_t i = 0; i < part->count; i++) {
+        free(part->slots[i].starts.members);
         if (part->slots[i].alarm)
             sde_alarm_release(part->slots[i].alarm);
+    }
     if (part->reader)
         sde_reader_release(part->reader);
     free(part);
@@ -142,28 +145,34 @@ static int open_part(const struct counter_request *request, void **opened,
     return 0;
 }
 
-static void rebase(struct slot *slot)
+/* False without memory. */
+static bool rebase(struct slot *slot)
 {
+    slot->starts.count = 0;
+    if (slot->event->definition.kind == SDE_GROUP)
+        return sde_note_starts(slot->event, &slot->starts);
     slot->start_type = slot->event->definition.type;
     if (slot->start_type == SDE_POINTER || slot->event->definition.is_instant ||
         !sde_value(slot->event, &slot->start))
         slot->start = 0;
+    return true;
 }
 
 static int reset(void *opened)
 {
     struct part *part = opened;
     unsigned turn = sde_reader_enter(part->reader);
+    bool is_whole = true;
 
     for (size_t i = 0; i < part->count; i++) {
         struct sde_event *event = part->slots[i].event;
 
         if (event->kind == SDE_STORE && event->definition.restart)
             event->definition.restart(event->definition.address);
-        rebase(&part->slots[i]);
+        is_whole &= rebase(&part->slots[i]);
     }
     sde_reader_leave(part->reader, turn);
-    return 0;
+    return is_whole ? 0 : -ENOMEM;
 }
 
 static void set_alarms(struct part *part, bool is_on)
@@ -175,8 +184,8 @@ static void set_alarms(struct part *part, bool is_on)
 
 static int start(void *opened, struct counter_problem *problem)
 {
-    (void)problem;
-    reset(opened);
+    if (reset(opened) != 0)
+        return no_memory(problem);
     set_alarms(opened, true);
     return 0;
 }
@@ -191,6 +200,8 @@ __attribute__((noinline)) static int64_t read_any(const struct slot *slot)
     const struct sde_definition *definition = &slot->event->definition;
     int64_t value;
 
+    if (definition->kind == SDE_GROUP)
+        return sde_group_value(slot->event, &slot->starts, &value) ? value : -1;
     if (!sde_value(slot->event, &value))
         return -1;
     if (definition->is_instant || definition->type != slot->start_type)

@@ -4,6 +4,7 @@
 #include "runtime/counters/sde/readers.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 static int64_t fold_integers(enum sde_fold fold, int64_t left, int64_t right)
 {
@@ -19,8 +20,55 @@ static int64_t fold_reals(enum sde_fold fold, double left, double right)
     return sde_bits((fold == SDE_MAX ? right > left : right < left) ? right : left);
 }
 
+static bool append_start(struct sde_starts *starts, struct sde_start start)
+{
+    if (starts->count == starts->capacity) {
+        size_t capacity = 2 * starts->capacity + 8;
+        struct sde_start *members = reallocarray(starts->members, capacity, sizeof start);
+
+        if (!members)
+            return false;
+        starts->members = members;
+        starts->capacity = capacity;
+    }
+    starts->members[starts->count++] = start;
+    return true;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): groups nest, and none holds itself */
-static bool group_value(const struct sde_event *group, int64_t *total)
+bool sde_note_starts(const struct sde_event *group, struct sde_starts *starts)
+{
+    bool is_whole = true;
+
+    for (const struct sde_member *member = group->members; member; member = member->next) {
+        struct sde_event *event = member->event;
+        int64_t value;
+
+        if (event->definition.kind == SDE_GROUP)
+            is_whole &= sde_note_starts(event, starts);
+        else if (!event->definition.is_instant && sde_value(event, &value))
+            is_whole &= append_start(starts, (struct sde_start){event, value});
+    }
+    return is_whole;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool member_value(struct sde_event *event, const struct sde_starts *starts, int64_t *value)
+{
+    if (event->definition.kind == SDE_GROUP)
+        return sde_group_value(event, starts, value);
+    if (!sde_value(event, value))
+        return false;
+    for (size_t i = 0; i < starts->count; i++)
+        if (starts->members[i].event == event) {
+            *value = sde_difference(event->definition.type, *value, starts->members[i].value);
+            break;
+        }
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+bool sde_group_value(const struct sde_event *group, const struct sde_starts *starts, int64_t *total)
 {
     const struct sde_definition *definition = &group->definition;
     bool has_value = false;
@@ -29,7 +77,7 @@ static bool group_value(const struct sde_event *group, int64_t *total)
         enum sde_type type = member->event->definition.type;
         int64_t value;
 
-        if (type == SDE_POINTER || !sde_value(member->event, &value))
+        if (type == SDE_POINTER || !member_value(member->event, starts, &value))
             continue;
         if (type != definition->type)
             value = type == SDE_REAL ? (int64_t)sde_real(value) : sde_bits((double)value);
@@ -77,7 +125,7 @@ bool sde_value(struct sde_event *event, int64_t *value)
         *value = call(definition);
         break;
     case SDE_GROUP:
-        if (!group_value(event, value))
+        if (!sde_group_value(event, &(struct sde_starts){0}, value))
             return false;
         break;
     case SDE_ABSENT:

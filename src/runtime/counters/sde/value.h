@@ -38,6 +38,21 @@ static inline void sde_remember(struct sde_event *event, int64_t value)
 /* False if the event has no value. */
 bool sde_value(struct sde_event *event, int64_t *value);
 
+/* The values that a group's delta members, at any depth, had when a set started. */
+struct sde_starts {
+    size_t count, capacity;
+    struct sde_start {
+        const struct sde_event *event;
+        int64_t value;
+    } * members;
+};
+
+/* Adds the group's members to `starts`. False without memory. */
+bool sde_note_starts(const struct sde_event *group, struct sde_starts *starts);
+/* Folds the members' values, less those in `starts`. False if none has a value. */
+bool sde_group_value(const struct sde_event *group, const struct sde_starts *starts,
+                     int64_t *total);
+
 /* sde_value for the commonest kinds; false for the others. */
 static inline bool sde_plain_value(struct sde_event *event, int64_t *value)
 {

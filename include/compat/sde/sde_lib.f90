@@ -4,7 +4,7 @@ module papi_sde_fortran_wrappers
   use, intrinsic :: iso_c_binding
   implicit none
 
-  integer(c_int), parameter :: PAPI_OK = 0
+  include '../papi/f90papi.h'
   integer(c_int), parameter :: PAPI_SDE_RO = 0, PAPI_SDE_RW = 1
   integer(c_int), parameter :: PAPI_SDE_DELTA = 0, PAPI_SDE_INSTANT = 16
   integer(c_int), parameter :: PAPI_SDE_long_long = 0, PAPI_SDE_int = 1

@@ -17,3 +17,8 @@ sonde_headers(include/sonde/sde ${headers}/sde_lib.h ${headers}/sde_lib.hpp)
 sonde_fortran_module(include/sonde/sde papi_sde_fortran_wrappers ${headers}/sde_lib.f90)
 sonde_pkg_config(sonde-sde DESCRIPTION "PAPI's interface to sonde's software-defined events"
   INCLUDE_DIR include/sonde/sde LIB_DIR lib/sonde/sde LIBS -lsde)
+if(CMAKE_Fortran_COMPILER)
+  # The module includes PAPI's constants from the folder beside its own.
+  target_include_directories(papi_sde_fortran_wrappers_module PRIVATE
+    ${PROJECT_BINARY_DIR}/include/sonde/sde)
+endif()

@@ -46,6 +46,7 @@ def answers(program, calls, **variables):
      "read", ["1 5", "0 5"]),
     ("register a 16 1; register b 0 2; register c 16 3; bump a -3; bump b 9; add a; add-d b;"
      "add-d c; start; bump b 2; bump c 1; read", ["-3 0.5 0.25"]),
+    ("register a; callback a 16; bump a 5; add a; start; bump a 1; read", ["1"]),
     ("register Abc; add aBC; start; bump Abc 2; read", ["2"]),
     ("register a; register b 17; add a; add b; start; write - 20 30; read; variable a; variable b",
      ["0 30", "=30"]),
@@ -113,7 +114,7 @@ def random_calls(seed):
             *[f"bump {name} {number}" for name in ("v0", "v1", "v2", "v3", "f", "late")],
             f"inc c {number}", *[f"record r {number}"] * 3,
             *[f"insert s {key}"] * (0 if restarts else 3),
-            f"remove s {key}", "read", "read", "describe v0",
+            f"remove s {key}", "read", "read", "describe v0", "callback v0",
             pick.choice([*restarts, "zero c", "clear r; record r 1", "start"])]))
         if late and pick.random() < 0.03:
             calls.append(late.pop())

@@ -25,7 +25,9 @@ static int publish(papi_handle_t library, const char *name, int mode, int type,
     definition.type = type == PAPI_SDE_double || type == PAPI_SDE_float ? SDE_REAL : SDE_INTEGER;
     definition.is_instant = mode & PAPI_SDE_INSTANT;
     definition.is_writable = mode & PAPI_SDE_RW;
-    library_publish(library, event, definition);
+    /* The first registration stands, unless it only listed the event. */
+    if (!sde_info(event).is_published || sde_definition(event)->kind == SDE_ABSENT)
+        library_publish(library, event, definition);
     if (handle)
         *handle = event;
     return SDE_OK;

@@ -9,7 +9,7 @@
 #include <time.h>
 
 /* Makes clock_now fast. */
-void clock_init(void);
+void clock_init(void) EXPORTED(clock_init);
 
 /* CLOCK_MONOTONIC. */
 uint64_t clock_now(void) EXPORTED(clock_now);

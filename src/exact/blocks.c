@@ -1,0 +1,128 @@
+#include "exact/blocks.h"
+
+#include "common/base/hash.h"
+#include "exact/assemble_x86_64.h"
+#include "exact/engine.h"
+#include "exact/glue.h"
+#include "exact/scan_x86_64.h"
+#include "exact/signals.h"
+
+#include <string.h>
+
+enum { BUCKETS = 1 << 17 };
+
+static struct block *buckets[BUCKETS];
+
+struct target blocks_normal(struct target target)
+{
+    if (target.address == (uintptr_t)glue_context_if_translated)
+        target.address = (uintptr_t)glue_own_context;
+    target.address = signals_behind_thunk(target.address);
+
+    enum origin_kind origin = origin_of(target.address)->kind;
+    if (origin != ORIGIN_SYSTEM)
+        target.key &= ~KEY_MUTED;
+    if (origin == ORIGIN_SONDE || (target.key & KEY_MUTED))
+        target.key &= ~KEY_FALL_THROUGH;
+    return target;
+}
+
+static struct block **link_to(struct target target)
+{
+    struct block **link = &buckets[hash_number(target.address) % BUCKETS];
+
+    while (*link && ((*link)->start.address != target.address || (*link)->start.key != target.key))
+        link = &(*link)->next_in_bucket;
+    return link;
+}
+
+/* Code that checks its own bytes needs no list. */
+static void join_origin(struct block *block)
+{
+    struct origin *origin = origin_of(block->start.address);
+    uintptr_t low = block->start.address, high = low + block->size;
+
+    if (block->checks_bytes)
+        return;
+    origin->code_low = origin->blocks && origin->code_low < low ? origin->code_low : low;
+    origin->code_high = origin->blocks && origin->code_high > high ? origin->code_high : high;
+    block->next_in_origin = origin->blocks;
+    origin->blocks = block;
+}
+
+static bool is_unchanged(const struct block *block)
+{
+    static uint8_t now[PAGE_BYTES + LONGEST_INSTRUCTION];
+    uintptr_t address = block->start.address;
+
+    return block->size && read_memory(now, address, block->size) == block->size &&
+           memcmp(now, block->bytes, block->size) == 0 &&
+           block->checks_bytes == origin_of(address)->is_writable &&
+           (!engine.observer || block->identity == engine.observer->identify(address));
+}
+
+struct block *blocks_find(struct target target)
+{
+    struct block **link = link_to(blocks_normal(target));
+    struct block *block = *link;
+
+    if (!block || !block->is_dead)
+        return block;
+    if (!is_unchanged(block)) {
+        *link = block->next_in_bucket;
+        return NULL;
+    }
+    memcpy(block->code, block->first_bytes, sizeof block->first_bytes);
+    block->is_dead = false;
+    join_origin(block);
+    return block;
+}
+
+void blocks_add(struct block *block)
+{
+    *link_to(block->start) = block;
+    join_origin(block);
+}
+
+void blocks_kill(struct block *block)
+{
+    if (block->is_dead)
+        return;
+    if (!block->dead_stub)
+        block->dead_stub =
+            cache_stub(cache_region_of((uintptr_t)block->code), STUB_BRANCH, block->start);
+    assemble_stub(block->dead_stub);
+    memcpy(block->first_bytes, block->code, sizeof block->first_bytes);
+    assemble_jump(block->code, block->dead_stub->code);
+    block->is_dead = true;
+}
+
+/* Other threads may be running the object's other blocks, which are therefore left alone. */
+static void kill_between(struct origin *origin, uintptr_t start, uintptr_t end)
+{
+    for (struct block **link = &origin->blocks; *link;) {
+        struct block *block = *link;
+        if (block->start.address < end && block->start.address + block->size >= start) {
+            blocks_kill(block);
+            *link = block->next_in_origin;
+        } else {
+            link = &block->next_in_origin;
+        }
+    }
+}
+
+void blocks_on_change(uintptr_t start, size_t size, enum memory_change change)
+{
+    uintptr_t end = start + size;
+
+    if (change == MEMORY_WRITABLE_CODE)
+        origin_of(start)->is_writable = true;
+    for (struct origin *origin = origin_list(); origin; origin = origin->next) {
+        if (!origin->is_loaded || start >= origin->high || end <= origin->low)
+            continue;
+        if (origin->blocks && start < origin->code_high && end > origin->code_low)
+            kill_between(origin, start, end);
+        if (change == MEMORY_GONE && !origin->blocks)
+            origin->is_loaded = false;
+    }
+}

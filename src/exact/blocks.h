@@ -1,0 +1,20 @@
+/* Finds the copy of a block, and ends those whose original is gone. Call with the lock held. */
+#ifndef SONDE_EXACT_BLOCKS_H
+#define SONDE_EXACT_BLOCKS_H
+
+#include "exact/origin.h"
+
+/* The target under which the code at this one is kept. */
+struct target blocks_normal(struct target target);
+
+/* The live copy, or NULL. A dead one comes back to life if the same code is there again. */
+struct block *blocks_find(struct target target);
+
+void blocks_add(struct block *block);
+void blocks_kill(struct block *block);
+
+enum memory_change { MEMORY_GONE, MEMORY_PROTECTED, MEMORY_WRITABLE_CODE };
+
+void blocks_on_change(uintptr_t start, size_t size, enum memory_change change);
+
+#endif

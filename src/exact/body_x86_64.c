@@ -1,0 +1,231 @@
+#include "exact/body_x86_64.h"
+
+#include "exact/engine.h"
+
+#include <string.h>
+
+enum { GS = 0x65, LOOP_ALIGNMENT = 64 };
+
+static uint32_t counter_field(uint32_t counter)
+{
+    return FIELD(counters) + counter * (uint32_t)sizeof(int64_t);
+}
+
+static void mark_changed(struct assembler *a, uint32_t counter)
+{
+    uint32_t field = FIELD(changed) + counter / COUNTERS_A_GROUP;
+
+    if (!engine.observer)
+        EMIT(a, GS, 0xc6, 0x04, 0x25, LE32(field), 1); /* movb $1 */
+}
+
+static void count_by_increment(struct assembler *a)
+{
+    uint32_t field = counter_field(a->block->counter);
+
+    EMIT(a, GS, 0x48, 0xff, 0x04, 0x25, LE32(field)); /* incq */
+    a->now.flags |= POINT_COUNTED;
+}
+
+static void count_in_register(struct assembler *a, enum reg reg)
+{
+    emit_context(a, LOAD, reg, counter_field(a->block->counter));
+    emit_add_one(a, reg);
+    emit_context(a, STORE, reg, counter_field(a->block->counter));
+    a->now.flags |= POINT_COUNTED;
+}
+
+/* Before `step`, or at the block's end for NULL. */
+static void count_run(struct assembler *a, const struct step *step)
+{
+    if (step && step->kills_flags) {
+        count_by_increment(a);
+    } else if (step) {
+        count_in_register(a, step->dead_register);
+    } else {
+        emit_spill(a, RAX);
+        count_in_register(a, RAX);
+        emit_unspill(a, RAX);
+    }
+    mark_changed(a, a->block->counter);
+}
+
+/* The step before which counting is cheapest, or NULL. */
+static const struct step *place_to_count(const struct scan *scan)
+{
+    const struct step *second_best = NULL;
+
+    for (const struct step *step = scan->steps; step < scan->steps + scan->count; step++) {
+        if (step->kills_flags)
+            return step;
+        if (!second_best && step->dead_register != REGISTERS)
+            second_best = step;
+    }
+    return second_best;
+}
+
+static void count_mask(struct assembler *a, const struct step *step, uint32_t counter)
+{
+    uint8_t from = 0xc8 | step->mask_register;
+
+    emit_save_flags(a);
+    emit_spill(a, RCX);
+    if (step->lanes > 16)
+        EMIT(a, 0xc4, 0xe1, 0xfb, 0x93, from); /* kmovq to %rcx */
+    else
+        EMIT(a, 0xc5, 0xf8, 0x93, from);         /* kmovw to %ecx */
+    EMIT(a, 0x48, 0xc1, 0xe1, 64 - step->lanes); /* shl, to drop the bits past its lanes */
+    EMIT(a, 0xf3, 0x48, 0x0f, 0xb8, 0xc9);       /* popcnt %rcx, %rcx */
+    emit_context(a, STORE, RCX, FIELD(repeats));
+    emit_context(a, ADD_TO, RCX, counter_field(counter));
+    a->now.flags |= POINT_MASK_COUNTED;
+    emit_unspill(a, RCX);
+    emit_restore_flags(a);
+}
+
+/* A string instruction's steps are %rcx before it, less %rcx after. */
+static void count_string(struct assembler *a, enum context_operation operation, uint32_t counter)
+{
+    emit_save_flags(a);
+    emit_context(a, operation, RCX, counter_field(counter));
+    a->now.flags ^= POINT_STRING_OPEN;
+    emit_restore_flags(a);
+}
+
+/* For an operand that is out of reach, a spare register stands in for %rip. */
+static enum reg rebase(struct assembler *a, const struct step *step, uint8_t *copy, uintptr_t next)
+{
+    enum reg reg = step->rex_xb & 1 ? R8 : RAX;
+    uint16_t busy = step->registers | a->now.spilled | REGISTER_BIT(RSP) | REGISTER_BIT(R12);
+
+    while (busy & REGISTER_BIT(reg))
+        reg++;
+    copy[step->modrm_offset] = (uint8_t)(0x80 | (copy[step->modrm_offset] & 0x38) | (reg & 7));
+    emit_spill(a, reg);
+    emit_constant(a, reg, next);
+    return reg;
+}
+
+static void copy_step(struct assembler *a, const struct scan *scan, const struct step *step)
+{
+    uint8_t copy[LONGEST_INSTRUCTION];
+    enum reg base = REGISTERS;
+
+    memcpy(copy, scan->bytes + step->offset, step->size);
+    if (step->is_relative && is_in_reach(a->at, step->address)) {
+        int32_t displacement = (int32_t)(step->address - (uintptr_t)(a->at + step->size));
+        memcpy(copy + step->displacement_offset, &displacement, sizeof displacement);
+    } else if (step->is_relative) {
+        base = rebase(a, step, copy, scan->address + step->offset + step->size);
+    }
+    emit(a, copy, step->size);
+
+    a->now.source = step->offset + step->size;
+    a->now.flags &= ~POINT_MASK_COUNTED;
+    if (a->now.source == scan->size)
+        a->now.flags |= POINT_AT_NEXT;
+    if (base != REGISTERS)
+        emit_unspill(a, base);
+}
+
+static void copy_repeated_step(struct assembler *a, const struct scan *scan,
+                               const struct step *step)
+{
+    uint32_t counter = a->block->counter + ++a->now.repeats;
+
+    if (step->repeat == REPEAT_MASK)
+        count_mask(a, step, counter);
+    else
+        count_string(a, ADD_TO, counter);
+    copy_step(a, scan, step);
+    if (step->repeat == REPEAT_STRING)
+        count_string(a, SUBTRACT_FROM, counter);
+    mark_changed(a, counter);
+}
+
+void body_copy(struct assembler *a, const struct scan *scan)
+{
+    bool is_counted = a->block->counter != NO_COUNTER;
+    bool must_count = is_counted && !(a->now.flags & POINT_COUNTED);
+    const struct step *place = place_to_count(scan);
+
+    if (must_count && !place)
+        count_run(a, NULL);
+    for (const struct step *step = scan->steps; step < scan->steps + scan->count; step++) {
+        if (must_count && step == place)
+            count_run(a, step);
+        if (step->flow != FLOW_ON)
+            break;
+        if (is_counted && step->repeat)
+            copy_repeated_step(a, scan, step);
+        else
+            copy_step(a, scan, step);
+    }
+}
+
+uint8_t *body_enter_loop(struct assembler *a, const struct scan *scan)
+{
+    /* The code that counts repeats uses the first two. */
+    unsigned spare =
+        0xffff & ~(scan->registers | REGISTER_BIT(RAX) | REGISTER_BIT(RCX) | REGISTER_BIT(RSP));
+
+    if (!spare)
+        return NULL;
+    enum reg reg = a->block->loop_register = (uint8_t)__builtin_ctz(spare);
+    emit_spill(a, reg);
+    emit_context(a, LOAD, reg, counter_field(a->block->counter));
+    a->now.flags |= POINT_COUNTER_HELD;
+
+    /* A short loop runs fastest within one cache line. */
+    size_t left = -(uintptr_t)a->at % LOOP_ALIGNMENT, size = scan->size + 8;
+    if (size > left && (size <= LOOP_ALIGNMENT || left < LOOP_ALIGNMENT / 4))
+        emit_padding(a, left);
+    uint8_t *top = a->at;
+    emit_add_one(a, reg);
+    a->now.flags |= POINT_COUNTED;
+    return top;
+}
+
+void body_leave_loop(struct assembler *a)
+{
+    emit_context(a, STORE, a->block->loop_register, counter_field(a->block->counter));
+    a->now.flags &= ~POINT_COUNTER_HELD;
+    emit_unspill(a, a->block->loop_register);
+    mark_changed(a, a->block->counter);
+}
+
+/* Leaves 0 in %rcx if the four bytes (or the one) at `offset` are unchanged. */
+static void compare_bytes(struct assembler *a, const struct scan *scan, size_t offset, size_t size)
+{
+    uint32_t expected = 0;
+
+    memcpy(&expected, scan->bytes + offset, size);
+    emit_constant(a, RCX, scan->address + offset);
+    if (size == 1)
+        EMIT(a, 0x0f, 0xb6, 0x09); /* movzbl (%rcx), %ecx */
+    else
+        EMIT(a, 0x8b, 0x09);              /* mov (%rcx), %ecx */
+    EMIT(a, 0x8d, 0x89, LE32(-expected)); /* lea -expected(%rcx), %ecx */
+}
+
+void body_check_bytes(struct assembler *a, const struct scan *scan)
+{
+    size_t width = scan->size < 4 ? 1 : 4;
+
+    emit_spill(a, RCX);
+    struct point checking = a->now;
+    uint8_t *to_checks = emit_jump(a, ALWAYS, a->at);
+    const uint8_t *stale = a->at;
+    emit_unspill(a, RCX);
+    emit_jump_to_stub(a, ALWAYS, STUB_STALE, a->block->start);
+
+    a->now = checking;
+    assemble_displacement(to_checks, a->at);
+    for (size_t offset = 0; offset < scan->size; offset += width) {
+        compare_bytes(a, scan, offset + width < scan->size ? offset : scan->size - width, width);
+        uint8_t *same = emit_skip_if_zero(a);
+        emit_jump(a, ALWAYS, stale);
+        emit_landing(a, same);
+    }
+    emit_unspill(a, RCX);
+}

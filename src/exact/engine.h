@@ -1,0 +1,34 @@
+/* What all translated threads share. Whoever changes it holds the lock, with signals blocked. */
+#ifndef SONDE_EXACT_ENGINE_H
+#define SONDE_EXACT_ENGINE_H
+
+#include "exact/context.h"
+
+enum { BRANCH_SLOTS = 1 << 16 };
+
+/* Tables that translated code indexes. They lie below 2 GiB, so it needs no base register. */
+struct tables {
+    /* For indirect branches, by the target's low 16 bits: counted code's, then muted code's. */
+    const void *branches[2][BRANCH_SLOTS];
+    uint8_t is_special_call[1 << 16];
+};
+
+struct engine {
+    struct tables *tables;
+    struct exact_counter *counters;
+    _Atomic uint32_t counter_count;
+    const struct exact_observer *observer; /* NULL unless the whole process is counted */
+};
+
+extern struct engine engine __attribute__((visibility("hidden")));
+
+/* Sets up the memory above, once. Call with signals blocked and the lock held. */
+bool engine_init(void);
+
+void engine_lock(void);
+void engine_unlock(void);
+
+/* Zeroed memory that is never freed, or NULL. */
+void *engine_allocate(size_t size);
+
+#endif

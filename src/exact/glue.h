@@ -1,0 +1,44 @@
+/* The assembly code between the program, the code cache and the translator. */
+#ifndef SONDE_EXACT_GLUE_H
+#define SONDE_EXACT_GLUE_H
+
+#include "exact/context.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Where stubs jump. It saves the program's state, blocks signals, calls dispatch() on the
+ * context's stack, and resumes. Signals can arrive in three stretches of it: */
+void glue_leave_cache(void);        /* the registers are the program's */
+extern const char glue_saved[];     /* from here, they are in the context */
+extern const char glue_blocked[];   /* from here, no signal comes */
+extern const char glue_restoring[]; /* from here, they are in the context, as is the new pc */
+extern const char glue_end[];
+
+/* Goes to the context's destination, with its state and signal mask. */
+_Noreturn void glue_resume(void);
+
+/* Returns to its caller in translated code. `translated_return` is the copy of glue_return. */
+void glue_enter(const void *translated_return);
+void glue_return(void);
+
+/* The translator sends this one to its own native code, so it returns to its caller there. */
+void glue_escape(void);
+
+/* NULL natively; the translator runs glue_own_context in its place. */
+struct context *glue_context_if_translated(void);
+struct context *glue_own_context(void);
+
+/* Where the thunks of signal handlers jump, with their struct action in %rcx. */
+void glue_on_signal(void);
+
+/* Makes a clone, clone3 or vfork call with the parent's registers. The child never touches the
+ * stack that it was given, and calls start_child(child) on its context's. */
+long glue_clone(const struct context *parent, struct context *child);
+
+/* Make the system call in the context's %rax, on the program's stack. */
+_Noreturn void glue_sigreturn(void);
+_Noreturn void glue_exit_thread(void); /* gives the context back first */
+
+#pragma GCC visibility pop
+
+#endif

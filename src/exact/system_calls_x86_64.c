@@ -1,0 +1,217 @@
+#include "exact/system_calls.h"
+
+#include "common/base/syscall.h"
+#include "exact/blocks.h"
+#include "exact/dispatch.h"
+#include "exact/engine.h"
+#include "exact/glue.h"
+#include "exact/signals.h"
+
+#include <asm/prctl.h>
+#include <linux/sched.h>
+#include <string.h>
+
+enum { SYSCALL_BYTES = 2 };
+
+typedef void handler(struct context *context, struct target at);
+
+static long call_as_asked(const struct context *context)
+{
+    const uint64_t *r = context->registers;
+
+    return direct_syscall((long)r[RAX], (long)r[RDI], (long)r[RSI], (long)r[RDX], (long)r[R10],
+                          (long)r[R8], (long)r[R9]);
+}
+
+static void go_past(struct context *context, struct target at, long result)
+{
+    at.address += SYSCALL_BYTES;
+    context->registers[RAX] = (uint64_t)result;
+    context->registers[RCX] = at.address;
+    context->registers[R11] = context->flags;
+    dispatch_to(context, at);
+}
+
+/* For a call that needs the program's own signal mask or stack. */
+static void go_ahead(struct context *context, struct target at, unsigned key)
+{
+    dispatch_to(context, (struct target){at.address, at.key | KEY_FORCED | key});
+}
+
+static void on_sigaction(struct context *context, struct target at)
+{
+    const uint64_t *r = context->registers;
+
+    go_past(context, at, signals_change_action((int)r[RDI], r[RSI], r[RDX], r[R10]));
+}
+
+static void on_sigreturn(struct context *context, struct target at)
+{
+    greg_t *pc = &((ucontext_t *)context->registers[RSP])->uc_mcontext.gregs[REG_RIP];
+
+    (void)at;
+    dispatch_to(context, (struct target){(uintptr_t)*pc, 0});
+    *pc = (greg_t)context->destination;
+    engine_unlock();
+    glue_sigreturn();
+}
+
+/* The lock is held across the call, so no thread copies code that is about to go. */
+static void on_memory_call(struct context *context, struct target at)
+{
+    const uint64_t *r = context->registers;
+    bool protects = r[RAX] == SYS_mprotect || r[RAX] == SYS_pkey_mprotect;
+    bool is_writable_code = (r[RDX] & PROT_WRITE) && (r[RDX] & PROT_EXEC);
+    long result = call_as_asked(context);
+
+    if (result >= 0 && (r[RAX] != SYS_mmap || (r[R10] & MAP_FIXED)))
+        blocks_on_change(r[RDI], r[RSI],
+                         !protects          ? MEMORY_GONE
+                         : is_writable_code ? MEMORY_WRITABLE_CODE
+                                            : MEMORY_PROTECTED);
+    go_past(context, at, result);
+}
+
+static void on_arch_prctl(struct context *context, struct target at)
+{
+    int operation = (int)context->registers[RDI];
+
+    if (operation != ARCH_SET_GS && operation != ARCH_GET_GS) {
+        go_ahead(context, at, 0);
+        return;
+    }
+    dispatch_natively(context, at.address, EXACT_USES_GS);
+}
+
+static void on_exit_thread(struct context *context, struct target at)
+{
+    (void)at;
+    dispatch_harvest(context);
+    engine_unlock();
+    glue_exit_thread();
+}
+
+/* A call after which the image may be no more. */
+static void on_ending(struct context *context, struct target at)
+{
+    if (context->is_guest) {
+        dispatch_harvest(context);
+    } else if (engine.observer) {
+        for (const struct context *other = context_list(); other; other = other->next)
+            if (other->is_taken)
+                dispatch_harvest(other);
+        engine.observer->settled(context->registers[RAX] == SYS_exit_group);
+    }
+    go_ahead(context, at, 0);
+}
+
+static uint64_t clone_flags(const struct context *context)
+{
+    uint64_t flags = 0;
+
+    switch (context->registers[RAX]) {
+    case SYS_vfork:
+        return CLONE_VM | CLONE_VFORK;
+    case SYS_clone:
+        return context->registers[RDI];
+    case SYS_clone3:
+        read_memory(&flags, context->registers[RDI], sizeof flags);
+        return flags;
+    default:
+        return 0;
+    }
+}
+
+void start_child(struct context *child, uintptr_t stack)
+{
+    /* A child that was given no stack of its own is on the parent's context's. */
+    const struct context *parent = glue_own_context();
+    bool has_own_stack = stack - (uintptr_t)parent->stack >= sizeof parent->stack;
+
+    if (has_own_stack)
+        child->registers[RSP] = stack;
+    context_attach(child);
+    if (child->is_forked) {
+        for (struct context *other = context_list(); other; other = other->next)
+            other->is_taken = other == child;
+        engine.observer->forked();
+        engine_unlock();
+    }
+    engine_lock();
+    go_past(child, (struct target){child->pc, 0}, 0);
+    engine_unlock();
+}
+
+static void prepare_child(struct context *child, const struct context *parent, struct target at,
+                          uint64_t flags)
+{
+    memcpy(child->registers, parent->registers, sizeof child->registers);
+    memcpy(child->vectors, parent->vectors, sizeof child->vectors);
+    child->flags = parent->flags;
+    child->signal_mask = parent->signal_mask;
+    child->pc = at.address;
+    child->tid = 0;
+    child->starts = 1;
+    child->is_forked = !(flags & CLONE_VM);
+    child->is_guest = !child->is_forked && (parent->is_guest || !(flags & CLONE_THREAD));
+}
+
+static void on_clone(struct context *context, struct target at)
+{
+    uint64_t flags = clone_flags(context);
+    struct context *child = engine.observer ? context_take() : NULL;
+
+    if (!child) {
+        if (engine.observer)
+            engine.observer->trouble(EXACT_NO_MEMORY, at.address);
+        go_ahead(context, at, engine.observer || (flags & CLONE_VM) ? KEY_NATIVE_CHILD : 0);
+        return;
+    }
+    prepare_child(child, context, at, flags);
+    /* A fork holds the lock, so that the child's copy of the cache is whole. */
+    if (flags & CLONE_VM)
+        engine_unlock();
+    long result = glue_clone(context, child);
+    if (flags & CLONE_VM)
+        engine_lock();
+    if (result < 0 || !(flags & CLONE_VM) || ((flags & CLONE_VFORK) && child->tid == result))
+        child->is_taken = false;
+    go_past(context, at, result);
+}
+
+static handler *const handlers[] = {
+    [SYS_rt_sigaction] = on_sigaction,
+    [SYS_rt_sigreturn] = on_sigreturn,
+    [SYS_mmap] = on_memory_call,
+    [SYS_munmap] = on_memory_call,
+    [SYS_mremap] = on_memory_call,
+    [SYS_mprotect] = on_memory_call,
+    [SYS_pkey_mprotect] = on_memory_call,
+    [SYS_arch_prctl] = on_arch_prctl,
+    [SYS_clone] = on_clone,
+    [SYS_clone3] = on_clone,
+    [SYS_fork] = on_clone,
+    [SYS_vfork] = on_clone,
+    [SYS_exit] = on_exit_thread,
+    [SYS_exit_group] = on_ending,
+    [SYS_execve] = on_ending,
+    [SYS_execveat] = on_ending,
+};
+
+enum { HANDLERS = sizeof handlers / sizeof *handlers };
+
+void system_calls_init(void)
+{
+    for (size_t number = 0; number < HANDLERS; number++)
+        engine.tables->is_special_call[number] = handlers[number] != NULL;
+}
+
+void system_call_make(struct context *context, struct target at)
+{
+    uint64_t number = context->registers[RAX];
+
+    if (number < HANDLERS && handlers[number])
+        handlers[number](context, at);
+    else
+        go_ahead(context, at, 0);
+}

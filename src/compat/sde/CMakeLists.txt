@@ -19,6 +19,7 @@ sonde_pkg_config(sonde-sde DESCRIPTION "PAPI's interface to sonde's software-def
   INCLUDE_DIR include/sonde/sde LIB_DIR lib/sonde/sde LIBS -lsde)
 if(CMAKE_Fortran_COMPILER)
   # The module includes PAPI's constants from the folder beside its own.
+  add_dependencies(papi_sde_fortran_wrappers_module papi_fortran_headers)
   target_include_directories(papi_sde_fortran_wrappers_module PRIVATE
     ${PROJECT_BINARY_DIR}/include/sonde/sde)
 endif()

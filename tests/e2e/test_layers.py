@@ -24,6 +24,7 @@ MAY_INCLUDE = {
     "compat/sde": ["runtime"],
     "compat/papi": ["common/stream", "runtime"],
     "lister": ["common/stream", "runtime"],
+    "exact": ["common/isa", "common/stream", "runtime"],
     "tool/result": [],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
     "tool/views": ["common/isa", "tool/result"],
@@ -89,7 +90,9 @@ def test_includes_run_one_way():
 
 
 def test_library_needs_only_libc_and_the_runtime(library):
-    assert needed(library) - GLIBC - {RUNTIME.name} == set()
+    others = needed(library) - GLIBC - {RUNTIME.name}
+    assert {name.split(".")[0] for name in others} == ({"libZydis"} if "exact" in library.name
+                                                       else set())
 
 
 def test_library_exports_only_its_own_names_and_those_it_interposes(library):

@@ -48,6 +48,8 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->region_timers);
     VEC_FREE(&profile->events);
     VEC_FREE(&profile->counts);
+    VEC_FREE(&profile->weights);
+    VEC_FREE(&profile->executions);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

@@ -7,6 +7,7 @@
 #include "common/base/arena.h"
 #include "common/base/map.h"
 #include "common/base/vec.h"
+#include "common/isa/weights.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,6 +20,12 @@ enum ending {
     ENDING_SIGNALLED,
 };
 
+enum counting {
+    COUNTING_NONE,       /* the run was only sampled */
+    COUNTING_WHOLE,      /* `executions` holds all that the program ran */
+    COUNTING_INCOMPLETE, /* a part is lacking; a note says which */
+};
+
 struct run {
     VEC(const char *) arguments;
     const char *host;
@@ -29,6 +36,7 @@ struct run {
     uint32_t cpus;
     uint32_t asked_hz;
     uint32_t triggers; /* of enum trigger */
+    enum counting counting;
     enum ending ending;
     int ending_code; /* the exit status or the signal */
 };
@@ -191,6 +199,16 @@ struct count {
     double real;
 };
 
+/* How often one thread ran one instruction, under `sonde count`. work.h makes counts of it. */
+struct execution {
+    uint32_t location; /* of its first byte; all generated code shares one location */
+    uint32_t thread;
+    uint32_t once, each; /* in `weights`: what a run adds, and what a repeat adds */
+    uint64_t runs;
+    uint64_t taken;   /* the runs in which a conditional branch was taken; else 0 */
+    uint64_t repeats; /* active lanes under a mask, or steps of a string instruction */
+};
+
 enum sample_flag {
     SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
     SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
@@ -228,6 +246,8 @@ struct profile {
     VEC(struct region_timer) region_timers;
     VEC(struct event) events;
     VEC(struct count) counts;
+    VEC(struct weights) weights;
+    VEC(struct execution) executions; /* in runs of one thread */
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

@@ -17,6 +17,7 @@ static const struct stored_column run_columns[] = {
     {NUMBER(cpus)},
     {NUMBER(asked_hz)},
     {CHOICE(triggers, ALL_TRIGGERS)},
+    {CHOICE(counting, COUNTING_INCOMPLETE)},
     {CHOICE(ending, ENDING_SIGNALLED)},
     {SIGNED(ending_code)},
     {0},
@@ -178,6 +179,53 @@ static const struct stored_column count_columns[] = {
 };
 #undef RECORD
 
+#define WEIGHT(column, index)                                         \
+    .name = (column), .kind = STORED_SIGNED, .size = sizeof(int32_t), \
+    .offset = offsetof(struct weights, of[index])
+static const struct stored_column weight_columns[] = {
+    {WEIGHT("instructions", COUNT_INSTRUCTIONS)},
+    {WEIGHT("flops_x87", COUNT_FLOPS_X87)},
+    {WEIGHT("flops_half", COUNT_FLOPS_HALF)},
+    {WEIGHT("flops_single_scalar", COUNT_FLOPS_SINGLE_SCALAR)},
+    {WEIGHT("flops_single_128", COUNT_FLOPS_SINGLE_128)},
+    {WEIGHT("flops_single_256", COUNT_FLOPS_SINGLE_256)},
+    {WEIGHT("flops_single_512", COUNT_FLOPS_SINGLE_512)},
+    {WEIGHT("flops_double_scalar", COUNT_FLOPS_DOUBLE_SCALAR)},
+    {WEIGHT("flops_double_128", COUNT_FLOPS_DOUBLE_128)},
+    {WEIGHT("flops_double_256", COUNT_FLOPS_DOUBLE_256)},
+    {WEIGHT("flops_double_512", COUNT_FLOPS_DOUBLE_512)},
+    {WEIGHT("fp_instructions", COUNT_FP_INSTRUCTIONS)},
+    {WEIGHT("fma_instructions", COUNT_FMA_INSTRUCTIONS)},
+    {WEIGHT("vector_single", COUNT_VECTOR_SINGLE)},
+    {WEIGHT("vector_double", COUNT_VECTOR_DOUBLE)},
+    {WEIGHT("vector_instructions", COUNT_VECTOR_INSTRUCTIONS)},
+    {WEIGHT("loads", COUNT_LOADS)},
+    {WEIGHT("stores", COUNT_STORES)},
+    {WEIGHT("loaded_bytes", COUNT_LOADED_BYTES)},
+    {WEIGHT("stored_bytes", COUNT_STORED_BYTES)},
+    {WEIGHT("conditional_branches", COUNT_CONDITIONAL_BRANCHES)},
+    {WEIGHT("taken_branches", COUNT_TAKEN_BRANCHES)},
+    {WEIGHT("jumps", COUNT_JUMPS)},
+    {WEIGHT("calls", COUNT_CALLS)},
+    {WEIGHT("returns", COUNT_RETURNS)},
+    {WEIGHT("indirect_branches", COUNT_INDIRECT_BRANCHES)},
+    {0},
+};
+_Static_assert(COUNT_OF(weight_columns) == COUNT_KINDS + 1, "a column for each kind of count");
+
+#define RECORD struct execution
+static const struct stored_column execution_columns[] = {
+    {INDEX(location, locations), .steady = true},
+    {INDEX(thread, threads), .steady = true},
+    {INDEX(once, weights)},
+    {INDEX(each, weights)},
+    {NUMBER(runs), .steady = true},
+    {NUMBER(taken)},
+    {NUMBER(repeats)},
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct stack
 static const struct stored_column stack_columns[] = {
     {INDEX(parent, stacks), .optional = true, .steady = true},
@@ -219,6 +267,8 @@ const struct stored_table profile_tables[] = {
     {"stored_region_timers", TABLE_ROWS, OF_PROFILE(region_timers), region_timer_columns},
     {"stored_events", TABLE_ROWS, OF_PROFILE(events), event_columns},
     {"stored_counts", TABLE_ROWS, OF_PROFILE(counts), count_columns},
+    {"stored_weights", TABLE_ROWS, OF_PROFILE(weights), weight_columns},
+    {"stored_executions", TABLE_PACKED, OF_PROFILE(executions), execution_columns},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
     {0},

@@ -49,6 +49,7 @@ struct raw_header {
     struct raw_clock region_clock;
     char name[256]; /* the program's base name */
     char command[1536];
+    uint32_t is_translated; /* some thread ran translated, so its times are perturbed */
 };
 
 _Static_assert(sizeof(struct raw_header) <= RAW_HEADER_BYTES, "the header must fit");

@@ -3,6 +3,7 @@
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
+#include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
 #include "runtime/regions/ticks.h"
 #include "runtime/sampler/sampler.h"
@@ -74,6 +75,7 @@ static bool open_image(enum raw_origin origin)
     header->pid = image->pid = (int)SYSCALL(getpid);
     header->parent_pid = (int)SYSCALL(getppid);
     header->origin = origin;
+    header->is_translated = translation_has_begun();
     header->tick_ns = (uint32_t)recording.tick_ns;
     header->start_ns = clock_now();
     header->start_cpu_ns = origin == RAW_BY_EXEC ? clock_read(CLOCK_PROCESS_CPUTIME_ID) : 0;

@@ -1,6 +1,7 @@
 #include "runtime/sampler/sampler.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
 #include "runtime/regions/regions.h"
 #include "runtime/regions/ticks.h"
@@ -189,12 +190,15 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
         thread->sampler.has_ended_wait = true;
     if (!thread || !thread->sampler.is_on)
         return;
+    ucontext_t copy;
+    thread->sampler.is_handling = true;
     if (recording.run->finished)
         triggers_stop(thread);
     else if (trigger == RAW_TRIGGER_PERF)
-        on_perf_event(thread, context);
+        on_perf_event(thread, translation_map_context(context, &copy));
     else
-        on_tick(thread, context);
+        on_tick(thread, translation_map_context(context, &copy));
+    thread->sampler.is_handling = false;
 }
 
 void sampler_init(void)

@@ -25,6 +25,7 @@ struct costly_sample {
 /* One thread's state. */
 struct sampler {
     volatile bool is_on;
+    volatile bool is_handling; /* the thread is in the signal handler */
     _Atomic bool has_timer;
     volatile bool has_ended_wait; /* a sample came in by the mask of a call like sigsuspend */
     bool is_perf_refused, was_deep;

@@ -65,6 +65,7 @@ static void on_header(void *context, const struct raw_header *header)
                                   .main_thread = NONE,
                               });
     ingest->regions.clock = header->region_clock;
+    ingest->is_translated |= header->is_translated != 0;
     extend(&ingest->tick_ns, header->tick_ns);
     for (int cause = 0; cause < RAW_DROPS; cause++)
         ingest->drops[cause] += duration(header->drops[cause]);

@@ -127,4 +127,8 @@ void ingest_add_notes(struct ingest *ingest)
                          "stands for the rest.",
                          RAW_MAX_DEPTH);
     note_timer(ingest);
+    if (ingest->is_translated)
+        profile_add_note(profile, NOTE_PERTURBED,
+                         "Times are perturbed: the program ran translated, for exact counts, which "
+                         "slows some code more than other. Take times from a run without them.");
 }

@@ -36,6 +36,7 @@ struct ingest {
     uint64_t tick_ns;
     uint64_t drops[RAW_DROPS];
     uint32_t damaged_streams;
+    bool is_translated; /* any image */
     uint64_t cut_stacks;
 };
 

@@ -29,6 +29,14 @@ void profile_add_note(struct profile *profile, const char *kind, const char *for
              (struct note){arena_string(&profile->text, kind), arena_string(&profile->text, text)});
 }
 
+bool profile_is_perturbed(const struct profile *profile)
+{
+    VEC_EACH(note, &profile->notes)
+        if (strcmp(note->kind, NOTE_PERTURBED) == 0)
+            return true;
+    return false;
+}
+
 void profile_free(struct profile *profile)
 {
     VEC_FREE(&profile->run.arguments);

@@ -53,6 +53,9 @@ struct note {
     const char *text;
 };
 
+/* The kind of note that says that some of the program ran translated. */
+#define NOTE_PERTURBED "perturbed"
+
 /* One program image: exec starts another with the same pid. */
 struct process {
     int32_t pid, parent_pid;
@@ -256,6 +259,8 @@ struct profile {
 void profile_add_drop(struct profile *profile, const char *cause, uint64_t count);
 void profile_add_note(struct profile *profile, const char *kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Whether its times are those of a translated program. */
+bool profile_is_perturbed(const struct profile *profile);
 void profile_free(struct profile *profile);
 
 #endif

@@ -90,7 +90,7 @@ static void add_row(struct table *table, const struct profile *profile, const st
     row[EVENT] = cell_text(event->name);
     row[VALUE] = event_cell(table, event, total);
     row[UNIT] = cell_text(*event->unit ? event->unit : NULL);
-    row[SOURCE] = cell_text(source_name(event_source(event)));
+    row[SOURCE] = cell_text(source_name(event_source(profile, event)));
     row[SCOPE] = cell_text(event->is_process_wide ? "process" : "thread");
     row[SCALED] = cell_whole((total->flags & COUNT_SCALED) != 0);
     row[INCOMPLETE] = cell_whole((total->flags & COUNT_INCOMPLETE) != 0);

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { SCALED, INCOMPLETE, STATE };
 
@@ -13,15 +14,19 @@ static const struct column state_columns[] = {
     [STATE] = {NULL, "Counts", COLUMN_TEXT, SOURCE_EXACT, false},
 };
 
-enum source event_source(const struct event *event)
+enum source event_source(const struct profile *profile, const struct event *event)
 {
     static const enum source sources[] = {
         [EVENT_KERNEL] = SOURCE_KERNEL,     [EVENT_HARDWARE] = SOURCE_HARDWARE,
         [EVENT_EXACT] = SOURCE_EXACT,       [EVENT_PROGRAM] = SOURCE_PROGRAM,
         [EVENT_ESTIMATE] = SOURCE_ESTIMATE,
     };
+    bool is_of_time = event->source == EVENT_ESTIMATE ||
+                      (event->source == EVENT_KERNEL && strcmp(event->unit, "ns") == 0);
+    /* The CPU's own counters see the translated code. */
+    bool is_touched = is_of_time || event->source == EVENT_HARDWARE;
 
-    return sources[event->source];
+    return is_touched && profile_is_perturbed(profile) ? SOURCE_PERTURBED : sources[event->source];
 }
 
 union cell event_cell(struct table *table, const struct event *event,
@@ -61,7 +66,7 @@ static uint32_t *add_columns(struct event_columns *columns, const struct selecti
         VEC_PUSH(&columns->events, i);
         places[i] = (uint32_t)columns->events.count;
         VEC_PUSH(&table->columns, (struct column){event->name, event->name, COLUMN_NUMERAL,
-                                                  event_source(event), false});
+                                                  event_source(profile, event), false});
     }
     if (columns->events.count)
         table_add_columns(table, state_columns, COUNT_OF(state_columns));

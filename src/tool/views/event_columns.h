@@ -6,7 +6,7 @@
 #include "tool/views/selection.h"
 #include "tool/views/table.h"
 
-enum source event_source(const struct event *event);
+enum source event_source(const struct profile *profile, const struct event *event);
 /* For a COLUMN_NUMERAL. */
 union cell event_cell(struct table *table, const struct event *event,
                       const struct count_total *total);

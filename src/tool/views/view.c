@@ -13,6 +13,13 @@ static const struct {
 #undef VIEW
 };
 
+static bool is_time(const struct column *column)
+{
+    return column->type == COLUMN_SECONDS || column->type == COLUMN_DURATION ||
+           (column->type == COLUMN_PERCENT &&
+            (column->source == SOURCE_SAMPLED || column->source == SOURCE_ESTIMATE));
+}
+
 void view_build(const char *name, const struct view_request *request, struct table *table)
 {
     for (size_t i = 0; i < COUNT_OF(views); i++) {
@@ -21,4 +28,8 @@ void view_build(const char *name, const struct view_request *request, struct tab
             views[i].build(request, table);
         }
     }
+    if (profile_is_perturbed(request->selection->profile))
+        VEC_EACH(column, &table->columns)
+            if (is_time(column))
+                column->source = SOURCE_PERTURBED;
 }

@@ -64,16 +64,31 @@ static const struct step *place_to_count(const struct scan *scan)
     return second_best;
 }
 
+/* Leaves a bit for each lane in %rcx. */
+static void read_mask(struct assembler *a, const struct step *step)
+{
+    uint8_t from = 0xc8 | (step->mask_register & 7), is_high = step->mask_register >> 3;
+    uint8_t vex = is_high ? 0xc1 : 0xe1;
+
+    if (step->repeat == REPEAT_SIGNS_64)
+        EMIT(a, 0xc4, vex, step->lanes > 2 ? 0x7d : 0x79, 0x50, from); /* vmovmskpd */
+    else if (step->repeat == REPEAT_SIGNS_32)
+        EMIT(a, 0xc4, vex, step->lanes > 4 ? 0x7c : 0x78, 0x50, from); /* vmovmskps */
+    else if (step->repeat == REPEAT_SIGNS_8 && step->lanes > 8)
+        EMIT(a, 0x66, 0x40 | is_high, 0x0f, 0xd7, from); /* pmovmskb %xmm */
+    else if (step->repeat == REPEAT_SIGNS_8)
+        EMIT(a, 0x0f, 0xd7, from); /* pmovmskb %mm */
+    else if (step->lanes > 16)
+        EMIT(a, 0xc4, 0xe1, 0xfb, 0x93, from); /* kmovq */
+    else
+        EMIT(a, 0xc5, 0xf8, 0x93, from); /* kmovw */
+}
+
 static void count_mask(struct assembler *a, const struct step *step, uint32_t counter)
 {
-    uint8_t from = 0xc8 | step->mask_register;
-
     emit_save_flags(a);
     emit_spill(a, RCX);
-    if (step->lanes > 16)
-        EMIT(a, 0xc4, 0xe1, 0xfb, 0x93, from); /* kmovq to %rcx */
-    else
-        EMIT(a, 0xc5, 0xf8, 0x93, from);         /* kmovw to %ecx */
+    read_mask(a, step);
     EMIT(a, 0x48, 0xc1, 0xe1, 64 - step->lanes); /* shl, to drop the bits past its lanes */
     EMIT(a, 0xf3, 0x48, 0x0f, 0xb8, 0xc9);       /* popcnt %rcx, %rcx */
     emit_context(a, STORE, RCX, FIELD(repeats));
@@ -133,7 +148,7 @@ static void copy_repeated_step(struct assembler *a, const struct scan *scan,
 {
     uint32_t counter = a->block->counter + ++a->now.repeats;
 
-    if (step->repeat == REPEAT_MASK)
+    if (step->repeat != REPEAT_STRING)
         count_mask(a, step, counter);
     else
         count_string(a, ADD_TO, counter);

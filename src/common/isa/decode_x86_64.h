@@ -13,4 +13,11 @@ struct x86_instruction {
 
 bool x86_decode(const uint8_t *bytes, size_t available, struct x86_instruction *decoded);
 
+/* MMX's, or one of %xmm, %ymm and %zmm. */
+static inline bool x86_is_vector_register(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           operand->reg.value >= ZYDIS_REGISTER_MM0 && operand->reg.value <= ZYDIS_REGISTER_ZMM31;
+}
+
 #endif

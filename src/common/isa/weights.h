@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 /* FLOPs follow Intel's convention: add, subtract, multiply, divide, min, max, square root and
- * reciprocal count once a lane, a fused multiply-add twice; compares, moves and conversions never. */
+ * reciprocal count once a lane, a fused multiply-add twice; compares, moves and conversions never.
+ */
 enum count_kind {
     COUNT_INSTRUCTIONS,
     COUNT_FLOPS_X87,
@@ -47,6 +48,10 @@ enum repeat {
     REPEAT_NONE,
     REPEAT_MASK,   /* the set bits among the low `lanes` of a mask register */
     REPEAT_STRING, /* the steps of a string instruction with a repeat prefix */
+    /* The negative ones among the low `lanes` of a vector register, for lanes of so many bits. */
+    REPEAT_SIGNS_8, /* with 8 lanes, the register is MMX's */
+    REPEAT_SIGNS_32,
+    REPEAT_SIGNS_64,
 };
 
 struct instruction_weight {

@@ -31,3 +31,6 @@ endif()
 
 add_executable(counter-query counter-query.c)
 target_link_libraries(counter-query PRIVATE sonde-gptl)
+
+add_executable(calibrate calibrate.c)
+target_link_libraries(calibrate PRIVATE sonde-papi)

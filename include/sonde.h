@@ -70,7 +70,7 @@ void sonde_counters_close(struct sonde_counters *counters);
 struct sonde_event {
     const char *name, *meaning;
     const char *unit;   /* "ns", "bytes" or "" */
-    const char *source; /* "hardware", "kernel", "exact", "program" or "estimate" */
+    const char *source; /* "hardware", "kernel", "exact", "program", "estimate" or "perturbed" */
     int is_instant;     /* a present value, and not the change since the open or reset */
     int is_double;      /* the value has the bits of a double */
     int is_scaled;      /* in the last read, because it took turns on the PMU */

@@ -1,5 +1,6 @@
 /* Starting, reading and stopping. So that as little as possible of this file is counted, its work
  * comes before the core's start or reset, and after the core's stop or read. */
+#include "common/base/exact_errors.h"
 #include "compat/papi/errors.h"
 #include "compat/papi/events.h"
 #include "compat/papi/sets.h"
@@ -32,8 +33,10 @@ __attribute__((cold)) static int fail_arguments(const struct papi_set *set)
     return is_tied(set) ? papi_fail(PAPI_EINVAL) : papi_set_check(set, SET_TIED);
 }
 
-__attribute__((cold)) static int fail_counting(int error)
+__attribute__((cold)) int papi_fail_counting(int error)
 {
+    if (exact_error_cause(-error))
+        return papi_fail_because(PAPI_ECLOST, exact_error_cause(-error));
     switch (error) {
     case -EBADF:
         return papi_fail_because(PAPI_ECLOST, "the program has closed a descriptor of the set");
@@ -56,7 +59,7 @@ __attribute__((cold)) static int fail_counting(int error)
 
 static inline int result_of(int error)
 {
-    return error ? fail_counting(error) : PAPI_OK;
+    return error ? papi_fail_counting(error) : PAPI_OK;
 }
 
 int PAPI_start(int handle)
@@ -151,7 +154,7 @@ int PAPI_accum(int handle, long long *values)
     int error = counter_set_read(set->counters, more);
 
     if (error)
-        return fail_counting(error);
+        return papi_fail_counting(error);
     for (size_t i = 0; i < counter_set_size(set->counters); i++)
         values[i] = sum_of(counter_set_event(set->counters, i)->value, values[i], more[i]);
     return result_of(counter_set_reset(set->counters));

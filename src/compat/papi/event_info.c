@@ -108,7 +108,7 @@ static void describe(const struct counter_event *event, PAPI_event_info_t *info)
     SET_TEXT(info->long_descr, event->meaning);
     SET_TEXT(info->units, event->unit);
     SET_TEXT(info->name[0], event->name);
-    snprintf(info->note, sizeof info->note, "source: %s", counter_label_name(event->label));
+    snprintf(info->note, sizeof info->note, "source: %s", counter_origin(event));
     info->count = 1;
     info->code[0] = native < 0 ? 0 : (unsigned)native;
     info->data_type = data_types[event->value];

@@ -31,4 +31,7 @@ int papi_event_open(int code, struct counter_event *event);
 /* Fails with PAPI's error for a problem of the core, which `name` had. */
 __attribute__((cold)) int papi_fail_with(const char *name, const struct counter_problem *problem);
 
+/* Fails for the negative errno of a read, a stop or a reset. */
+int papi_fail_counting(int error);
+
 #endif

@@ -61,6 +61,13 @@ struct counter_event {
 /* "hardware", "kernel", "exact", "program" or "estimate". */
 const char *counter_label_name(enum counter_label label) EXPORTED(counter_label_name);
 
+/* The name of its label; but "perturbed" for an estimate or a hardware count, once some thread of
+ * the process has run translated. */
+const char *counter_origin(const struct counter_event *event) EXPORTED(counter_origin);
+
+/* Why a read failed, as a clause for the user. */
+const char *counter_read_failure(int error) EXPORTED(counter_read_failure);
+
 /* Finds the first source that really opens an event. Letter case and spaces do not matter, and a
  * PAPI preset's name will do. For a known name that is missing, `event` is still described. */
 int counter_find(const char *name, struct counter_event *event, struct counter_problem *problem)
@@ -128,7 +135,8 @@ int counter_set_stop(struct counter_set *set, int64_t *values) EXPORTED(counter_
 
 /* One value for each event, in the order of adding. A stopped set repeats its last values, but
  * for pointers, which are 0. Fails with -EBADF if the program has closed a descriptor of the set,
- * -ENODATA if the kernel never gave an event a counter, -ESRCH if the counted thread is gone. */
+ * -ENODATA if the kernel never gave an event a counter, -ESRCH if the counted thread is gone,
+ * and one of common/base/exact_errors.h if an exact count is incomplete. */
 int counter_set_read(struct counter_set *set, int64_t *values) EXPORTED(counter_set_read);
 
 /* Bit N is set if the last read scaled the Nth value up, because it had to share a counter. */

@@ -49,7 +49,7 @@ int counter_set_start(struct counter_set *set, struct counter_problem *problem)
         started += result == 0;
     }
     if (result == 0) {
-        atomic_store_explicit(&set->overflow.is_held, false, memory_order_release);
+        overflow_release(set);
     } else {
         overflow_end(set);
         stop_parts(set, started);

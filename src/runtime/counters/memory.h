@@ -3,11 +3,13 @@
 #ifndef SONDE_COUNTERS_MEMORY_H
 #define SONDE_COUNTERS_MEMORY_H
 
+#include "runtime/core/export.h"
+
 #include <stddef.h>
 
 /* Zeroed; NULL if there is none. */
-void *counter_allocate(size_t size);
+void *counter_allocate(size_t size) EXPORTED(counter_allocate);
 /* Accepts NULL. */
-void counter_release(void *memory);
+void counter_release(void *memory) EXPORTED(counter_release);
 
 #endif

@@ -2,6 +2,7 @@
  * the values decide, so signals that merge or come late lose nothing. */
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/translation.h"
 #include "runtime/counters/cpu_x86_64.h"
 #include "runtime/counters/set.h"
 
@@ -101,9 +102,9 @@ static bool take_signal(void)
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART}, old;
 
     sigaction(OVERFLOW_SIGNAL, NULL, &old);
-    if (old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN)
-        return sigaction(OVERFLOW_SIGNAL, &action, NULL) == 0;
-    return old.sa_sigaction == on_signal;
+    bool is_free = old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN ||
+                   translation_handler_behind((uintptr_t)old.sa_sigaction) == (uintptr_t)on_signal;
+    return is_free && sigaction(OVERFLOW_SIGNAL, &action, NULL) == 0;
 }
 
 static struct watch *claim_watch(int tid)
@@ -161,6 +162,14 @@ int overflow_begin(struct counter_set *set, struct counter_problem *problem)
                             "too many timers or sets with overflow handlers", NULL);
     overflow->watch->set = set;
     return 0;
+}
+
+void overflow_release(struct counter_set *set)
+{
+    /* If the thread now runs translated, the translator must see the handler installed. */
+    if (set->overflow.is_armed && translation_has_begun())
+        take_signal();
+    atomic_store_explicit(&set->overflow.is_held, false, memory_order_release);
 }
 
 void overflow_end(struct counter_set *set)

@@ -90,7 +90,7 @@ PUBLIC int sonde_counters_event(const struct sonde_counters *counters, size_t in
         .name = own->name,
         .meaning = own->meaning,
         .unit = own->unit,
-        .source = counter_label_name(own->label),
+        .source = counter_origin(own),
         .is_instant = own->is_instant,
         .is_double = own->value == COUNTER_DOUBLE_BITS,
         .is_scaled = (int)(set->scaled >> index & 1),

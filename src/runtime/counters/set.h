@@ -53,8 +53,9 @@ struct counter_set {
 /* Stops it, if it runs, without a last read: nobody would free the pointers of that. */
 void counter_set_abandon(struct counter_set *set);
 
-/* Before the parts start, and before they stop. The first leaves the handler held. */
+/* Before the parts start, after that, and before they stop. The first leaves the handler held. */
 int overflow_begin(struct counter_set *set, struct counter_problem *problem);
+void overflow_release(struct counter_set *set);
 void overflow_end(struct counter_set *set);
 
 /* Around a change to the parts' values, so that it does not count as growth. The first holds the

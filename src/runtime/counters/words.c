@@ -1,4 +1,6 @@
 /* Names, lists of names, and the text of problems. */
+#include "common/base/exact_errors.h"
+#include "runtime/core/translation.h"
 #include "runtime/counters/source.h"
 
 #include <errno.h>
@@ -54,6 +56,18 @@ const char *counter_label_name(enum counter_label label)
     static const char *const names[] = {"hardware", "kernel", "exact", "program", "estimate"};
 
     return names[label];
+}
+
+const char *counter_origin(const struct counter_event *event)
+{
+    bool is_touched = event->label == COUNTER_ESTIMATE || event->label == COUNTER_HARDWARE;
+
+    return is_touched && translation_has_begun() ? "perturbed" : counter_label_name(event->label);
+}
+
+const char *counter_read_failure(int error)
+{
+    return exact_error_cause(-error) ?: strerror(-error);
 }
 
 int counter_fail(struct counter_problem *problem, enum counter_cause cause, int error,

@@ -49,9 +49,10 @@ void thread_sets_init(void)
 
         if (asked->source == RAW_EVENT_PROGRAM || (find_errors[i] = -find(asked, &events[i])))
             continue;
-        bool is_plain = events[i].source == &usage_source || events[i].label == COUNTER_ESTIMATE ||
-                        events[i].label == COUNTER_EXACT;
-        int set = is_plain ? SET_PLAIN : SET_DESCRIPTORS;
+        bool is_plain = events[i].source == &usage_source || events[i].label == COUNTER_ESTIMATE;
+        int set = events[i].label == COUNTER_EXACT ? SET_EXACT
+                  : is_plain                       ? SET_PLAIN
+                                                   : SET_DESCRIPTORS;
         members[set].indexes[members[set].count++] = i;
     }
 }

@@ -6,7 +6,7 @@
 #include "runtime/counters/counters.h"
 
 /* Events that hold a descriptor are apart, so that the others do not fail with them. */
-enum { SET_PLAIN, SET_DESCRIPTORS, SETS };
+enum { SET_PLAIN, SET_DESCRIPTORS, SET_EXACT, SETS };
 
 struct thread_sets {
     struct counter_set *sets[SETS];

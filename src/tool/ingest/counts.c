@@ -1,6 +1,7 @@
 #include "tool/ingest/counts.h"
 
 #include "common/base/alloc.h"
+#include "common/base/exact_errors.h"
 #include "tool/ingest/state.h"
 
 #include <errno.h>
@@ -178,7 +179,7 @@ static const char *cause_of(int error)
     case EBADF:
         return "the program closed a counter's descriptor";
     default:
-        return strerror(error);
+        return exact_error_cause(error) ?: strerror(error);
     }
 }
 

@@ -88,15 +88,30 @@ static int run_lister(char *path, const char *const *question, struct event_list
     return 0;
 }
 
-int event_list_ask(const char *const *question, struct event_list *list, struct error *error)
+static int ask(const char *file, const char *const *question, struct event_list *list,
+               struct error *error)
 {
     struct installation installation;
 
     if (installation_find(&installation, error))
         return -1;
-    char *path = alloc_format("%s/" LISTER_FILE, installation.lib);
+    char *path = alloc_format("%s/%s", installation.lib, file);
     int status = run_lister(path, question, list, error);
     free(path);
+    return status;
+}
+
+int event_list_ask(const char *const *question, struct event_list *list, struct error *error)
+{
+    return ask(LISTER_FILE, question, list, error);
+}
+
+int events_calibrate(struct error *error)
+{
+    struct event_list list = {0};
+    int status = ask("sonde/check-counts", (const char *[]){NULL}, &list, error);
+
+    event_list_free(&list);
     return status;
 }
 

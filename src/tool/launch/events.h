@@ -33,4 +33,7 @@ void event_list_free(struct event_list *list);
 /* Enters the events of comma lists, which end with NULL, in the run. Fails unless all open. */
 int events_choose(const char *const *lists, struct raw_run *run, struct error *error);
 
+/* Counts the FLOPs of some matrix products, and fails unless they are as in theory. */
+int events_calibrate(struct error *error);
+
 #endif

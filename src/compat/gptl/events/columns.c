@@ -57,7 +57,7 @@ static void print_source(FILE *out, int place)
     const struct counter_event *counter = &gptl_choice.counters[place];
 
     gptl_print_name(out, counter->name, 0);
-    fprintf(out, " (%s%s%s%s)", counter_label_name(counter->label), *counter->unit ? ", in " : "",
+    fprintf(out, " (%s%s%s%s)", counter_origin(counter), *counter->unit ? ", in " : "",
             counter->unit, gptl_counter_was_scaled(place) ? ", multiplexed and scaled" : "");
 }
 

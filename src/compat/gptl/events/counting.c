@@ -60,7 +60,7 @@ static bool read_set(int64_t *counts)
         error = own.set ? counter_set_read(own.set, counts) : 0;
     }
     if (error)
-        gptl_warn(CALL, "the counters cannot be read: %s", strerror(-error));
+        gptl_warn(CALL, "the counters cannot be read: %s", counter_read_failure(error));
     if (!own.set || error)
         return false;
     uint64_t now_scaled = counter_set_scaled(own.set);

@@ -182,7 +182,7 @@ static void write_definitions(struct writer *writer, const struct high_log *logs
         open_object(writer, chosen->key);
         write_text(writer, "component", is_sde ? "sde" : "perf_event");
         write_text(writer, "type", chosen->is_instant ? "instant" : "delta");
-        write_text(writer, "source", counter_label_name(chosen->event.label));
+        write_text(writer, "source", counter_origin(&chosen->event));
         if (scaled >> i & 1)
             write_text(writer, "scaled", "true");
         close_object(writer);

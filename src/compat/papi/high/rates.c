@@ -75,6 +75,7 @@ static int add_event(struct counter_set *set, int code)
 static int start_counting(struct rate *rate)
 {
     struct counter_event reference;
+    struct counter_problem problem;
     int status = rate->set ? add_event(rate->set, rate->event) : PAPI_ENOMEM;
 
     if (status == PAPI_OK && rate->call >= IPC)
@@ -83,7 +84,7 @@ static int start_counting(struct rate *rate)
         return status;
     if (rate->call == EPC && counter_find("PAPI_REF_CYC", &reference, NULL) == 0)
         counter_set_add(rate->set, &reference, NULL); /* else it reads as 0 */
-    return papi_error_of(counter_set_start(rate->set, NULL));
+    return counter_set_start(rate->set, &problem) ? papi_fail_with("the rate", &problem) : PAPI_OK;
 }
 
 static int start_rate(enum rate_call call, int event)
@@ -120,7 +121,7 @@ static int advance(enum rate_call call, int event, struct rate_sample *change)
         return start_rate(call, event);
     }
     if (error)
-        return papi_error_of(error);
+        return papi_fail_counting(error);
     now.cpu_ns = PAPI_get_virt_nsec();
     now.real_ns = PAPI_get_real_nsec();
     change->real_ns = now.real_ns - rate->previous.real_ns;

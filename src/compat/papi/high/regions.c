@@ -144,7 +144,7 @@ static int read_events(struct high_log *log, int64_t *sample)
     int error = high_settings.event_count ? counter_set_read(log->set, sample + SAMPLE_EVENTS) : 0;
 
     if (error && may_tell_slip())
-        high_warn("the events cannot be read: %s", strerror(-error));
+        high_warn("the events cannot be read: %s", counter_read_failure(error));
     return error ? papi_error_of(error) : PAPI_OK;
 }
 

@@ -77,7 +77,11 @@ static bool is_accessed_by_lane(const ZydisDecodedInstruction *info,
         return true;
     if (info->avx.broadcast.mode != ZYDIS_BROADCAST_MODE_INVALID)
         return false;
-    switch (info->mnemonic) {
+    switch (info->mnemonic) { /* these read all of it too, whatever class Zydis gives them */
+    case ZYDIS_MNEMONIC_VCVTNE2PS2BF16:
+    case ZYDIS_MNEMONIC_VDBPSADBW:
+    case ZYDIS_MNEMONIC_VGF2P8AFFINEQB:
+    case ZYDIS_MNEMONIC_VGF2P8AFFINEINVQB:
     case ZYDIS_MNEMONIC_V4FMADDPS:
     case ZYDIS_MNEMONIC_V4FNMADDPS:
     case ZYDIS_MNEMONIC_VP4DPWSSD:

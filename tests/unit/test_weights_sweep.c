@@ -13,8 +13,8 @@
 enum rule { ARITHMETIC, NOT_ARITHMETIC, SCALAR, PACKED_INTEGER, FUSED, NO_ACCESS, RULES };
 
 static const char *const patterns[RULES] = {
-    [ARITHMETIC] = "(add|sub|mul|div|min|max|sqrt|rcp|dp).*[ps][sdh]$|^fi?(add|sub|mul|div|sqrt)|"
-                   "^pf(add|sub|mul|min|max|p?n?acc|rcp$|r?sqrt)",
+    [ARITHMETIC] = ("(add|sub|mul|div|min|max|sqrt|rcp|dp).*[ps][sdh]$|^fi?(add|sub|mul|div|sqrt)|"
+                    "^pf(add|sub|mul|min|max|p?n?acc|rcp$|r?sqrt)"),
     /* Integers, AMX, and Knights Corner, whose code no x86-64 CPU runs. */
     [NOT_ARITHMETIC] =
         "^v?p[^f]|^tdp|^v(addn|addsets|subr|gmax|gmaxabs|gmin|fmadd233|rcp23|rsqrt23)p[sd]$",

@@ -11,6 +11,17 @@ enum { GS = 0x65, REX_W = 0x48, REX_R = 4, REX_B = 1, CACHE_LINE = 64, POINTS_MO
 
 static struct point points[POINTS_MOST];
 
+static const uint8_t nops[8][8] = {
+    {0x90},
+    {0x66, 0x90},
+    {0x0f, 0x1f, 0x00},
+    {0x0f, 0x1f, 0x40, 0},
+    {0x0f, 0x1f, 0x44, 0, 0},
+    {0x66, 0x0f, 0x1f, 0x44, 0, 0},
+    {0x0f, 0x1f, 0x80, 0, 0, 0, 0},
+    {0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0},
+};
+
 bool assembler_open(struct assembler *a, struct region *region, struct target start)
 {
     *a = (struct assembler){.region = region, .block = engine_allocate(sizeof *a->block)};
@@ -18,7 +29,13 @@ bool assembler_open(struct assembler *a, struct region *region, struct target st
         return false;
     a->block->start = start;
     a->block->counter = NO_COUNTER;
-    a->block->code = a->at = region->free;
+
+    /* For patch_start. Any padding belongs to the last point of the block before. */
+    size_t left = -(uintptr_t)region->free % CACHE_LINE;
+    size_t padding = left < sizeof(uint64_t) ? left : 0;
+    if (padding)
+        memcpy(region->free, nops[padding - 1], padding);
+    a->block->code = a->at = region->free + padding;
     return true;
 }
 
@@ -78,17 +95,6 @@ void emit_add_one(struct assembler *a, enum reg reg)
 
 void emit_padding(struct assembler *a, size_t size)
 {
-    static const uint8_t nops[8][8] = {
-        {0x90},
-        {0x66, 0x90},
-        {0x0f, 0x1f, 0x00},
-        {0x0f, 0x1f, 0x40, 0},
-        {0x0f, 0x1f, 0x44, 0, 0},
-        {0x66, 0x0f, 0x1f, 0x44, 0, 0},
-        {0x0f, 0x1f, 0x80, 0, 0, 0, 0},
-        {0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0},
-    };
-
     for (size_t step; size > 0; size -= step) {
         step = size < 8 ? size : 8;
         emit(a, nops[step - 1], step);
@@ -172,29 +178,31 @@ void assemble_stub(struct stub *stub)
 {
     enum { FIRST_JUMP_BYTES = 6 };
     uintptr_t self = (uintptr_t)stub;
+    /* clang-format off */
     const uint8_t code[sizeof stub->code] = {
-        0xff,
-        0x25,
-        LE32(offsetof(struct stub, link) - FIRST_JUMP_BYTES), /* jmp *link(%rip) */
-        GS,
-        0xc7,
-        ABSOLUTE(0, FIELD(stub)),
-        LE32(self), /* movl $low, stub */
-        GS,
-        0xc7,
-        ABSOLUTE(0, FIELD(stub) + 4),
-        LE32(self >> 32), /* movl $high, stub + 4 */
-        GS,
-        0xff,
-        ABSOLUTE(4, FIELD(leave_cache)), /* jmp *leave_cache */
+        0xff, 0x25, LE32(offsetof(struct stub, link) - FIRST_JUMP_BYTES), /* jmp *link(%rip) */
+        GS, 0xc7, ABSOLUTE(0, FIELD(stub)), LE32(self),                   /* movl $low, stub */
+        GS, 0xc7, ABSOLUTE(0, FIELD(stub) + 4), LE32(self >> 32),         /* and the high half */
+        GS, 0xff, ABSOLUTE(4, FIELD(leave_cache)),                        /* jmp *leave_cache */
     };
+    /* clang-format on */
 
     memcpy(stub->code, code, sizeof code);
     stub->link = stub->code + FIRST_JUMP_BYTES;
 }
 
-void assemble_jump(uint8_t *at, const uint8_t *to)
+void patch_start(struct block *block, const uint8_t bytes[JUMP_BYTES])
 {
-    assemble_displacement(at + 1, to);
-    *at = 0xe9;
+    typedef uint64_t __attribute__((aligned(1), may_alias)) unaligned;
+    uint64_t word = *(const unaligned *)block->code;
+
+    memcpy(&word, bytes, JUMP_BYTES);
+    *(volatile unaligned *)block->code = word;
+}
+
+void patch_start_with_jump(struct block *block, const uint8_t *to)
+{
+    uint32_t displacement = (uint32_t)(to - (block->code + JUMP_BYTES));
+
+    patch_start(block, (const uint8_t[]){0xe9, LE32(displacement)});
 }

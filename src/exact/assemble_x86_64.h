@@ -56,7 +56,8 @@ void emit_landing(struct assembler *a, uint8_t *short_displacement);
 void assemble_stub(struct stub *stub);
 void assemble_displacement(uint8_t *displacement, const uint8_t *to);
 
-/* Overwrites five bytes with a jump. */
-void assemble_jump(uint8_t *at, const uint8_t *to);
+/* These overwrite a block's first bytes, so that other threads see the old ones or the new. */
+void patch_start(struct block *block, const uint8_t bytes[JUMP_BYTES]);
+void patch_start_with_jump(struct block *block, const uint8_t *to);
 
 #endif

@@ -42,6 +42,8 @@ struct point {
 
 #define NO_COUNTER UINT32_MAX
 
+enum { JUMP_BYTES = 5 };
+
 struct block {
     struct target start, next, taken;
     uint8_t *code;
@@ -53,11 +55,14 @@ struct block {
     uint16_t size;
     uint8_t loop_register;
     bool checks_bytes;
+    /* Only the block before it leads here, and that has marked their group of counters. */
+    bool is_private;
 
     struct block *next_in_bucket, *next_in_origin;
-    /* A dead block's code begins with a jump to its stub, in place of these bytes. */
+    /* A dead block's code begins with a jump to its stub, in place of these bytes. The blocks
+     * that replace it share the stub, so that no chain of dead ones grows. */
     bool is_dead;
-    uint8_t first_bytes[5];
+    uint8_t first_bytes[JUMP_BYTES];
     struct stub *dead_stub;
 };
 

@@ -3,6 +3,7 @@
 #include "common/base/hash.h"
 #include "exact/assemble_x86_64.h"
 #include "exact/engine.h"
+#include "exact/executable.h"
 #include "exact/glue.h"
 #include "exact/scan_x86_64.h"
 #include "exact/signals.h"
@@ -63,16 +64,13 @@ static bool is_unchanged(const struct block *block)
 
 struct block *blocks_find(struct target target)
 {
-    struct block **link = link_to(blocks_normal(target));
-    struct block *block = *link;
+    struct block *block = *link_to(blocks_normal(target));
 
     if (!block || !block->is_dead)
         return block;
-    if (!is_unchanged(block)) {
-        *link = block->next_in_bucket;
+    if (!is_unchanged(block))
         return NULL;
-    }
-    memcpy(block->code, block->first_bytes, sizeof block->first_bytes);
+    patch_start(block, block->first_bytes);
     block->is_dead = false;
     join_origin(block);
     return block;
@@ -80,21 +78,37 @@ struct block *blocks_find(struct target target)
 
 void blocks_add(struct block *block)
 {
-    *link_to(block->start) = block;
+    struct block **link = link_to(block->start);
+    const struct block *dead = *link;
+
     join_origin(block);
+    if (block->is_private)
+        return;
+    if (dead) {
+        block->next_in_bucket = dead->next_in_bucket;
+        if (is_in_reach(block->code, (uintptr_t)dead->dead_stub))
+            block->dead_stub = dead->dead_stub;
+    }
+    *link = block;
 }
 
-void blocks_kill(struct block *block)
+static void kill_block(struct block *block)
 {
-    if (block->is_dead)
-        return;
     if (!block->dead_stub)
         block->dead_stub =
             cache_stub(cache_region_of((uintptr_t)block->code), STUB_BRANCH, block->start);
     assemble_stub(block->dead_stub);
     memcpy(block->first_bytes, block->code, sizeof block->first_bytes);
-    assemble_jump(block->code, block->dead_stub->code);
+    patch_start_with_jump(block, block->dead_stub->code);
     block->is_dead = true;
+}
+
+void blocks_kill_if_changed(struct target target)
+{
+    struct block *block = blocks_find(target);
+
+    if (block && block->checks_bytes && !is_unchanged(block))
+        kill_block(block);
 }
 
 /* Other threads may be running the object's other blocks, which are therefore left alone. */
@@ -103,7 +117,7 @@ static void kill_between(struct origin *origin, uintptr_t start, uintptr_t end)
     for (struct block **link = &origin->blocks; *link;) {
         struct block *block = *link;
         if (block->start.address < end && block->start.address + block->size >= start) {
-            blocks_kill(block);
+            kill_block(block);
             *link = block->next_in_origin;
         } else {
             link = &block->next_in_origin;
@@ -115,6 +129,7 @@ void blocks_on_change(uintptr_t start, size_t size, enum memory_change change)
 {
     uintptr_t end = start + size;
 
+    executable_forget(start, end);
     if (change == MEMORY_WRITABLE_CODE)
         origin_of(start)->is_writable = true;
     for (struct origin *origin = origin_list(); origin; origin = origin->next) {

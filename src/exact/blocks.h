@@ -11,7 +11,9 @@ struct target blocks_normal(struct target target);
 struct block *blocks_find(struct target target);
 
 void blocks_add(struct block *block);
-void blocks_kill(struct block *block);
+
+/* For a block whose check of its own bytes failed; another thread may have replaced it since. */
+void blocks_kill_if_changed(struct target target);
 
 enum memory_change { MEMORY_GONE, MEMORY_PROTECTED, MEMORY_WRITABLE_CODE };
 

@@ -97,7 +97,8 @@ void context_sum(struct context *context)
         uint64_t changed = engine.observer ? UINT64_MAX : context->changed[word];
         if (!changed)
             continue;
-        context->changed[word] = 0;
+        /* In one step, since a signal's handler may mark another group. */
+        changed |= __atomic_exchange_n(&context->changed[word], 0, __ATOMIC_RELAXED);
         for (uint32_t byte = 0; changed; byte++, changed >>= 8)
             if (changed & 0xff)
                 sum_group(context, word * GROUPS_A_WORD + byte);

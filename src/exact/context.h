@@ -32,7 +32,12 @@ struct context {
     uint32_t starts; /* open ones */
     bool is_guest;   /* it shares the memory, but is another process */
     bool is_forked;
+    bool may_miss_handlers;
     enum exact_trouble trouble;
+    uint32_t unseen_unloads; /* the process's, at the start */
+    /* The mask of the last call like sigsuspend, and where that call returns. */
+    uint64_t wait_mask;
+    uintptr_t wait_pc;
 
     _Alignas(512) uint8_t vectors[4096];
     struct exact_counts totals; /* of the values in `seen` */

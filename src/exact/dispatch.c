@@ -3,6 +3,7 @@
 #include "exact/blocks.h"
 #include "exact/cache.h"
 #include "exact/engine.h"
+#include "exact/signals.h"
 #include "exact/system_calls.h"
 #include "exact/translate.h"
 
@@ -14,15 +15,32 @@ void dispatch_harvest(const struct context *context)
                                                          engine.counter_count});
 }
 
+void dispatch_ending(const struct context *context, bool is_exit)
+{
+    if (context->is_guest) {
+        dispatch_harvest(context);
+    } else if (engine.observer) {
+        for (const struct context *other = context_list(); other; other = other->next)
+            if (other->is_taken)
+                dispatch_harvest(other);
+        engine.observer->settled(is_exit);
+    }
+}
+
+void dispatch_trouble(struct context *context, uintptr_t address, enum exact_trouble trouble)
+{
+    context->trouble = trouble;
+    dispatch_harvest(context);
+    if (engine.observer)
+        engine.observer->trouble(trouble, address);
+}
+
 void dispatch_natively(struct context *context, uintptr_t address, enum exact_trouble trouble)
 {
     context->pc = address;
     context->key = 0;
     context->destination = (const void *)address;
-    context->trouble = trouble;
-    dispatch_harvest(context);
-    if (engine.observer)
-        engine.observer->trouble(trouble, address);
+    dispatch_trouble(context, address, trouble);
 }
 
 static void go_to(struct context *context, struct target target, const struct block *block,
@@ -60,13 +78,12 @@ static void follow_indirect(struct context *context, struct target target)
     go_to(context, target, block, trouble);
 }
 
-static void replace_stale(struct context *context, struct target target)
+/* See HANDLER_CHECK_NS. New code is slow anyway, and is what most often follows a new handler. */
+static void look_for_handlers(struct context *context)
 {
-    struct block *stale = blocks_find(target);
-
-    if (stale)
-        blocks_kill(stale);
-    dispatch_to(context, target);
+    if (context->may_miss_handlers)
+        signals_wrap_all();
+    context->may_miss_handlers = false;
 }
 
 void dispatch(struct context *context)
@@ -75,6 +92,8 @@ void dispatch(struct context *context)
     struct target target = {stub->address, stub->key};
 
     engine_lock();
+    if (stub->kind != STUB_SYSTEM_CALL)
+        look_for_handlers(context);
     switch ((enum stub_kind)stub->kind) {
     case STUB_BRANCH:
         follow_branch(context, stub, target);
@@ -86,7 +105,8 @@ void dispatch(struct context *context)
         system_call_make(context, target);
         break;
     case STUB_STALE:
-        replace_stale(context, target);
+        blocks_kill_if_changed(target);
+        dispatch_to(context, target);
         break;
     }
     engine_unlock();

@@ -13,7 +13,13 @@ void dispatch(struct context *context);
 void dispatch_to(struct context *context, struct target target);
 void dispatch_natively(struct context *context, uintptr_t address, enum exact_trouble trouble);
 
+/* Marks the thread's counts as incomplete. */
+void dispatch_trouble(struct context *context, uintptr_t address, enum exact_trouble trouble);
+
 /* Hands the observer, if there is one, a thread's counters. */
 void dispatch_harvest(const struct context *context);
+
+/* The same for all threads, before the process ends or tries an exec. */
+void dispatch_ending(const struct context *context, bool is_exit);
 
 #endif

@@ -1,6 +1,7 @@
 #include "exact/exact.h"
 
 #include "exact/blocks.h"
+#include "exact/cancellation.h"
 #include "exact/engine.h"
 #include "exact/glue.h"
 #include "exact/recover.h"
@@ -20,6 +21,7 @@ enum { HANDLER_CHECK_NS = 1000000 };
 static const void *_Atomic translated_return;
 static _Atomic uint64_t next_check_ns;
 static _Atomic unsigned long long unloads_seen;
+static _Atomic uint32_t unseen_unloads; /* of objects that had copies, by native code */
 static pthread_key_t exit_key;
 static _Thread_local struct context *own_context;
 
@@ -53,23 +55,30 @@ static int read_unloads(struct dl_phdr_info *object, size_t size, void *unloads)
     return 1;
 }
 
-/* Other threads may be running the copies of the objects that stayed. */
-static void forget_unloaded(void)
-{
-    for (const struct origin *origin = origin_list(); origin; origin = origin->next)
-        if (origin->is_loaded && !origin_is_unchanged(origin))
-            blocks_on_change(origin->low, origin->high - origin->low, MEMORY_GONE);
-}
-
-/* Learns what the program did while no thread of it was translated. */
-static bool catch_up(void)
+static unsigned long long count_unloads(void)
 {
     unsigned long long unloads = 0;
 
     if (!engine.observer)
         dl_iterate_phdr(read_unloads, &unloads);
-    if (translated_return && unloads == unloads_seen && clock_now() < next_check_ns)
-        return true;
+    return unloads;
+}
+
+/* Other threads may be running the copies of the objects that stayed. */
+static void forget_unloaded(void)
+{
+    for (const struct origin *origin = origin_list(); origin; origin = origin->next) {
+        if (!origin->is_loaded || origin_is_unchanged(origin))
+            continue;
+        unseen_unloads += origin->blocks != NULL;
+        blocks_on_change(origin->low, origin->high - origin->low, MEMORY_GONE);
+    }
+}
+
+/* Learns what native code has done. */
+static void catch_up(unsigned long long unloads)
+{
+    cancellation_prepare();
     unsigned long mask = change_real_mask(SIG_SETMASK, ~0UL);
     engine_lock();
     if (!translated_return)
@@ -82,7 +91,17 @@ static bool catch_up(void)
     next_check_ns = clock_now() + HANDLER_CHECK_NS;
     engine_unlock();
     change_real_mask(SIG_SETMASK, mask);
-    return translated_return;
+}
+
+/* A thread may have run stale copies of an object that a native thread unloaded meanwhile. */
+static void check_unloads(struct context *context)
+{
+    unsigned long long unloads = count_unloads();
+
+    if (unloads != unloads_seen)
+        catch_up(unloads);
+    if (!context->trouble && context->unseen_unloads != unseen_unloads)
+        context->trouble = EXACT_BAD_CODE;
 }
 
 /* A new thread inherits its creator's %gs, which may be a context. */
@@ -126,13 +145,20 @@ enum exact_trouble exact_start(void)
     }
     if (context && context->trouble == EXACT_USES_GS)
         return EXACT_USES_GS;
-    enum exact_trouble trouble = !catch_up() ? EXACT_NO_MEMORY
-                                 : context   ? EXACT_WHOLE
-                                             : adopt_thread();
+    unsigned long long unloads = count_unloads();
+    bool must_catch_up =
+        !translated_return || unloads != unloads_seen || !context || clock_now() >= next_check_ns;
+    if (must_catch_up)
+        catch_up(unloads);
+    enum exact_trouble trouble = !translated_return ? EXACT_NO_MEMORY
+                                 : context          ? EXACT_WHOLE
+                                                    : adopt_thread();
     if (trouble)
         return trouble;
     own_context->starts = 1;
     own_context->trouble = EXACT_WHOLE;
+    own_context->may_miss_handlers = !must_catch_up;
+    own_context->unseen_unloads = unseen_unloads;
     glue_enter(translated_return);
     return EXACT_WHOLE;
 }
@@ -146,6 +172,7 @@ void exact_stop(void)
     if (!context->trouble && !glue_context_if_translated())
         context->trouble = EXACT_ESCAPED;
     glue_escape();
+    check_unloads(context);
 }
 
 enum exact_trouble exact_read(struct exact_counts *counts)

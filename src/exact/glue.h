@@ -35,9 +35,10 @@ void glue_on_signal(void);
  * stack that it was given, and calls start_child(child) on its context's. */
 long glue_clone(const struct context *parent, struct context *child);
 
-/* Make the system call in the context's %rax, on the program's stack. */
-_Noreturn void glue_sigreturn(void);
-_Noreturn void glue_exit_thread(void); /* gives the context back first */
+_Noreturn void glue_sigreturn(const ucontext_t *frame);
+
+/* Gives the context back, and makes the call in its %rax. */
+_Noreturn void glue_exit_thread(void);
 
 #pragma GCC visibility pop
 

@@ -153,8 +153,8 @@ function glue_clone
     jmp glue_resume
 
 function glue_sigreturn
-    mov SAVED(4), %rsp
-    mov SAVED(0), %rax
+    mov %rdi, %rsp
+    mov $SYS_rt_sigreturn, %eax
     syscall
 
 function glue_exit_thread

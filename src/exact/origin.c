@@ -71,6 +71,25 @@ static bool is_sonde_library(const struct link_map *map)
     return false;
 }
 
+static void find_text(struct origin *origin, uintptr_t bias)
+{
+    ElfW(Ehdr) header;
+    ElfW(Phdr) segment;
+
+    if (read_memory(&header, origin->low, sizeof header) != sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+        return;
+    for (size_t i = 0; i < header.e_phnum; i++) {
+        uintptr_t at = origin->low + header.e_phoff + i * sizeof segment;
+        if (read_memory(&segment, at, sizeof segment) == sizeof segment &&
+            segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
+            origin->text_low = bias + segment.p_vaddr;
+            origin->text_high = origin->text_low + segment.p_memsz;
+            origin->is_writable |= (segment.p_flags & PF_W) != 0;
+        }
+    }
+}
+
 static struct origin *enter_object(const struct dl_find_object *found)
 {
     const struct link_map *map = found->dlfo_link_map;
@@ -93,6 +112,7 @@ static struct origin *enter_object(const struct dl_find_object *found)
                                                : ORIGIN_PROGRAM,
         .is_loaded = true,
     };
+    find_text(origin, map->l_addr);
     return origin;
 }
 

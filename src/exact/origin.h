@@ -15,6 +15,7 @@ enum origin_kind {
 struct origin {
     struct origin *next;
     uintptr_t low, high;
+    uintptr_t text_low, text_high; /* its executable segment */
     uintptr_t code_low, code_high; /* around its live blocks */
     enum origin_kind kind;
     bool is_loaded;

@@ -2,6 +2,7 @@
 #ifndef SONDE_EXACT_RECOVER_H
 #define SONDE_EXACT_RECOVER_H
 
+#include "exact/block.h"
 #include "exact/context.h"
 
 bool recover_is_translated(const ucontext_t *interrupted);
@@ -10,8 +11,8 @@ bool recover_is_translated(const ucontext_t *interrupted);
 void recover_registers(ucontext_t *interrupted, const struct context *context);
 
 /* The same, and makes the counts those of the instructions that have run, since the thread will
- * not go back to where it was. Call with the lock held. */
-void recover_and_settle(ucontext_t *interrupted, struct context *context);
+ * not go back to where it was. Call with the lock held. Returns where the program is. */
+struct target recover_and_settle(ucontext_t *interrupted, struct context *context);
 
 /* A register in a signal's context. */
 greg_t *interrupted_register(ucontext_t *interrupted, enum reg reg);

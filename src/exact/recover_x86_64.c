@@ -1,6 +1,7 @@
 #include "exact/recover.h"
 
 #include "exact/cache.h"
+#include "exact/dispatch.h"
 #include "exact/glue.h"
 #include "exact/translate.h"
 
@@ -140,11 +141,13 @@ static void add_run(struct context *context, struct target target, int64_t runs)
     enum exact_trouble trouble;
     const struct block *block = translate(target, &trouble);
 
+    if (!block && trouble == EXACT_NO_MEMORY)
+        dispatch_trouble(context, target.address, trouble);
     if (block && block->counter != NO_COUNTER)
         context_add(context, block->counter, runs);
 }
 
-void recover_and_settle(ucontext_t *interrupted, struct context *context)
+struct target recover_and_settle(ucontext_t *interrupted, struct context *context)
 {
     struct place place = leave(interrupted, context);
 
@@ -155,4 +158,5 @@ void recover_and_settle(ucontext_t *interrupted, struct context *context)
         add_run(context, place.at, 1);
     if (place.is_paid_ahead || (place.at.key & KEY_FALL_THROUGH))
         add_run(context, (struct target){place.at.address, place.at.key & KEY_MUTED}, -1);
+    return place.at;
 }

@@ -1,6 +1,7 @@
 #include "exact/scan_x86_64.h"
 
 #include "common/isa/weights_x86_64.h"
+#include "exact/executable.h"
 #include "exact/glue.h"
 #include "exact/origin.h"
 
@@ -194,6 +195,9 @@ void scan_block(struct scan *scan, uintptr_t address)
     scan->address = address;
     scan->count = scan->size = scan->registers = 0;
     scan->weights = (struct weights){0};
+    scan->trouble = EXACT_BAD_CODE;
+    if (!is_executable(address))
+        return;
     while (scan->size < PAGE_BYTES - address % PAGE_BYTES) {
         have = read_more(scan, have);
         scan->trouble = x86_decode(scan->bytes + scan->size, have - scan->size, &decoded)

@@ -3,6 +3,7 @@
 #ifndef SONDE_EXACT_SIGNALS_H
 #define SONDE_EXACT_SIGNALS_H
 
+#include "exact/block.h"
 #include "exact/context.h"
 
 #include <signal.h>
@@ -12,6 +13,9 @@ void signals_wrap_all(void);
 long signals_change_action(int number, uintptr_t action, uintptr_t old, size_t mask_size);
 /* The handler that a thunk leads to; any other address as it is. */
 uintptr_t signals_behind_thunk(uintptr_t address);
+
+/* Where a handler's return leads. */
+struct target signals_return_target(const ucontext_t *frame);
 
 struct action;
 

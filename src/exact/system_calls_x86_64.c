@@ -47,13 +47,41 @@ static void on_sigaction(struct context *context, struct target at)
 
 static void on_sigreturn(struct context *context, struct target at)
 {
-    greg_t *pc = &((ucontext_t *)context->registers[RSP])->uc_mcontext.gregs[REG_RIP];
+    ucontext_t *frame = (ucontext_t *)context->registers[RSP];
 
     (void)at;
-    dispatch_to(context, (struct target){(uintptr_t)*pc, 0});
-    *pc = (greg_t)context->destination;
+    dispatch_to(context, signals_return_target(frame));
+    frame->uc_mcontext.gregs[REG_RIP] = (greg_t)context->destination;
     engine_unlock();
-    glue_sigreturn();
+    glue_sigreturn(frame);
+}
+
+static uintptr_t wait_mask_address(const uint64_t *r)
+{
+    uintptr_t address = 0;
+
+    switch (r[RAX]) {
+    case SYS_rt_sigsuspend:
+        return r[RDI];
+    case SYS_ppoll:
+        return r[R10];
+    case SYS_pselect6:
+        read_memory(&address, r[R9], sizeof address);
+        return address;
+    default:
+        return r[R8];
+    }
+}
+
+/* A call that waits with a signal mask of its own, which a handler then starts from. */
+static void on_masked_wait(struct context *context, struct target at)
+{
+    size_t size = sizeof context->wait_mask;
+    bool has_mask =
+        read_memory(&context->wait_mask, wait_mask_address(context->registers), size) == size;
+
+    context->wait_pc = has_mask ? at.address + SYSCALL_BYTES : 0;
+    go_ahead(context, at, 0);
 }
 
 /* The lock is held across the call, so no thread copies code that is about to go. */
@@ -94,14 +122,18 @@ static void on_exit_thread(struct context *context, struct target at)
 /* A call after which the image may be no more. */
 static void on_ending(struct context *context, struct target at)
 {
-    if (context->is_guest) {
-        dispatch_harvest(context);
-    } else if (engine.observer) {
-        for (const struct context *other = context_list(); other; other = other->next)
-            if (other->is_taken)
-                dispatch_harvest(other);
-        engine.observer->settled(context->registers[RAX] == SYS_exit_group);
-    }
+    dispatch_ending(context, context->registers[RAX] == SYS_exit_group);
+    go_ahead(context, at, 0);
+}
+
+/* No handler can keep the counts of a process that sends itself SIGKILL. */
+static void on_kill(struct context *context, struct target at)
+{
+    const uint64_t *r = context->registers;
+    int number = (int)(r[RAX] == SYS_tgkill ? r[RDX] : r[RSI]), pid = (int)r[RDI];
+
+    if (number == SIGKILL && (pid == 0 || pid == SYSCALL(getpid)))
+        dispatch_ending(context, true);
     go_ahead(context, at, 0);
 }
 
@@ -182,6 +214,13 @@ static void on_clone(struct context *context, struct target at)
 static handler *const handlers[] = {
     [SYS_rt_sigaction] = on_sigaction,
     [SYS_rt_sigreturn] = on_sigreturn,
+    [SYS_rt_sigsuspend] = on_masked_wait,
+    [SYS_ppoll] = on_masked_wait,
+    [SYS_pselect6] = on_masked_wait,
+    [SYS_epoll_pwait] = on_masked_wait,
+    [SYS_epoll_pwait2] = on_masked_wait,
+    [SYS_kill] = on_kill,
+    [SYS_tgkill] = on_kill,
     [SYS_mmap] = on_memory_call,
     [SYS_munmap] = on_memory_call,
     [SYS_mremap] = on_memory_call,

@@ -88,8 +88,15 @@ static bool copy_block(struct assembler *a, enum origin_kind origin)
     return true;
 }
 
+static bool shares_mark(const struct block *before, const struct block *block)
+{
+    return !engine.observer && block->counter != NO_COUNTER && !block->checks_bytes &&
+           before->counter / COUNTERS_A_GROUP == block->counter / COUNTERS_A_GROUP;
+}
+
 /* Copies the block that was scanned. Its jump to `next`, if it has one, is left in `last_jump`. */
-static struct block *make_block(struct region *region, struct target target, uint8_t **last_jump)
+static struct block *make_block(struct region *region, struct target target, uint8_t **last_jump,
+                                const struct block *before)
 {
     const struct origin *origin = origin_of(target.address);
     struct assembler a;
@@ -97,6 +104,7 @@ static struct block *make_block(struct region *region, struct target target, uin
     *last_jump = NULL;
     if (!assembler_open(&a, region, target) || !describe_block(a.block, origin))
         return NULL;
+    a.block->is_private = before && shares_mark(before, a.block);
     if (target.address == (uintptr_t)glue_escape) {
         emit_far_jump(&a, (const void *)target.address);
     } else if (copy_block(&a, origin->kind)) {
@@ -110,14 +118,15 @@ static struct block *make_block(struct region *region, struct target target, uin
 }
 
 /* Copies `next` over the jump that leads to it, which no thread can have reached yet. */
-static struct block *make_in_place_of(uint8_t **jump, struct region *region, struct target next)
+static struct block *make_in_place_of(uint8_t **jump, struct region *region, struct target next,
+                                      const struct block *before)
 {
     uint8_t *place = *jump, *end = region->free;
     uint8_t kept[LONGEST_INSTRUCTION];
 
     memcpy(kept, place, (size_t)(end - place));
     region->free = place;
-    struct block *block = make_block(region, blocks_normal(next), jump);
+    struct block *block = make_block(region, blocks_normal(next), jump, before);
     if (!block) {
         memcpy(place, kept, (size_t)(end - place));
         region->free = end;
@@ -132,7 +141,7 @@ static void continue_run(struct region *region, struct block *block, uint8_t *la
             blocks_find(block->next) || !cache_has_room(region))
             return;
         scan_block(&scan, block->next.address);
-        block = scan.count ? make_in_place_of(&last_jump, region, block->next) : NULL;
+        block = scan.count ? make_in_place_of(&last_jump, region, block->next, block) : NULL;
     }
 }
 
@@ -145,8 +154,8 @@ static struct block *translate_new(struct region *region, struct target target, 
     *trouble = scan.count ? EXACT_NO_MEMORY : scan.trouble;
     if (!scan.count)
         return NULL;
-    struct block *block =
-        jump ? make_in_place_of(&jump, region, target) : make_block(region, target, &jump);
+    struct block *block = jump ? make_in_place_of(&jump, region, target, NULL)
+                               : make_block(region, target, &jump, NULL);
     continue_run(region, block, jump);
     return block;
 }

@@ -1,0 +1,41 @@
+#include "exact/cancellation.h"
+
+#include "runtime/sampler/signal_set.h"
+
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/single_threaded.h>
+
+static int is_unwinder(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    return strstr(object->dlpi_name, "libgcc_s.so") != NULL;
+}
+
+static void *cancel_self(void *unused)
+{
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    pthread_cancel(pthread_self());
+    return unused;
+}
+
+void cancellation_prepare(void)
+{
+    static atomic_bool is_done;
+    pthread_t thread;
+
+    if (is_done || __libc_single_threaded || !dl_iterate_phdr(is_unwinder, NULL))
+        return;
+    int saved_errno = errno, state;
+    unsigned long mask = change_real_mask(SIG_SETMASK, ~0UL);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    if (pthread_create(&thread, NULL, cancel_self, NULL) == 0)
+        is_done = pthread_join(thread, NULL) == 0;
+    pthread_setcancelstate(state, NULL);
+    change_real_mask(SIG_SETMASK, mask);
+    errno = saved_errno;
+}

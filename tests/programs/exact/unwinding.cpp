@@ -1,0 +1,73 @@
+/* Destructors must run when translated code throws or is cancelled. */
+#include "check.h"
+
+#include <atomic>
+#include <pthread.h>
+#include <unistd.h>
+
+static std::atomic<int> destroyed, ready;
+
+struct Guard {
+    ~Guard()
+    {
+        destroyed++;
+    }
+};
+
+static APART void throw_from(int depth)
+{
+    Guard guard;
+
+    if (depth == 0)
+        throw 7;
+    throw_from(depth - 1);
+}
+
+static void throw_and_catch()
+{
+    try {
+        throw_from(9);
+    } catch (int value) {
+        CHECK_EQUAL(value, 7);
+    }
+}
+
+static void exceptions()
+{
+    throw_and_catch();
+    CHECK_EQUAL(instructions_of(throw_and_catch), instructions_of(throw_and_catch));
+    CHECK_EQUAL(destroyed, 30);
+}
+
+static void *wait_counted(void *)
+{
+    Guard guard;
+
+    CHECK_EQUAL(exact_start(), EXACT_WHOLE);
+    ready = 1;
+    for (;;)
+        pause();
+}
+
+static void cancellation()
+{
+    for (int round = 1; round <= 3; round++) {
+        pthread_t thread;
+        void *result;
+        pthread_create(&thread, nullptr, wait_counted, nullptr);
+        while (!ready.exchange(0))
+            usleep(1000);
+        usleep(20000);
+        pthread_cancel(thread);
+        pthread_join(thread, &result);
+        CHECK(result == PTHREAD_CANCELED);
+        CHECK_EQUAL(destroyed, round);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const test_case cases[] = {{"exceptions", exceptions}, {"cancellation", cancellation}};
+
+    return run_case(cases, COUNT_OF(cases), argv[argc - 1]);
+}

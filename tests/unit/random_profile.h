@@ -106,6 +106,7 @@ static inline void add_random_code(uint64_t *seed, struct profile *p)
         VEC_PUSH(&p->code, code);
         for (uint32_t k = 0; k < code.line_count; k++)
             VEC_PUSH(&p->code_lines, (struct code_line){code.address + k, random_frame(seed, p)});
+        VEC_PUSH(&p->code_links, (struct code_link){code.function, code.address, code.size});
         VEC_PUSH(&p->code_labels, (struct code_label){0, random_bits(seed), random_text(seed, p)});
     }
 }

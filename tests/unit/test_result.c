@@ -47,6 +47,7 @@ static void assert_same(const struct profile *left, const struct profile *right)
     EACH_PAIR(code, SAME(function), SAME(address), SAME_BYTES(bytes), SAME(first_line),
               SAME(line_count))
     EACH_PAIR(code_lines, SAME(address), SAME(frame.function), SAME(frame.file), SAME(frame.line))
+    EACH_PAIR(code_links, SAME(function), SAME(from), SAME(to))
     EACH_PAIR(code_labels, SAME(object), SAME(address), SAME_TEXT(name))
     EACH_PAIR(stacks, SAME(parent), SAME(location))
     EACH_PAIR(region_paths, SAME(parent), SAME_TEXT(name))

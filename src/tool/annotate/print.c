@@ -6,6 +6,7 @@
 #include "tool/render/number.h"
 #include "tool/render/words.h"
 #include "tool/views/lookup.h"
+#include "tool/views/routines.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -166,22 +167,35 @@ static void print_row(const struct printer *printer, const struct listing_row *r
         print_callees(printer, row);
 }
 
-/* Shows the loop of the first jump back over the row, unless that loop is long. */
-static void show_loop(const struct listing_part *part, size_t row, bool *shown)
+/* Shows the innermost loop around the row, unless that loop is long. */
+static void show_loop(const struct listing_part *part, const struct routine *routine, size_t row,
+                      bool *shown)
 {
-    const struct listing_row *rows = part->rows.items;
+    uint32_t step = routine_step_at(routine, part->rows.items[row].instruction.address);
+    uint32_t loop = step == NONE ? NONE : routine_loop_of(routine, step);
+    size_t size = 0;
 
-    for (size_t last = row; last < part->rows.count && last - row < SHORT_LOOP; last++) {
-        const struct instruction *jump = &rows[last].instruction;
-        if (jump->reference != ISA_REFERS_TO_CODE)
-            continue;
-        for (size_t first = row + 1; first-- > 0 && last - first < SHORT_LOOP;) {
-            if (rows[first].instruction.address == jump->target) {
-                memset(shown + first, true, last - first + 1);
-                return;
-            }
-        }
+    if (loop == NONE)
+        return;
+    for (uint32_t block = 0; block < routine->blocks.count; block++)
+        if (nest_holds(&routine->nest, loop, block))
+            size += routine->blocks.items[block].step_count;
+    for (size_t i = 0; size <= SHORT_LOOP && i < part->rows.count; i++) {
+        step = routine_step_at(routine, part->rows.items[i].instruction.address);
+        shown[i] |= step != NONE && nest_holds(&routine->nest, loop, routine->block_of[step]);
     }
+}
+
+/* Empty unless the part is stored machine code. */
+static struct routine routine_of(const struct printer *printer, const struct listing_part *part)
+{
+    if (!printer->annotation->is_machine_code || part->holder == NONE)
+        return (struct routine){0};
+    struct routines routines = routines_index(printer->profile);
+    struct routine routine = routine_make(&routines.inputs[part->holder]);
+
+    routines_free(&routines);
+    return routine;
 }
 
 /* A flag for each row, for the caller to free. */
@@ -189,6 +203,7 @@ static bool *choose_rows(const struct printer *printer, const struct listing_par
 {
     size_t count = part->rows.count, hottest = 0;
     bool *shown = alloc_array(count, sizeof *shown);
+    struct routine routine = routine_of(printer, part);
 
     for (size_t i = 0; i < count; i++) {
         if (row_total_ns(&part->rows.items[i]) > row_total_ns(&part->rows.items[hottest]))
@@ -203,8 +218,9 @@ static bool *choose_rows(const struct printer *printer, const struct listing_par
         for (size_t k = i > CONTEXT ? i - CONTEXT : 0; k < count && k <= i + CONTEXT; k++)
             shown[k] = true;
         if (part->rows.items[i].cost->self.ns)
-            show_loop(part, i, shown);
+            show_loop(part, &routine, i, shown);
     }
+    routine_free(&routine);
     for (size_t i = 0, gap = 0; i <= count; i++) {
         if (i < count && !shown[i]) {
             gap++;

@@ -52,6 +52,7 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->code);
     VEC_FREE(&profile->code_lines);
     VEC_FREE(&profile->code_labels);
+    VEC_FREE(&profile->code_links);
     VEC_FREE(&profile->region_paths);
     VEC_FREE(&profile->region_timers);
     VEC_FREE(&profile->events);

@@ -150,6 +150,12 @@ struct code_label {
     const char *name;
 };
 
+/* In a function's stored code: from an indirect jump to its table, or from that to a target. */
+struct code_link {
+    uint32_t function;
+    uint64_t from, to;
+};
+
 /* A node of the tree of call stacks. A parent always comes before its children. */
 struct stack {
     uint32_t parent; /* the caller; NONE at the root */
@@ -245,6 +251,7 @@ struct profile {
     VEC(struct code) code;
     VEC(struct code_line) code_lines;
     VEC(struct code_label) code_labels;
+    VEC(struct code_link) code_links;
     VEC(struct region_path) region_paths;
     VEC(struct region_timer) region_timers;
     VEC(struct event) events;

@@ -127,6 +127,15 @@ static const struct stored_column code_label_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct code_link
+static const struct stored_column code_link_columns[] = {
+    {INDEX(function, functions), .steady = true},
+    {NUMBER(from), .steady = true},
+    {NUMBER(to), .steady = true},
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct region_path
 static const struct stored_column region_path_columns[] = {
     {INDEX(parent, region_paths), .optional = true},
@@ -263,6 +272,7 @@ const struct stored_table profile_tables[] = {
     {"stored_code", TABLE_ROWS, OF_PROFILE(code), code_columns},
     {"stored_code_lines", TABLE_PACKED, OF_PROFILE(code_lines), code_line_columns},
     {"stored_code_labels", TABLE_ROWS, OF_PROFILE(code_labels), code_label_columns},
+    {"stored_code_links", TABLE_PACKED, OF_PROFILE(code_links), code_link_columns},
     {"stored_region_paths", TABLE_ROWS, OF_PROFILE(region_paths), region_path_columns},
     {"stored_region_timers", TABLE_ROWS, OF_PROFILE(region_timers), region_timer_columns},
     {"stored_events", TABLE_ROWS, OF_PROFILE(events), event_columns},

@@ -8,7 +8,7 @@
 /* What some instructions do. */
 struct loop_work {
     uint64_t of[COUNT_KINDS];
-    uint32_t vector_bits; /* the widest packed operation among them, or 0 */
+    uint32_t vector_bits; /* the widest packed operation, among the FLOPs if any; else 0 */
 };
 
 /* A loop of the machine code: a source loop that was vectorised or inlined may be several. */
@@ -30,7 +30,8 @@ struct loop {
     struct tally time;
     struct loop_work listed; /* each of its own instructions taken once */
 
-    /* Only if the list `is_counted`. Neither `own` nor `nest` has the work of callees. */
+    /* Only if the list `is_counted`, which no filter by time or region is.
+     * Neither `own` nor `nest` has the work of callees. */
     struct loop_work own, nest; /* without and with the loops inside it */
     bool has_iterations, has_entries;
     uint64_t header_runs, iterations, entries;
@@ -55,6 +56,7 @@ uint64_t loop_work_flops(const struct loop_work *work);
 uint64_t loop_work_bytes(const struct loop_work *work);
 /* From 0 to 1: of the FLOPs if there are any, else of the instructions. */
 double loop_work_vector_share(const struct loop_work *work);
+bool loop_work_share_is_of_flops(const struct loop_work *work);
 
 /* The loop's own work: as counted if it was, and else as listed. */
 static inline const struct loop_work *loop_own_work(const struct loop *loop)

@@ -1,6 +1,7 @@
 #include "tool/ingest/symbols/hot.h"
 
 #include "common/base/alloc.h"
+#include "tool/ingest/symbols/jump_tables.h"
 #include "tool/ingest/symbols/references.h"
 
 #include <string.h>
@@ -151,7 +152,7 @@ static void store_labels(struct module_store *m, const struct code *code)
     }
 }
 
-static void store_code(struct module_store *m, uint32_t function, uint64_t address)
+static void store_stretch(struct module_store *m, uint32_t function, uint64_t address)
 {
     struct span extent = module_extent(m->module, address);
     size_t available, size = extent.high - extent.low;
@@ -173,7 +174,22 @@ static void store_code(struct module_store *m, uint32_t function, uint64_t addre
                         .size = size};
     store_lines(m, &code);
     store_labels(m, &code);
+    jump_tables_store(m->module, &code);
     VEC_PUSH(&m->profile->code, code);
+}
+
+/* With its cold part, through which its loops may run. */
+static void store_code(struct module_store *m, uint32_t function, uint64_t address)
+{
+    const struct profile *profile = m->profile;
+    size_t first = profile->code_labels.count;
+
+    store_stretch(m, function, address);
+    for (size_t i = first, end = profile->code_labels.count; i < end; i++) {
+        struct code_label label = profile->code_labels.items[i];
+        if (names_cold_part(label.name))
+            store_stretch(m, function, label.address);
+    }
 }
 
 /* A hot function that was inlined brings in the code of each function that holds it. */

@@ -1,0 +1,125 @@
+/* Follows the values in registers, in the order of addresses, from a table to its jump. */
+#include "common/isa/decode_x86_64.h"
+#include "common/isa/flow.h"
+
+enum { REGISTERS = 16, NO_REGISTER = REGISTERS };
+
+struct tracker {
+    /* The last address that each register was given. It outlives other writes, since compilers
+     * load a table's address far from the jump, and other paths lie between. */
+    uint64_t addresses[REGISTERS + 1];
+    struct jump_table read_from[REGISTERS + 1]; /* with an address of 0 for other values */
+    uint64_t compared, bound;
+};
+
+static int number_of(ZydisRegister name)
+{
+    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+
+    return ZydisRegisterGetClass(whole) == ZYDIS_REGCLASS_GPR64 ? ZydisRegisterGetId(whole)
+                                                                : NO_REGISTER;
+}
+
+static int register_in(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? number_of(operand->reg.value)
+                                                        : NO_REGISTER;
+}
+
+static struct jump_table table_behind(const struct tracker *tracker,
+                                      const ZydisDecodedOperand *operand)
+{
+    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
+        return tracker->read_from[register_in(operand)];
+    uint64_t base = tracker->addresses[number_of(operand->mem.base)];
+    bool is_known = base || operand->mem.base == ZYDIS_REGISTER_NONE;
+
+    if (!is_known || operand->mem.scale < 4 || operand->mem.scale * 8 != operand->size)
+        return (struct jump_table){0};
+    return (struct jump_table){.address = base + (uint64_t)operand->mem.disp.value,
+                               .is_relative = operand->mem.scale == 4};
+}
+
+/* A distance from a table, added to the table's address. */
+static struct jump_table table_in_sum(const struct tracker *tracker, int first, int second)
+{
+    if (tracker->read_from[first].is_relative)
+        return tracker->read_from[first];
+    if (tracker->read_from[second].is_relative)
+        return tracker->read_from[second];
+    return (struct jump_table){.address = tracker->addresses[second], .is_relative = true};
+}
+
+static void follow_write(struct tracker *tracker, const struct x86_instruction *decoded,
+                         uint64_t next_address)
+{
+    const ZydisDecodedOperand *source = &decoded->operands[1];
+    ZydisMnemonic mnemonic = decoded->info.mnemonic;
+    int written = register_in(&decoded->operands[0]);
+    struct jump_table table = {0};
+
+    if (written == NO_REGISTER || !(decoded->operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+        return;
+    if (mnemonic == ZYDIS_MNEMONIC_LEA && source->mem.base == ZYDIS_REGISTER_RIP)
+        tracker->addresses[written] = next_address + (uint64_t)source->mem.disp.value;
+    else if (mnemonic == ZYDIS_MNEMONIC_LEA)
+        table = table_in_sum(tracker, number_of(source->mem.base), number_of(source->mem.index));
+    else if (mnemonic == ZYDIS_MNEMONIC_ADD)
+        table = table_in_sum(tracker, written, register_in(source));
+    else if (mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_MOVSXD)
+        table = table_behind(tracker, source);
+    tracker->read_from[written] = table;
+}
+
+/* "cmp $LAST, index; ja default" guards most tables. */
+static void follow_bound(struct tracker *tracker, const struct x86_instruction *decoded,
+                         enum flow flow)
+{
+    const ZydisDecodedOperand *limit = &decoded->operands[1];
+
+    if (decoded->info.mnemonic == ZYDIS_MNEMONIC_CMP)
+        tracker->compared =
+            limit->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? limit->imm.value.u + 1 : 0;
+    else if (flow > FLOW_PADDING)
+        tracker->bound = decoded->info.mnemonic == ZYDIS_MNEMONIC_JNBE ? tracker->compared : 0;
+}
+
+static bool has_indirect_jump(const struct stretch *stretch)
+{
+    for (size_t at = 0; at < stretch->size;) {
+        struct step step = isa_step(stretch, at);
+        if (step.flow == FLOW_INDIRECT && !step.target)
+            return true;
+        at += step.size;
+    }
+    return false;
+}
+
+void isa_find_jump_tables(const struct stretch *stretch,
+                          void (*found)(const struct jump_table *table, void *context),
+                          void *context)
+{
+    struct tracker tracker = {0};
+    struct x86_instruction decoded;
+    struct step step;
+
+    if (!has_indirect_jump(stretch))
+        return;
+    /* The first pass learns the addresses that are loaded below their jumps. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t at = 0; at < stretch->size; at += step.size) {
+            step = isa_step(stretch, at);
+            if (!x86_decode(step.bytes, step.size, &decoded) || !decoded.info.operand_count)
+                continue;
+            if (pass && step.flow == FLOW_INDIRECT) {
+                struct jump_table table = table_behind(&tracker, &decoded.operands[0]);
+                table.jump = step.address;
+                table.entries = tracker.bound;
+                if (table.address)
+                    found(&table, context);
+            }
+            follow_write(&tracker, &decoded, step.address + step.size);
+            follow_bound(&tracker, &decoded, step.flow);
+        }
+    }
+}

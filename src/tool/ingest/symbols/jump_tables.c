@@ -1,0 +1,101 @@
+#include "tool/ingest/symbols/jump_tables.h"
+
+#include "common/base/alloc.h"
+#include "common/isa/flow.h"
+
+#include <string.h>
+
+struct reader {
+    struct module *module;
+    const struct code *code;
+    VEC(struct jump_table) tables;
+    struct map is_table; /* by address */
+    bool *starts_step;   /* by offset in the code */
+};
+
+bool names_cold_part(const char *label)
+{
+    return label && strstr(label, ".cold");
+}
+
+static void note_table(const struct jump_table *table, void *context)
+{
+    struct reader *reader = context;
+
+    VEC_PUSH(&reader->tables, *table);
+    map_set(&reader->is_table, table->address, 0);
+}
+
+static void add_link(struct reader *reader, uint64_t from, uint64_t to)
+{
+    VEC_PUSH(&reader->module->catalog->profile->code_links,
+             (struct code_link){reader->code->function, from, to});
+}
+
+static uint64_t read_entry(const struct jump_table *table, const uint8_t *bytes)
+{
+    uint64_t address;
+    int32_t distance;
+
+    if (!table->is_relative) {
+        memcpy(&address, bytes, sizeof address);
+        return address;
+    }
+    memcpy(&distance, bytes, sizeof distance);
+    return table->address + (uint64_t)distance;
+}
+
+/* A table ends at its bound, at the next table, or at an entry that is no instruction of the
+ * function. Clang points the entries that cannot happen at the function's end. */
+static uint32_t store_targets(struct reader *reader, const struct jump_table *table)
+{
+    size_t available, width = table->is_relative ? sizeof(int32_t) : sizeof(uint64_t);
+    const uint8_t *bytes = elf_file_bytes(&reader->module->file, table->address, &available);
+    struct map targets = {0};
+    uint32_t count = 0;
+
+    for (size_t i = 0; bytes && i < available / width; i++) {
+        uint64_t target = read_entry(table, bytes + i * width);
+        uint64_t offset = target - reader->code->address;
+
+        if (i && (i == table->entries ||
+                  map_find(&reader->is_table, table->address + i * width) != NONE))
+            break;
+        if (offset == reader->code->size)
+            continue;
+        if (offset < reader->code->size
+                ? !offset || !reader->starts_step[offset]
+                : !names_cold_part(module_target_name(reader->module, target)))
+            break;
+        if (map_intern(&targets, target, count) == count) {
+            add_link(reader, table->address, target);
+            count++;
+        }
+    }
+    map_free(&targets);
+    return count;
+}
+
+void jump_tables_store(struct module *module, const struct code *code)
+{
+    struct stretch stretch = {code->address, code->bytes, code->size};
+    struct reader reader = {.module = module, .code = code};
+    struct map target_counts = {0};
+
+    isa_find_jump_tables(&stretch, note_table, &reader);
+    if (!reader.tables.count)
+        return;
+    reader.starts_step = alloc_array(code->size, sizeof(bool));
+    for (size_t at = 0; at < code->size; at += isa_step(&stretch, at).size)
+        reader.starts_step[at] = true;
+    VEC_EACH(table, &reader.tables) {
+        if (map_find(&target_counts, table->address) == NONE)
+            map_set(&target_counts, table->address, store_targets(&reader, table));
+        if (map_find(&target_counts, table->address))
+            add_link(&reader, table->jump, table->address);
+    }
+    map_free(&target_counts);
+    map_free(&reader.is_table);
+    free(reader.starts_step);
+    VEC_FREE(&reader.tables);
+}

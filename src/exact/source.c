@@ -2,6 +2,7 @@
 #include "runtime/counters/source.h"
 
 #include "common/base/exact_errors.h"
+#include "common/isa/measures.h"
 #include "exact/announce.h"
 #include "exact/watch.h"
 #include "runtime/core/thread.h"
@@ -9,31 +10,16 @@
 
 #include <string.h>
 
-#define KIND(name) (1U << COUNT_##name)
-#define WIDTHS(name) (KIND(name##_SCALAR) | KIND(name##_128) | KIND(name##_256) | KIND(name##_512))
-#define UNCONDITIONAL (KIND(JUMPS) | KIND(CALLS) | KIND(RETURNS))
-
+/* The other events of the catalog are named like their measures, with hyphens. */
 static const struct {
-    const char *name;
-    uint32_t added, subtracted;
-} sums[] = {
-    {"instructions", KIND(INSTRUCTIONS), 0},
-    {"branches", KIND(CONDITIONAL_BRANCHES) | UNCONDITIONAL, 0},
-    {"conditional-branches", KIND(CONDITIONAL_BRANCHES), 0},
-    {"unconditional-branches", UNCONDITIONAL, 0},
-    {"taken-branches", KIND(TAKEN_BRANCHES), 0},
-    {"untaken-branches", KIND(CONDITIONAL_BRANCHES), KIND(TAKEN_BRANCHES)},
-    {"flops", KIND(FLOPS_X87) | KIND(FLOPS_HALF) | WIDTHS(FLOPS_SINGLE) | WIDTHS(FLOPS_DOUBLE), 0},
-    {"single-flops", WIDTHS(FLOPS_SINGLE), 0},
-    {"double-flops", WIDTHS(FLOPS_DOUBLE), 0},
-    {"fp-instructions", KIND(FP_INSTRUCTIONS), 0},
-    {"fma-instructions", KIND(FMA_INSTRUCTIONS), 0},
-    {"vector-instructions", KIND(VECTOR_INSTRUCTIONS), 0},
-    {"single-vector-instructions", KIND(VECTOR_SINGLE), 0},
-    {"double-vector-instructions", KIND(VECTOR_DOUBLE), 0},
-    {"loads", KIND(LOADS), 0},
-    {"stores", KIND(STORES), 0},
-    {"loads-and-stores", KIND(LOADS) | KIND(STORES), 0},
+    const char *event;
+    enum measure measure;
+} renamed[] = {
+    {"single-flops", MEASURE_FLOPS_SINGLE},
+    {"double-flops", MEASURE_FLOPS_DOUBLE},
+    {"single-vector-instructions", MEASURE_VECTOR_SINGLE},
+    {"double-vector-instructions", MEASURE_VECTOR_DOUBLE},
+    {"loads-and-stores", MEASURE_ACCESSES},
 };
 
 struct exact_part {
@@ -58,27 +44,23 @@ static int error_of(enum exact_trouble trouble)
     return -errors[trouble];
 }
 
+static enum measure measure_of(const char *event)
+{
+    char name[COUNTER_NAME_BYTES] = "";
+
+    for (size_t i = 0; i < sizeof renamed / sizeof *renamed; i++)
+        if (strcmp(event, renamed[i].event) == 0)
+            return renamed[i].measure;
+    for (size_t i = 0; event[i] && i + 1 < sizeof name; i++)
+        name[i] = (char)(event[i] == '-' ? '_' : event[i]);
+    return measure_named(name);
+}
+
 static int find(const char *name, struct counter_event *event, struct counter_problem *problem)
 {
     (void)problem;
-    for (size_t i = 0; i < sizeof sums / sizeof *sums; i++) {
-        if (strcmp(name, sums[i].name) == 0) {
-            event->code[0] = i;
-            return 0;
-        }
-    }
-    return -ENOENT;
-}
-
-static int64_t value_of(const struct counter_event *event, const struct exact_counts *counts)
-{
-    int64_t value = 0;
-
-    for (uint32_t kinds = sums[event->code[0]].added; kinds; kinds &= kinds - 1)
-        value += counts->of[__builtin_ctz(kinds)];
-    for (uint32_t kinds = sums[event->code[0]].subtracted; kinds; kinds &= kinds - 1)
-        value -= counts->of[__builtin_ctz(kinds)];
-    return value;
+    event->code[0] = measure_of(name);
+    return event->code[0] == MEASURES ? -ENOENT : 0;
 }
 
 static int open_part(const struct counter_request *request, void **opened,
@@ -166,7 +148,7 @@ static int read_part(void *opened, int64_t *values, uint64_t *scaled)
     for (int kind = 0; kind < COUNT_KINDS; kind++)
         counts.of[kind] -= part->base.of[kind];
     for (size_t i = 0; i < part->request->count; i++)
-        values[i] = value_of(&part->request->events[i], &counts);
+        values[i] = measure_value((enum measure)part->request->events[i].code[0], counts.of);
     return 0;
 }
 

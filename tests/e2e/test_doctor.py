@@ -20,6 +20,7 @@ def checks(sonde, **options):
 def test_agrees_with_the_machine(user):
     rows = checks(user)
     assert rows["self-test"]["status"] == "ok"
+    assert rows["exact counts"]["status"] == "ok"
     assert rows["perf events"]["status"] == ("ok" if user.may_use_perf() else "limited")
 
 

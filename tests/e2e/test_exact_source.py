@@ -97,7 +97,7 @@ def test_record_counts_threads_children_and_regions(sonde, program):
     assert regions["sources"]["total_wall_s"] == "perturbed"
     functions = sonde.view()
     assert functions["sources"]["self_percent"] == "perturbed"
-    sampled = {row["function"] for row in functions["rows"]}
+    sampled = {row["name"] for row in functions["rows"]}
     assert {"work", "main"} <= sampled and "[generated code]" not in sampled
 
 

@@ -1,9 +1,9 @@
 /* PAPI_get_hardware_info. What the kernel does not tell stays 0. */
 #include "compat/papi/fields.h"
+#include "runtime/core/once.h"
 
 #include <errno.h>
 #include <papi.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -129,8 +129,8 @@ static void read_machine(void)
 
 const PAPI_hw_info_t *PAPI_get_hardware_info(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct once once;
 
-    pthread_once(&once, read_machine);
+    run_once(&once, read_machine);
     return &machine;
 }

@@ -1,10 +1,10 @@
 /* The program's files and its memory. */
 #include "compat/papi/errors.h"
 #include "compat/papi/fields.h"
+#include "runtime/core/once.h"
 
 #include <errno.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,9 +49,9 @@ static void read_executable(void)
 
 const PAPI_exe_info_t *PAPI_get_executable_info(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct once once;
 
-    pthread_once(&once, read_executable);
+    run_once(&once, read_executable);
     return &executable;
 }
 

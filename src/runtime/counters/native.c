@@ -1,11 +1,11 @@
 /* Events by the CPU's own names, through libpfm4, which is loaded when one is first asked for. */
+#include "runtime/core/once.h"
 #include "runtime/counters/catalog.h"
 #include "runtime/counters/perf.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <perfmon/pfmlib.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -49,9 +49,9 @@ static void load(void)
 
 static bool is_loaded(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct once once;
 
-    pthread_once(&once, load);
+    run_once(&once, load);
     return pfm.is_loaded;
 }
 

@@ -2,12 +2,12 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/once.h"
 #include "runtime/core/recording.h"
 #include "runtime/regions/regions.h"
 #include "runtime/regions/ticks_x86_64.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -88,10 +88,10 @@ static void choose_clock(void)
 
 void ticks_init(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct once once;
 
     if (!is_chosen)
-        pthread_once(&once, choose_clock);
+        run_once(&once, choose_clock);
 }
 
 static void measure_rate(void)

@@ -1,6 +1,5 @@
 #include "pmu.h"
 
-#include "runtime/core/recording.h"
 #include "stand_in.h"
 
 #include <errno.h>
@@ -12,7 +11,6 @@
 enum { FIRST_NUMBER = 100000, MOST = 64, CORE_FILE = FIRST_NUMBER - 100, WIDTH = 48 };
 
 struct pmu pmu;
-struct recording recording; /* none is made */
 
 static struct event {
     uint64_t id; /* 0 if it is closed */

@@ -2,6 +2,7 @@
  * reports on the time since the one before. */
 #include "compat/papi/events.h"
 #include "compat/papi/high/enter.h"
+#include "runtime/core/once.h"
 
 #include <errno.h>
 #include <papi.h>
@@ -22,7 +23,7 @@ struct rate {
     struct rate_sample previous;
 };
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static struct once once;
 static pthread_key_t own_rate;
 static bool has_key;
 
@@ -42,7 +43,7 @@ static void create_key(void)
 
 static struct rate *running_rate(void)
 {
-    pthread_once(&once, create_key);
+    run_once(&once, create_key);
     return has_key ? pthread_getspecific(own_rate) : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "compat/papi/events.h"
 #include "compat/papi/high/enter.h"
 #include "compat/papi/high/output.h"
+#include "runtime/core/once.h"
 #include "runtime/core/recording.h"
 #include "runtime/regions/native.h"
 
@@ -13,7 +14,7 @@
 
 enum { FIRST_BLOCK_BYTES = 1024, BLOCK_BYTES_MOST = 1 << 20, SLIPS_TOLD_MOST = 10 };
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
+static struct once once;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 static struct high_log *_Atomic logs; /* in order of first use */
@@ -57,7 +58,7 @@ static bool is_off(void)
 {
     int saved_errno = errno;
 
-    pthread_once(&once, initialize);
+    run_once(&once, initialize);
     errno = saved_errno;
     return high_settings.is_off;
 }

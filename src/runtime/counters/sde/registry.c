@@ -1,5 +1,6 @@
 /* The records of events, by name and by age. */
 #include "common/base/hash.h"
+#include "runtime/core/once.h"
 #include "runtime/counters/sde/event.h"
 #include "runtime/counters/sde/readers.h"
 
@@ -37,9 +38,9 @@ static void follow_forks(void)
 
 void sde_lock(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct once once;
 
-    pthread_once(&once, follow_forks);
+    run_once(&once, follow_forks);
     take_lock();
 }
 

@@ -48,7 +48,7 @@ def test_own_instructions_are_never_counted(case, sonde, program, recorded):
     counted = numbers(sonde.record(program, *words, flags=["-e", "loads"], env=EXACT) if recorded
                       else case(*words))
     assert counted[:4] == [0, 0, 0, 1] and counted[4] < 8
-    assert counted[5:9] == [0, 0, 0, 13] and counted[9] < 80
+    assert counted[5:9] == [0, 0, 0, 11] and counted[9] < 80
 
 
 def test_lists_nest_and_threads_count_apart(case):

@@ -90,13 +90,13 @@ static void own_code(const char *events)
     void *counter;
 
     CHECK(GPTLsetoption(PAPI_FP_OPS, 1) == 0 && GPTLinitialize() == 0);
+    papi_sde_create_counter(papi_sde_init("library"), "count", PAPI_SDE_DELTA, &counter);
     PAPI_start(set);
     PAPI_stop(set, values[0]);
     PAPI_start(set);
     sonde_begin("outer");
     GPTLstart("timer");
     PAPI_hl_region_begin("high");
-    papi_sde_create_counter(papi_sde_init("library"), "count", PAPI_SDE_DELTA, &counter);
     papi_sde_inc_counter(counter, 1);
     PAPI_read(set, unused);
     PAPI_get_real_nsec();

@@ -31,9 +31,10 @@ MAY_INCLUDE = {
     "tool/render": ["tool/views", "tool/result"],
     "tool/annotate": ["common/isa", "tool/result", "tool/views", "tool/render"],
     "tool/launch": ["common/stream", "tool/ingest", "tool/result", "tool/render"],
+    "tool/roofs": ["tool/launch", "tool/result", "tool/render"],
     "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
     "tool/cli": ["common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
-                 "tool/annotate", "tool/launch", "tool/doctor"],
+                 "tool/annotate", "tool/launch", "tool/roofs", "tool/doctor"],
 }
 
 

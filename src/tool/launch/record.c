@@ -30,8 +30,7 @@ static const struct {
     [EXECUTABLE_FOREIGN] = {RAW_MISS_FOREIGN, "is not built for x86-64 glibc"},
 };
 
-/* Or a file of sonde's would become its stderr. The program still finds them closed. */
-static void plug_standard_descriptors(void)
+void record_plug_standard_descriptors(void)
 {
     int descriptor;
 
@@ -176,7 +175,7 @@ int record_run(const struct record_options *options, struct recording *recording
 
     *recording =
         (struct recording){.result = destination_for(options->output, options->command[0])};
-    plug_standard_descriptors();
+    record_plug_standard_descriptors();
     int status = program_find(&program, options->command, error);
     if (status)
         return status;

@@ -34,4 +34,8 @@ int record_run(const struct record_options *options, struct recording *recording
                struct error *error);
 void recording_free(struct recording *recording);
 
+/* Fills closed standard descriptors, or a file of sonde's would become its stderr. The program
+ * still finds them closed. For a caller that opens files before record_run. */
+void record_plug_standard_descriptors(void);
+
 #endif

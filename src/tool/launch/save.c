@@ -98,7 +98,7 @@ int save_folder(const struct raw_folder *folder, const struct save_options *opti
     ingest_folder(folder->path, folder->run, &ingest, profile);
     if (progress.is_shown)
         fputs("\rsonde: saving the result\033[K", stderr);
-    int status = destination_save(destination, profile, &cause);
+    int status = options->in_memory ? 0 : destination_save(destination, profile, &cause);
     clear_progress(&progress);
     if (status)
         return explain_recovery(cause.message, folder->path, error);

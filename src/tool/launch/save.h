@@ -8,6 +8,7 @@
 struct save_options {
     bool omit_source;
     bool use_debuginfod;
+    bool in_memory; /* only fill the profile, and write no file */
     bool quiet; /* no progress and no first screen */
 };
 

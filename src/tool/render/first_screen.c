@@ -14,6 +14,7 @@
 enum {
     MOST_FUNCTIONS = 10,
     MOST_FUNCTIONS_WITH_REGIONS = 5,
+    MOST_LOOPS = 8,
     MOST_REGIONS = 5,
     MOST_COUNTERS = 6,
     MOST_NOTES = 4,
@@ -71,11 +72,30 @@ static bool has_regions(const struct screen *screen)
     return screen->selection->profile->region_paths.count > 0;
 }
 
+/* Returns whether the result has one to show. */
+static bool print_roofline(const struct screen *screen)
+{
+    struct table table = {0};
+
+    view_roofline(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
+    table_arrange(&table, MOST_LOOPS);
+    bool has_rows = table.rows.count > 0;
+    if (has_rows) {
+        render_text(&screen->terminal, &table);
+        fputc('\n', screen->terminal.out);
+        terminal_field(&screen->terminal, "Key", COLOUR_FAINT, table.legend);
+    } else if (screen->selection->profile->roofs.count) {
+        fprintf(screen->terminal.out, "%s\n\n", table.if_empty);
+    }
+    table_free(&table);
+    return has_rows;
+}
+
 static void print_functions(const struct screen *screen)
 {
     struct table table = {0};
 
-    if (!screen->summary.attributed_ns)
+    if (print_roofline(screen) || !screen->summary.attributed_ns)
         return;
     view_functions(&(struct view_request){.selection = screen->selection}, &table);
     keep_hottest(&table, has_regions(screen) ? MOST_FUNCTIONS_WITH_REGIONS : MOST_FUNCTIONS,
@@ -221,6 +241,8 @@ static void print_next(const struct screen *screen)
     else
         suggest(screen, "Next", "report", "--view lines");
     suggest(screen, "", "report", has_regions(screen) ? "--view regions" : "--view calltree");
+    if (summary->profile->roofs.count)
+        suggest(screen, "", "report", "--view roofline");
     if (summary->profile->events.count)
         suggest(screen, "", "report", "--view counters");
     if (summary->threads > 1)

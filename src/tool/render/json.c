@@ -140,6 +140,14 @@ static void write_row(FILE *out, const struct table *table, size_t row)
     putc_unlocked('}', out);
 }
 
+static void write_rows(FILE *out, const struct table *table)
+{
+    fputc('[', out);
+    for (size_t row = 0; row < table->rows.count; row++)
+        write_row(out, table, row);
+    fputs(table->rows.count ? "\n ]" : "]", out);
+}
+
 void render_json(FILE *out, const struct table *table, const struct summary *summary)
 {
     size_t count = 0;
@@ -154,8 +162,14 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
     fputs("},\n \"summary\": {", out);
     if (summary)
         write_summary(out, summary);
-    fputs("},\n \"rows\": [", out);
-    for (size_t row = 0; row < table->rows.count; row++)
-        write_row(out, table, row);
-    fputs(table->rows.count ? "\n ]}\n" : "]}\n", out);
+    fputs("},\n ", out);
+    if (table->annex) {
+        write_string(out, table->annex->view);
+        fputs(": ", out);
+        write_rows(out, table->annex);
+        fputs(",\n ", out);
+    }
+    fputs("\"rows\": ", out);
+    write_rows(out, table);
+    fputs("}\n", out);
 }

@@ -59,6 +59,7 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->counts);
     VEC_FREE(&profile->weights);
     VEC_FREE(&profile->executions);
+    VEC_FREE(&profile->roofs);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

@@ -218,6 +218,25 @@ struct execution {
     uint64_t repeats; /* active lanes under a mask, or steps of a string instruction */
 };
 
+enum roof_kind { ROOF_DOUBLE, ROOF_SINGLE, ROOF_L1, ROOF_L2, ROOF_L3, ROOF_MEMORY };
+
+/* A measured limit of the machine: a peak FLOP rate, or the bandwidth of a level of memory. */
+struct roof {
+    enum roof_kind kind;
+    uint32_t vector_bits; /* 0 for scalar */
+    uint32_t threads;
+    uint64_t per_second; /* FLOPs, or bytes loaded and stored, by all the threads */
+    uint64_t data_bytes; /* the size of a bandwidth's arrays */
+    const char *kernel;
+};
+
+static inline const char *roof_kind_name(enum roof_kind kind)
+{
+    static const char *const names[] = {"double", "single", "L1", "L2", "L3", "memory"};
+
+    return names[kind];
+}
+
 enum sample_flag {
     SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
     SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
@@ -258,9 +277,18 @@ struct profile {
     VEC(struct count) counts;
     VEC(struct weights) weights;
     VEC(struct execution) executions; /* in runs of one thread */
+    VEC(struct roof) roofs;
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };
+
+/* The function whose machine code holds a location. */
+static inline uint32_t profile_holder(const struct profile *profile, uint32_t location)
+{
+    const struct location *at = &profile->locations.items[location];
+
+    return profile->frames.items[at->first_frame + at->frame_count - 1].function;
+}
 
 /* Adds to the cause's count; 0 adds nothing. */
 void profile_add_drop(struct profile *profile, const char *cause, uint64_t count);

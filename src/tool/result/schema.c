@@ -235,6 +235,18 @@ static const struct stored_column execution_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct roof
+static const struct stored_column roof_columns[] = {
+    {CHOICE(kind, ROOF_MEMORY)},
+    {NUMBER(vector_bits)},
+    {NUMBER(threads)},
+    {NUMBER(per_second)},
+    {NUMBER(data_bytes)},
+    {TEXT(kernel)},
+    {0},
+};
+#undef RECORD
+
 #define RECORD struct stack
 static const struct stored_column stack_columns[] = {
     {INDEX(parent, stacks), .optional = true, .steady = true},
@@ -279,6 +291,7 @@ const struct stored_table profile_tables[] = {
     {"stored_counts", TABLE_ROWS, OF_PROFILE(counts), count_columns},
     {"stored_weights", TABLE_ROWS, OF_PROFILE(weights), weight_columns},
     {"stored_executions", TABLE_PACKED, OF_PROFILE(executions), execution_columns},
+    {"stored_roofs", TABLE_ROWS, OF_PROFILE(roofs), roof_columns},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
     {0},

@@ -190,6 +190,9 @@ void table_arrange(struct table *table, size_t limit)
 
 void table_free(struct table *table)
 {
+    if (table->annex)
+        table_free(table->annex);
+    free(table->annex);
     VEC_FREE(&table->columns);
     VEC_FREE(&table->rows);
     VEC_FREE(&table->cells);

@@ -77,6 +77,7 @@ struct table {
     size_t sort_column;   /* a view sets its default; table_arrange reads it */
     const char *legend;   /* if not NULL, text says this below the rows */
     const char *if_empty; /* if not NULL, text says this when there are none */
+    struct table *annex;  /* if not NULL, JSON also has its rows, under its view's name; owned */
     VEC(struct column) columns;
     VEC(struct row) rows;
     VEC(union cell) cells;

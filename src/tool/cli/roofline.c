@@ -1,0 +1,188 @@
+/* sonde roofline */
+#include "common/base/plain.h"
+#include "tool/cli/save_options.h"
+#include "tool/launch/record.h"
+#include "tool/launch/signals.h"
+#include "tool/render/first_screen.h"
+#include "tool/render/render.h"
+#include "tool/result/result.h"
+#include "tool/roofs/join.h"
+#include "tool/roofs/replay.h"
+#include "tool/roofs/roofs.h"
+#include "tool/views/view.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+struct job {
+    struct record_options record;
+    struct roofs_options roofs;
+    bool quiet, ignores_failure;
+    struct replay replay;
+    struct recording timed, counted;
+    int wait_status; /* how sonde is to end */
+    struct error error;
+};
+
+static int print_machine(const struct invocation *invocation, const struct roofs_options *options)
+{
+    struct profile profile = {0};
+    struct selection selection = {.profile = &profile};
+    struct terminal terminal = terminal_open(stdout);
+    struct table table = {0};
+    struct error error;
+    int status = 0;
+
+    if (roofs_add(options, &profile, &error) == 0) {
+        view_roofs(&(struct view_request){.selection = &selection, .is_text = true}, &table);
+        render_text(&terminal, &table);
+        VEC_EACH(note, &profile.notes)
+            terminal_field(&terminal, "Note", COLOUR_WARM, note->text);
+    } else {
+        status = command_fail(invocation, "%s", error.message);
+    }
+    table_free(&table);
+    profile_free(&profile);
+    return status;
+}
+
+static int run_counted(struct job *job)
+{
+    struct record_options options = job->record;
+
+    options.counts_exactly = true;
+    options.output = job->timed.result.path;
+    options.save.in_memory = options.save.omit_source = true;
+    if (!job->quiet)
+        fputs("sonde: running it again to count its work, with its output hidden\n", stderr);
+    if (replay_begin_second(&job->replay, &job->error))
+        return STATUS_WRAPPER_FAILED;
+    int status = record_run(&options, &job->counted, &job->error);
+    replay_end_second(&job->replay);
+    return status;
+}
+
+/* Why the timed run is all that there will be, or NULL. */
+static const char *reason_to_stop(const struct job *job)
+{
+    if (job->timed.interrupted)
+        return "the command was interrupted";
+    if (job->timed.wait_status && !job->ignores_failure)
+        return "the command failed; --ignore-failure counts it all the same";
+    return job->timed.profile.threads.count ? NULL : "the command cannot be sampled";
+}
+
+static int complete_result(struct job *job)
+{
+    struct profile *profile = &job->timed.profile;
+
+    join_counts(profile, &job->counted.profile);
+    join_compare_runs(profile, &job->counted.profile);
+    if (roofs_add(&job->roofs, profile, &job->error))
+        return STATUS_WRAPPER_FAILED;
+    signals_hold();
+    int status = result_save(profile, job->timed.result.path, &job->error);
+    signals_release();
+    return status ? STATUS_WRAPPER_FAILED : 0;
+}
+
+/* Even a quiet run must not leave these unsaid. */
+static void print_warnings(const struct profile *profile)
+{
+    VEC_EACH(note, &profile->notes) {
+        if (strcmp(note->kind, NOTE_DIFFERENT_WORK) != 0 &&
+            strcmp(note->kind, NOTE_BUSY_MACHINE) != 0)
+            continue;
+        fputs("sonde: ", stderr);
+        plain_write(stderr, note->text);
+        fputc('\n', stderr);
+    }
+}
+
+/* The timed run is saved by now, so whatever ends this early loses none of it. */
+static int follow_timed_run(struct job *job)
+{
+    const char *reason = reason_to_stop(job);
+    int status = reason ? 0 : run_counted(job);
+
+    job->wait_status = job->timed.wait_status;
+    if (job->counted.interrupted) {
+        reason = "the counted run was interrupted";
+        job->wait_status = job->counted.wait_status;
+    }
+    if (status || (!reason && (status = complete_result(job)) != 0))
+        return status;
+    if (job->quiet)
+        print_warnings(&job->timed.profile);
+    else
+        first_screen_print(stderr, &job->timed.profile, job->timed.result.path);
+    if (reason)
+        fprintf(stderr, "sonde: no roofline, only times: %s\n", reason);
+    return 0;
+}
+
+static int run_job(const struct invocation *invocation, struct job *job)
+{
+    if (replay_begin_first(&job->replay, &job->error))
+        return command_fail(invocation, "%s", job->error.message);
+    int status = record_run(&job->record, &job->timed, &job->error);
+    replay_end_first(&job->replay);
+    if (status)
+        command_fail(invocation, "%s", job->error.message);
+    else if ((status = follow_timed_run(job)) != 0)
+        command_fail(invocation, "%s\nThe timed run is saved in %s", job->error.message,
+                     job->timed.result.path);
+    replay_free(&job->replay);
+    recording_free(&job->timed);
+    recording_free(&job->counted);
+    return status ? status : signals_end_like(job->wait_status);
+}
+
+static int run(const struct invocation *invocation)
+{
+    struct save_options save = save_options_given(invocation);
+    struct job job = {
+        .record = {.command = invocation->operands,
+                   .output = option_value(invocation, "output"),
+                   .save = {.use_debuginfod = save.use_debuginfod, .quiet = true}},
+        .roofs = {.measure_again = option_value(invocation, "measure"), .quiet = save.quiet},
+        .quiet = save.quiet,
+        .ignores_failure = option_value(invocation, "ignore-failure"),
+    };
+
+    if (option_value(invocation, "machine"))
+        return invocation->operand_count
+                   ? command_usage_error(invocation, "--machine runs no program")
+                   : print_machine(invocation, &job.roofs);
+    if (invocation->operand_count == 0)
+        return command_usage_error(invocation,
+                                   "no program to run; use 'sonde roofline -- PROGRAM'");
+    return run_job(invocation, &job);
+}
+
+static const struct command_option options[] = {
+    {"output", 'o', "FILE",
+     "save the result here, replacing FILE (default: a new\nPROGRAM.sonde or PROGRAM.N.sonde)"},
+    {"ignore-failure", 0, NULL, "count the program even if its timed run fails"},
+    {"measure", 0, NULL, "measure this machine again, instead of using the cache"},
+    {"machine", 0, NULL, "only print this machine's limits"},
+    {"quiet", 'q', NULL, "print no summary and no progress"},
+    {"debuginfod", 0, NULL, "fetch missing debug info from $DEBUGINFOD_URLS"},
+    {0},
+};
+
+const struct command command_roofline = {
+    .name = "roofline",
+    .summary = "set each hot loop against this machine's limits",
+    .operands = "-- PROGRAM [ARGUMENTS]",
+    .details = "The program runs twice: once to be timed, and once, with the same input and its\n"
+               "output hidden, to have its FLOPs and bytes counted. Bytes are those that the\n"
+               "code loads and stores, not DRAM traffic. sonde ends as the timed run ended.\n"
+               "\n"
+               "Examples:\n"
+               "  sonde roofline -- ./solver input.dat\n"
+               "  sonde roofline --machine --measure\n",
+    .options = options,
+    .wraps_program = true,
+    .run = run,
+};

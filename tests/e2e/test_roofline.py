@@ -1,0 +1,186 @@
+"""sonde roofline. The roofs come from a prepared cache, far above any real rate, so that a loop's
+intensity alone decides its limit."""
+
+import os
+import re
+import signal
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD
+
+SWEEPS = 600_000
+CPUS = sorted(os.sched_getaffinity(0))
+TERA = 10 ** 12
+# For one thread. Two have 1.5 times the memory's bandwidth, and twice all else.
+ROOFS = {("double", 0): 2, ("double", 128): 4, ("single", 0): 2, ("single", 128): 8,
+         ("L1", 128): 16, ("L2", 128): 8, ("memory", 128): 1}
+
+
+@pytest.fixture(autouse=True)
+def cache(sonde, monkeypatch):
+    """The prepared cache file, for a test that is kept to one or two neighbouring CPUs."""
+    cpus = [cpu for cpu in CPUS if cpu <= CPUS[0] + 1]
+    facts = dict(re.findall(r"^(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M))
+    model = re.sub("[^A-Za-z0-9]+", "-",
+                   f"{facts['model name']} family {facts['cpu family']} model {facts['model']}")
+    version = sonde("--version").stdout.split()[1]
+    file = sonde.folder / "cache" / "sonde" / f"roofs-{version}-{model}-cpus-{cpus[0]}-{cpus[-1]}"
+    text = "".join(
+        f"{kind} {bits} {threads} {int(rate * TERA * scale)} 0 prepared\n"
+        for threads in (1, 2) for (kind, bits), rate in ROOFS.items()
+        for scale in [1.5 if (kind, threads) == ("memory", 2) else threads])
+    file.parent.mkdir(parents=True)
+    file.write_text(f"{text}crc32 {zlib.crc32(text.encode()):08x}\n")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(sonde.folder / "cache"))
+    os.sched_setaffinity(0, cpus)
+    yield file
+    os.sched_setaffinity(0, CPUS)
+
+
+@pytest.fixture
+def kernels(compiler):
+    return compiler("roofline.c", "-O1")
+
+
+def roofline(sonde, *command, flags=(), **options):
+    return sonde("roofline", "-o", "run.sonde", *flags, "--", *command, **options)
+
+
+def hottest_loops(report):
+    return {row["name"]: row for row in reversed(report["rows"])}
+
+
+def warning(sonde):
+    notes = sonde.view("roofline")["summary"]["notes"]
+    return "".join(note["text"] for note in notes if note["kind"] == "different_work")
+
+
+def test_known_kernels(sonde, kernels):
+    screen = roofline(sonde, kernels, SWEEPS, "axpy", "triad", "horner", "mix").stderr
+    report = sonde.view("roofline")
+    loops = hottest_loops(report)
+    for name in "axpy", "triad":
+        loop = loops[name]
+        assert (loop["flops"], loop["bytes"]) == (2000 * SWEEPS, 24000 * SWEEPS)
+        assert (loop["bytes_per_flop"], loop["bound"], loop["limit"]) == (12, "bandwidth", "memory")
+        assert loop["gflop_per_s"] == pytest.approx(loop["flops"] / loop["self_cpu_s"] / 1e9)
+        assert loop["percent_of_limit"] == pytest.approx(100 * loop["gflop_per_s"] / (1000 / 12))
+    horner = loops["horner"]
+    assert (horner["bytes_per_flop"], horner["bound"], horner["limit"]) == (
+        0.25, "compute", "single")
+    assert (horner["limit_gflop_per_s"], horner["peak_gflop_per_s"]) == pytest.approx((2000, 8000))
+    assert (loops["mix"]["bound"], loops["mix"]["gflop_per_s"]) == ("no_flops", None)
+    assert [roof["kernel"] for roof in report["roofs"]] == ["prepared"] * 2 * len(ROOFS)
+    assert report["sources"]["self_cpu_s"] == "sampled"
+    assert not warning(sonde)
+    assert "not DRAM traffic" in " ".join(screen.split()) and "single scalar" in screen
+    assert max(map(len, screen.splitlines())) <= 80
+    assert "no filters" in sonde("report", "--view", "roofline", "--time", "0:0.1").stdout
+
+
+def test_threads_share_the_roof_of_all_cpus(sonde):
+    roofline(sonde, BUILD / "examples" / "mxv-pthreads", "-m", 200, "-n", 1000, "-r", 4000, "-t", 2)
+    loop = hottest_loops(sonde.view("roofline"))["mxv_core"]
+    assert loop["flops"] == 2 * 200 * 1000 * 4000
+    assert loop["bytes_per_flop"] == 8
+    assert 1 <= loop["threads"] <= 2
+    assert loop["limit_gflop_per_s"] == pytest.approx(1000 * min(loop["threads"], 1.5) / 8)
+    assert loop["gflop_per_s"] == pytest.approx(
+        loop["flops"] * loop["threads"] / loop["self_cpu_s"] / 1e9)
+    assert not warning(sonde)
+
+
+def test_few_samples_give_no_rate(sonde, kernels):
+    roofline(sonde, kernels, 20_000, "axpy")
+    loop = hottest_loops(sonde.view("roofline"))["axpy"]
+    assert (loop["bytes_per_flop"], loop["bound"], loop["gflop_per_s"]) == (12, "few_samples", None)
+
+
+def test_different_code_is_warned_of_even_when_quiet(sonde, kernels):
+    said = roofline(sonde, kernels, SWEEPS, "@marker", flags=["-q"]).stderr
+    assert "axpy was hot, then never ran" in warning(sonde)
+    assert warning(sonde) in said
+    assert hottest_loops(sonde.view("roofline"))["axpy"]["bound"] == "not_counted"
+
+
+@pytest.mark.parametrize("second_time, sign", [
+    ("exit 3", "exit status 0, then exit status 3"),
+    ("/bin/true; /bin/true", "programs run: 1, then"),
+])
+def test_different_outline_is_warned_of(sonde, second_time, sign):
+    roofline(sonde, "sh", "-c", f"if [ -e marker ]; then {second_time}; fi; : > marker")
+    assert sign in warning(sonde)
+
+
+@pytest.mark.parametrize("kind", ["pipe", "file"])
+def test_both_runs_read_the_input_and_one_is_heard(sonde, kind):
+    text = "".join(f"{number}\n" for number in range(30_000))
+    (sonde.folder / "input").write_text(text)
+    with open(sonde.folder / "input") as file:
+        done = roofline(sonde, "tee", "-a", "seen", flags=["-q"],
+                        **({"input": text} if kind == "pipe" else {"stdin": file}))
+    assert (done.stdout, done.stderr) == (text, "")
+    assert (sonde.folder / "seen").read_text() == 2 * text
+
+
+def test_unread_input_stays_in_a_pipe_that_never_ends(sonde):
+    reader, writer = os.pipe()
+    os.write(writer, b"first\nsecond\n")
+    roofline(sonde, "sh", "-c", "read line; echo $line >> seen", stdin=reader)
+    os.close(writer)
+    with open(reader) as rest:
+        assert rest.read() == "second\n"
+    assert (sonde.folder / "seen").read_text() == "first\nfirst\n"
+
+
+@pytest.mark.parametrize("flags, runs", [([], 1), (["--ignore-failure"], 2)])
+def test_failing_command(sonde, flags, runs):
+    done = roofline(sonde, "sh", "-c", "echo >> runs; exit 7", flags=flags, status=7)
+    assert (sonde.folder / "runs").read_text() == "\n" * runs
+    assert ("no roofline" in done.stderr) == (runs == 1)
+    assert sonde.view()["summary"]["exit_status"] == 7
+    assert "not found" in roofline(sonde, "no-such-program", status=127).stderr
+
+
+def test_interrupted_count_keeps_the_timed_run(sonde):
+    os.mkfifo(sonde.folder / "started")
+    script = "if [ -e marker ]; then echo > started; exec sleep 60; fi; : > marker"
+    with subprocess.Popen([sonde.path, "roofline", "-o", "run.sonde", "sh", "-c", script],
+                          cwd=sonde.folder, stderr=subprocess.PIPE, text=True) as job:
+        (sonde.folder / "started").read_text()
+        job.terminate()
+        assert "the counted run was interrupted" in job.communicate(timeout=30)[1]
+    assert job.returncode == -signal.SIGTERM
+    report = sonde.view("roofline")
+    assert (report["summary"]["exit_status"], report["rows"]) == (0, [])
+
+
+def test_damaged_cache_is_measured_again(sonde, cache):
+    assert "prepared" in sonde("roofline", "--machine").stdout
+    damaged = cache.read_text().replace("2000", "3000", 1)
+    cache.write_text(damaged)
+    assert "measuring" in roofline(sonde, "true").stderr
+    report = sonde.view("roofs")
+    assert {"double", "single", "L1", "L2", "memory"} <= {row["kind"] for row in report["rows"]}
+    assert {row["threads"] for row in report["rows"]} == {1, len(os.sched_getaffinity(0))}
+    assert all(row["gflop_per_s"] or row["gbyte_per_s"] for row in report["rows"])
+    was_busy = any(note["kind"] == "busy_machine" for note in report["summary"]["notes"])
+    assert (cache.read_text() == damaged) == was_busy
+    if not was_busy:
+        assert sonde("roofline", "--machine").stderr == ""
+
+
+def test_busy_machine_is_not_cached(sonde, cache):
+    prepared = cache.read_text()
+    os.sched_setaffinity(0, CPUS[:1])
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            shown = sonde("roofline", "--machine", "--measure").stdout
+        finally:
+            rival.kill()
+    assert "too busy" in shown and "prepared" not in shown
+    assert [file.read_text() for file in cache.parent.iterdir()] == [prepared]

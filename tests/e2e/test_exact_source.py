@@ -101,6 +101,13 @@ def test_record_counts_threads_children_and_regions(sonde, program):
     assert {"work", "main"} <= sampled and "[generated code]" not in sampled
 
 
+def test_a_counted_program_keeps_its_environment_name_and_children(sonde):
+    script = "env | sort; sed --no-such-flag 2>&1 | head -1; exec printenv PATH"
+    counted = sonde.record("sh", "-c", script, flags=["-e", "flops"])
+    assert counted.stdout == run(["sh", "-c", script], cwd=sonde.folder).stdout
+    assert not sonde.view("counters")["rows"][0]["incomplete"]
+
+
 def test_a_plain_recording_is_not_perturbed(sonde, program):
     sonde.record(program, "only-open", "PAPI_FP_OPS")
     assert "perturbed" not in sonde.view()["sources"].values()

@@ -2,6 +2,7 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/early_libc.h"
 #include "runtime/core/thread.h"
 #include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
@@ -112,6 +113,8 @@ void recording_start(const char *folder, char *const arguments[])
     unwind_init();
     threads_init();
     sampler_init();
+    if (recording.run->event_count) /* their sources may load libraries */
+        early_libc_init(arguments);
     counting_init();
     pthread_atfork(NULL, NULL, recording_follow_fork);
 

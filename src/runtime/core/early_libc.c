@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <link.h>
+#include <stddef.h>
 
 typedef void constructor(int count, char *const arguments[], char *const environment[]);
 

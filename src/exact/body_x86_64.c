@@ -15,7 +15,8 @@ static void mark_changed(struct assembler *a, uint32_t counter)
 {
     uint32_t field = FIELD(changed) + counter / COUNTERS_A_GROUP;
 
-    if (!engine.observer && !(a->block->is_private && counter == a->block->counter))
+    if (!engine.observer && counter >= COUNTERS_UNMARKED &&
+        !(a->block->is_marked && counter == a->block->counter))
         EMIT(a, GS, 0xc6, 0x04, 0x25, LE32(field), 1); /* movb $1 */
 }
 

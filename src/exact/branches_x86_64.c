@@ -158,18 +158,30 @@ bool branches_end_block(struct assembler *a, const struct scan *scan, enum origi
 static const struct point in_chain = {.flags = POINT_AT_RDX,
                                       .spilled = REGISTER_BIT(RCX) | REGISTER_BIT(RDX)};
 
-void branches_entry(struct assembler *a, const void *next_in_chain)
+/* With `loop` a match takes no jump, but only AMD's CPUs run it fast. */
+const uint8_t *branches_entry(struct assembler *a, const void *next_in_chain)
 {
+    const uint8_t *mismatch = a->at;
+    bool uses_loop = engine.has_fast_loop;
+
     a->now = in_chain;
-    emit_constant(a, RCX, -a->block->start.address);
+    if (uses_loop)
+        emit_far_jump(a, next_in_chain);
+    const uint8_t *entry = a->at;
+    emit_constant(a, RCX, uses_loop - a->block->start.address);
     EMIT(a, 0x48, 0x8d, 0x0c, 0x11); /* lea (%rcx, %rdx), %rcx */
-    uint8_t *found = emit_skip_if_zero(a);
-    emit_far_jump(a, next_in_chain);
-    emit_landing(a, found);
+    if (uses_loop) {
+        EMIT(a, 0xe2, (uint8_t)(mismatch - (a->at + 2)));
+    } else {
+        uint8_t *found = emit_skip_if_zero(a);
+        emit_far_jump(a, next_in_chain);
+        emit_landing(a, found);
+    }
     a->block->next = a->block->start;
     a->now.flags = POINT_AT_NEXT;
     emit_unspill(a, RCX);
     emit_unspill(a, RDX);
+    return entry;
 }
 
 void branches_miss(struct assembler *a)

@@ -16,8 +16,9 @@ bool branches_end_block(struct assembler *a, const struct scan *scan, enum origi
 void branches_jump(struct assembler *a, int condition, struct target target);
 int branches_condition(const struct scan *scan);
 
-/* Tests for the block's start, and falls through with the program's registers if it is that. */
-void branches_entry(struct assembler *a, const void *next_in_chain);
+/* Tests for the block's start, and falls through with the program's registers if it is that.
+ * Returns where to enter. */
+const uint8_t *branches_entry(struct assembler *a, const void *next_in_chain);
 
 /* The end of every chain. */
 void branches_miss(struct assembler *a);

@@ -74,8 +74,23 @@ bool context_attach(struct context *context)
     return SYSCALL(arch_prctl, ARCH_SET_GS, context) == 0;
 }
 
+static bool has_grown(const struct context *context, uint32_t first)
+{
+    typedef int64_t __attribute__((vector_size(16), may_alias)) pair;
+    const pair *now = (const pair *)&context->counters[first];
+    const pair *seen = (const pair *)&context->seen[first];
+    pair differences = {0};
+
+#pragma GCC unroll 32
+    for (uint32_t i = 0; i < COUNTERS_A_GROUP / 2; i++)
+        differences |= now[i] ^ seen[i];
+    return differences[0] | differences[1];
+}
+
 static void sum_group(struct context *context, uint32_t group)
 {
+    if (!has_grown(context, group * COUNTERS_A_GROUP))
+        return;
     for (uint32_t i = group * COUNTERS_A_GROUP; i < (group + 1) * COUNTERS_A_GROUP; i++) {
         int64_t growth = context->counters[i] - context->seen[i];
         if (!growth)
@@ -92,6 +107,9 @@ void context_sum(struct context *context)
     uint32_t words = (engine.counter_count + COUNTERS_A_GROUP * GROUPS_A_WORD - 1) /
                      (COUNTERS_A_GROUP * GROUPS_A_WORD);
 
+    for (uint32_t first = 0; first < COUNTERS_UNMARKED && first < engine.counter_count;
+         first += COUNTERS_A_GROUP)
+        sum_group(context, first / COUNTERS_A_GROUP);
     for (uint32_t word = 0; word < words; word++) {
         /* Code for a whole process marks nothing, since reads are rare there. */
         uint64_t changed = engine.observer ? UINT64_MAX : context->changed[word];

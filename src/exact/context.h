@@ -9,6 +9,9 @@
 
 enum { COUNTERS_MOST = 1 << 21, COUNTERS_A_GROUP = 64 };
 
+/* Every read scans the first counters, which spares the code of a small kernel their marks. */
+enum { COUNTERS_UNMARKED = 1024 };
+
 struct context {
     /* The program's state while the translator runs. */
     uint64_t registers[REGISTERS], flags;

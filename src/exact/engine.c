@@ -50,6 +50,8 @@ void *engine_allocate(size_t size)
 bool engine_init(void)
 {
     SYSCALL(madvise, &lock, sizeof lock, MADV_WIPEONFORK);
+    __builtin_cpu_init();
+    engine.has_fast_loop = __builtin_cpu_is("amd");
     if (!engine.counters)
         engine.counters = map_pages(COUNTERS_MOST * sizeof *engine.counters);
     if (!engine.tables)

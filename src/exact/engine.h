@@ -17,6 +17,7 @@ struct engine {
     struct tables *tables;
     struct exact_counter *counters;
     _Atomic uint32_t counter_count;
+    bool has_fast_loop;                    /* the instruction */
     const struct exact_observer *observer; /* NULL unless the whole process is counted */
 };
 

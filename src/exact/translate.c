@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-/* Blocks that follow a conditional branch are copied with it, so that the layout stays the
- * compiler's. This many at most, since they may never run. */
-enum { RUN_MOST = 12 };
+/* The blocks that follow one are copied with it, so that the layout stays the compiler's, and a
+ * jump or call costs no jump. This many at most, since they may never run. */
+enum { RUN_MOST = 12, JUMPS_FOLLOWED_MOST = 1 };
 
 static struct scan scan;
 
@@ -104,7 +104,8 @@ static struct block *make_block(struct region *region, struct target target, uin
     *last_jump = NULL;
     if (!assembler_open(&a, region, target) || !describe_block(a.block, origin))
         return NULL;
-    a.block->is_private = before && shares_mark(before, a.block);
+    a.block->is_marked = before && shares_mark(before, a.block);
+    a.block->is_private = a.block->is_marked || blocks_find(target);
     if (target.address == (uintptr_t)glue_escape) {
         emit_far_jump(&a, (const void *)target.address);
     } else if (copy_block(&a, origin->kind)) {
@@ -134,11 +135,20 @@ static struct block *make_in_place_of(uint8_t **jump, struct region *region, str
     return block;
 }
 
+/* Jumps in sonde's own code may lead to the glue, which blocks_normal replaces. */
+static bool may_follow_jump(const struct block *block)
+{
+    return block->counter != NO_COUNTER && block->next.address == block->taken.address;
+}
+
 static void continue_run(struct region *region, struct block *block, uint8_t *last_jump)
 {
+    int jumps = 0;
+
     for (int length = 1; length < RUN_MOST && block && last_jump; length++) {
-        if (!(block->next.key & KEY_FALL_THROUGH) || block->checks_bytes ||
-            blocks_find(block->next) || !cache_has_room(region))
+        bool is_jump = !(block->next.key & KEY_FALL_THROUGH);
+        if (block->checks_bytes || !cache_has_room(region) ||
+            (is_jump && (!may_follow_jump(block) || jumps++ == JUMPS_FOLLOWED_MOST)))
             return;
         scan_block(&scan, block->next.address);
         block = scan.count ? make_in_place_of(&last_jump, region, block->next, block) : NULL;
@@ -176,15 +186,15 @@ struct block *translate_indirect(struct target target, enum exact_trouble *troub
     *trouble = EXACT_NO_MEMORY;
     if (!assembler_open(&a, region, target))
         return NULL;
-    branches_entry(&a, *slot);
+    const uint8_t *entry = branches_entry(&a, *slot);
     uint8_t *jump = a.at;
     branches_jump(&a, ALWAYS, target);
     if (!assembler_close(&a))
         return NULL;
     struct block *block = blocks_find(target);
-    if (!block)
+    if (!block || !block->checks_bytes)
         block = translate_new(region, target, jump, trouble);
-    __atomic_store_n(slot, a.block->code, __ATOMIC_RELEASE);
+    __atomic_store_n(slot, entry, __ATOMIC_RELEASE);
     return block;
 }
 

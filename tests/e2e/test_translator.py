@@ -12,7 +12,8 @@ SHAPES = PROGRAMS / "exact" / "shapes_x86_64.S"
 
 
 def check(program, *arguments):
-    assert run([program, *arguments], timeout=60).stdout == "ok\n"
+    for settings in ([], ["LATE=1"]):
+        assert run(["env", *settings, program, *arguments], timeout=60).stdout == "ok\n"
 
 
 @pytest.mark.parametrize("case", ["recursion", "sorting", "mathematics", "text", "jumps", "shapes"])

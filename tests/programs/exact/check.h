@@ -71,6 +71,18 @@ static inline enum exact_trouble trouble_of(void (*work)(void))
     return count_call(work, &counts);
 }
 
+static APART void many_blocks(void)
+{
+    __asm__ volatile(".rept 1100; jc 1f; 1: .endr");
+}
+
+/* Code that comes after the first counters is copied in another way. */
+static inline void use_up_counters_if_asked(void)
+{
+    if (getenv("LATE"))
+        instructions_of(many_blocks);
+}
+
 struct test_case {
     const char *name;
     void (*run)(void);
@@ -78,6 +90,7 @@ struct test_case {
 
 static inline int run_case(const struct test_case *cases, size_t count, const char *name)
 {
+    use_up_counters_if_asked();
     for (size_t i = 0; i < count; i++) {
         if (strcmp(cases[i].name, name) == 0) {
             cases[i].run();

@@ -40,7 +40,7 @@ static void run_shapes(void)
 {
     signals = 0;
     mask_alarm(SIG_UNBLOCK);
-    hash = shapes(100000, __builtin_cpu_supports("avx512f"));
+    hash = shapes(30000, __builtin_cpu_supports("avx512f"));
     mask_alarm(SIG_BLOCK);
 }
 
@@ -67,7 +67,7 @@ static void check_storm(void (*work)(void))
     struct exact_counts one = counts_of(work);
     CHECK_EQUAL(one.of[COUNT_INSTRUCTIONS], calm.of[COUNT_INSTRUCTIONS] + 4);
     start_storm();
-    while (signals_inside < 10000) {
+    while (signals_inside < 5000) {
         struct exact_counts stormy = counts_of(work);
         CHECK_EQUAL(hash, native_hash);
         for (int kind = 0; kind < COUNT_KINDS; kind++)

@@ -119,6 +119,7 @@ int main(int argc, char **argv)
     chosen->run();
     struct steps empty = step_through(nothing), stepped = step_through(chosen->run);
     CHECK(stepped.instructions > 1000);
+    use_up_counters_if_asked();
     for (int round = 0; round < 2; round++) {
         struct exact_counts counts = counts_of(chosen->run);
         CHECK_EQUAL(counts.of[COUNT_INSTRUCTIONS], stepped.instructions - empty.instructions);

@@ -1,0 +1,1 @@
+target_link_libraries(exact_work PRIVATE sonde-exact m)

@@ -53,7 +53,8 @@ static struct region *add_region(uint8_t *start, uintptr_t near)
     region->end = start + REGION_BYTES;
     region->stubs = (struct stub *)region->end;
     region->next = regions;
-    return regions = region;
+    regions = region;
+    return region;
 }
 
 static bool is_near(uintptr_t a, uintptr_t b, uintptr_t most)

@@ -30,8 +30,10 @@ static void on_thread_exit(void *value)
 {
     struct context *context = value;
 
-    if (glue_context_if_translated())
+    if (glue_context_if_translated()) {
+        pthread_setspecific(exit_key, context); /* a later destructor may yet stop */
         return;
+    }
     own_context = NULL;
     context->is_taken = false;
 }

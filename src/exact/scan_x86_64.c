@@ -103,6 +103,8 @@ static enum exact_trouble trouble_with(const struct x86_instruction *decoded)
         (info->operand_count && first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
          first->reg.value == ZYDIS_REGISTER_GS && (first->actions & ZYDIS_OPERAND_ACTION_WRITE)))
         return EXACT_USES_GS;
+    if (info->meta.category == ZYDIS_CATEGORY_AMX_TILE) /* its work depends on the tiles' shapes */
+        return EXACT_BAD_CODE;
     if (info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ||
         info->mnemonic == ZYDIS_MNEMONIC_XBEGIN || info->mnemonic == ZYDIS_MNEMONIC_IRETQ ||
         info->mnemonic == ZYDIS_MNEMONIC_IRETD || info->mnemonic == ZYDIS_MNEMONIC_SYSENTER ||

@@ -73,7 +73,7 @@ static inline enum exact_trouble trouble_of(void (*work)(void))
 
 static APART void many_blocks(void)
 {
-    __asm__ volatile(".rept 1100; jc 1f; 1: .endr");
+    __asm__ volatile(".rept 1100; jc .+2; .endr");
 }
 
 /* Code that comes after the first counters is copied in another way. */

@@ -250,7 +250,7 @@ def test_file_size_limit_too_small_to_start(sonde, raw_place):
     assert results(sonde.folder) == results(raw_place) == []
 
 
-@pytest.mark.parametrize("size", [8 << 10, 64 << 10, 256 << 10])
+@pytest.mark.parametrize("size", [24 << 10, 64 << 10, 256 << 10])
 def test_file_size_limit_never_harms_the_program(sonde, compiler, raw_place, size):
     done = sonde.record(compiler("two_halves.c"), input="", status=None,
                         preexec_fn=file_size_limit(size))

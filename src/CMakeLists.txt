@@ -1,6 +1,7 @@
 add_subdirectory(runtime)
 add_subdirectory(preload)
 add_subdirectory(exact)
+add_subdirectory(count)
 add_subdirectory(compat/gptl)
 add_subdirectory(compat/sde)
 add_subdirectory(compat/papi)

@@ -2,13 +2,22 @@
 
 sonde_sources(sources preload)
 set(common ${PROJECT_SOURCE_DIR}/src/common)
-add_library(sonde-preload SHARED ${sources}
+add_library(sonde_preload_objects OBJECT ${sources}
   ${common}/base/executable.c ${common}/stream/environment.c ${common}/stream/run.c)
-set_target_properties(sonde-preload PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde
-  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/..")
-target_link_libraries(sonde-preload PRIVATE sonde sonde_inside sonde_strings)
-# initfirst: the other libraries' constructors are sampled too.
-# An RPATH, unlike a RUNPATH, wins over the program's LD_LIBRARY_PATH.
-target_link_options(sonde-preload PRIVATE LINKER:-z,initfirst,--disable-new-dtags)
-install(TARGETS sonde-preload LIBRARY DESTINATION lib/sonde)
+set_target_properties(sonde_preload_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(sonde_preload_objects PRIVATE sonde_inside)
+
+# A preload made of those objects and any further sources.
+function(sonde_preload name)
+  add_library(${name} SHARED $<TARGET_OBJECTS:sonde_preload_objects> ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/..")
+  target_link_libraries(${name} PRIVATE sonde sonde_inside sonde_strings)
+  # initfirst: the other libraries' constructors are measured too.
+  # An RPATH, unlike a RUNPATH, wins over the program's LD_LIBRARY_PATH.
+  target_link_options(${name} PRIVATE LINKER:-z,initfirst,--disable-new-dtags)
+  install(TARGETS ${name} LIBRARY DESTINATION lib/sonde)
+endfunction()
+
+sonde_preload(sonde-preload)

@@ -28,8 +28,9 @@ static void hide_variables(char **environment, const char *folder)
         environment_restore(environment, &injection, room);
 }
 
-/* Runs before libc's own constructor, so `environ` is not set yet. */
-__attribute__((constructor)) static void start(int count, char **arguments, char **environment)
+/* Runs before libc's own constructor, so `environ` is not set yet. The priority puts it
+ * ahead of any that is linked with it. */
+__attribute__((constructor(101))) static void start(int count, char **arguments, char **environment)
 {
     int saved_errno = errno;
     const char *folder = environment_find(environment, RAW_FOLDER_VARIABLE);

@@ -25,7 +25,8 @@ MAY_INCLUDE = {
     "compat/papi": ["common/stream", "runtime"],
     "lister": ["common/stream", "runtime"],
     "exact": ["common/isa", "common/stream", "runtime"],
-    "tool/result": [],
+    "count": ["common/stream", "runtime", "exact"],
+    "tool/result": ["common/isa"],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
     "tool/views": ["common/isa", "tool/result"],
     "tool/render": ["tool/views", "tool/result"],
@@ -92,13 +93,13 @@ def test_includes_run_one_way():
 
 def test_library_needs_only_libc_and_the_runtime(library):
     others = needed(library) - GLIBC - {RUNTIME.name}
-    assert {name.split(".")[0] for name in others} == ({"libZydis"} if "exact" in library.name
-                                                       else set())
+    extra = {"libsonde-exact.so": {"libZydis"}, "libsonde-count.so": {"libsonde-exact"}}
+    assert {name.split(".")[0] for name in others} == extra.get(library.name, set())
 
 
 def test_library_exports_only_its_own_names_and_those_it_interposes(library):
     allowed = set()
-    if "preload" in library.name:
+    if library.name in ("libsonde-preload.so", "libsonde-count.so"):
         libc = run(["gcc", "-print-file-name=libc.so.6"]).stdout.strip()
         allowed = exports(libc)
     if "gptl" in library.name:

@@ -35,6 +35,25 @@ struct raw_clock {
     double ns_per_tick;
 };
 
+/* Why some of an image's exact counts are lacking. */
+enum raw_trouble {
+    RAW_TROUBLE_NONE,
+    RAW_TROUBLE_NO_MEMORY,
+    RAW_TROUBLE_USES_GS,
+    RAW_TROUBLE_BAD_CODE,
+    RAW_TROUBLE_ESCAPED,
+    RAW_TROUBLE_NO_SPACE,
+    RAW_TROUBLE_DAMAGED, /* only a reader finds this */
+    RAW_TROUBLES
+};
+
+/* How exact counting went. */
+struct raw_exact {
+    uint32_t ending;         /* of enum raw_ending: why all threads were last harvested */
+    uint32_t trouble;        /* the first one */
+    raw_frame trouble_place; /* or 0 */
+};
+
 /* Moments are CLOCK_MONOTONIC. */
 struct raw_header {
     uint64_t magic;
@@ -47,6 +66,7 @@ struct raw_header {
     _Atomic uint64_t claimed;          /* no chunk lies past this offset */
     _Atomic uint64_t drops[RAW_DROPS];
     struct raw_clock region_clock;
+    struct raw_exact exact;
     char name[256]; /* the program's base name */
     char command[1536];
     uint32_t is_translated; /* some thread ran translated, so its times are perturbed */
@@ -78,6 +98,8 @@ enum raw_type {
     RAW_SLIP,
     RAW_COUNTS,
     RAW_PUBLISHED,
+    RAW_COUNTER,
+    RAW_HARVEST,
     RAW_TYPES
 };
 

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/vec.h"
 #include "common/stream/count_record.h"
+#include "common/stream/exact_record.h"
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
 
@@ -27,11 +28,12 @@ struct reader {
 };
 
 static const size_t least_sizes[RAW_TYPES] = {
-    [RAW_OBJECT] = sizeof(struct raw_object), [RAW_OWNER] = sizeof(struct raw_owner),
-    [RAW_STACK] = sizeof(struct raw_stack),   [RAW_THREAD] = sizeof(struct raw_thread),
-    [RAW_SPAWN] = sizeof(struct raw_spawn),   [RAW_SAMPLE] = sizeof(struct raw_sample),
-    [RAW_REGION] = sizeof(struct raw_region), [RAW_SLIP] = sizeof(struct raw_slip),
-    [RAW_COUNTS] = sizeof(struct raw_counts), [RAW_PUBLISHED] = sizeof(struct raw_published),
+    [RAW_OBJECT] = sizeof(struct raw_object),   [RAW_OWNER] = sizeof(struct raw_owner),
+    [RAW_STACK] = sizeof(struct raw_stack),     [RAW_THREAD] = sizeof(struct raw_thread),
+    [RAW_SPAWN] = sizeof(struct raw_spawn),     [RAW_SAMPLE] = sizeof(struct raw_sample),
+    [RAW_REGION] = sizeof(struct raw_region),   [RAW_SLIP] = sizeof(struct raw_slip),
+    [RAW_COUNTS] = sizeof(struct raw_counts),   [RAW_PUBLISHED] = sizeof(struct raw_published),
+    [RAW_COUNTER] = sizeof(struct raw_counter), [RAW_HARVEST] = sizeof(struct raw_harvest),
 };
 
 static bool is_chunk(const struct raw_chunk *chunk)
@@ -121,6 +123,11 @@ static bool take_record(struct reader *reader, struct stream_event *event)
     case RAW_PUBLISHED:
         if (!has_text_at(record, offsetof(struct raw_published, name)) ||
             !has_text_at(record, ((const struct raw_published *)record)->meaning_offset))
+            return false;
+        break;
+    case RAW_COUNTER:
+        if (((const struct raw_counter *)record)->size >
+            event->record->size - offsetof(struct raw_counter, bytes))
             return false;
         break;
     case RAW_SAMPLE:

@@ -60,6 +60,7 @@ struct raw_run {
     char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
     char host[72];
     uint32_t cpus;
+    uint32_t counts_exactly; /* the preload is the one of `sonde count` */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
     uint32_t text_size; /* bytes of `text` */
@@ -76,6 +77,7 @@ struct raw_run {
     /* Set by the recorded processes. */
     _Atomic uint32_t images; /* the streams are the files 0.raw, 1.raw, ... below this count */
     _Atomic uint32_t miss_count;
+    _Atomic uint32_t counted_forks; /* each of these should have opened a stream */
     _Atomic uint32_t is_perf_fatal; /* a seccomp filter of the program's may kill for it */
     struct raw_miss misses[RAW_NAMED_MISSES];
 

@@ -36,6 +36,6 @@ void *track_append(struct track *track, enum raw_type type, size_t size, size_t 
     EXPORTED(track_append);
 
 /* Makes sure that the stream describes the frame's object; false if there is no space. */
-bool track_define_object(raw_frame frame);
+bool track_define_object(raw_frame frame) EXPORTED(track_define_object);
 
 #endif

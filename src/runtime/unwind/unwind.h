@@ -5,6 +5,7 @@
 #define SONDE_UNWIND_UNWIND_H
 
 #include "common/stream/frame.h"
+#include "runtime/core/export.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -29,7 +30,7 @@ size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_
 size_t unwind_caller(struct stack_bounds stack, raw_frame *frames);
 
 /* The frame for one code address. */
-raw_frame unwind_frame_at(uintptr_t address);
+raw_frame unwind_frame_at(uintptr_t address) EXPORTED(unwind_frame_at);
 
 /* An ELF object that a walk has met. It never changes, and outlives dlclose. */
 struct code_object {

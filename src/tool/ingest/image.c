@@ -63,6 +63,8 @@ static void on_header(void *context, const struct raw_header *header)
                                   .end_cpu_ns = duration(header->end_cpu_ns),
                                   .first_thread = (uint32_t)profile->threads.count,
                                   .main_thread = NONE,
+                                  .exact = header->exact,
+                                  .trouble_location = NONE,
                               });
     ingest->regions.clock = header->region_clock;
     ingest->is_translated |= header->is_translated != 0;
@@ -183,24 +185,44 @@ static void on_object(struct image_reader *reader, const struct raw_object *obje
         map_set(&reader->objects, object->number, index);
 }
 
+static void on_counter(struct image_reader *reader, const struct raw_counter *counter)
+{
+    executions_read_counter(reader->ingest,
+                            map_find(&reader->objects, raw_frame_object(counter->place)), counter);
+}
+
+/* False for a record that belongs to its owner. */
+static bool take_ownerless(struct image_reader *reader, const void *record)
+{
+    switch (((const struct raw_record *)record)->type) {
+    case RAW_OBJECT:
+        on_object(reader, record);
+        return true;
+    case RAW_SLIP:
+        regions_read_slip(&reader->ingest->regions, record);
+        return true;
+    case RAW_PUBLISHED:
+        counts_read_published(reader->ingest, record);
+        return true;
+    case RAW_COUNTER:
+        on_counter(reader, record);
+        return true;
+    case RAW_HARVEST:
+        executions_read_harvest(&reader->ingest->executions, record);
+        return true;
+    default:
+        return false;
+    }
+}
+
 static void on_event(void *context, const struct stream_event *event)
 {
     struct image_reader *reader = context;
     const void *record = event->record;
 
     follow_stack(reader, event);
-    if (event->record->type == RAW_OBJECT) {
-        on_object(reader, record);
+    if (take_ownerless(reader, event->record))
         return;
-    }
-    if (event->record->type == RAW_SLIP) {
-        regions_read_slip(&reader->ingest->regions, record);
-        return;
-    }
-    if (event->record->type == RAW_PUBLISHED) {
-        counts_read_published(reader->ingest, record);
-        return;
-    }
     if (event->owner != reader->last_owner || reader->last_thread == NONE) {
         reader->last_owner = event->owner;
         reader->last_thread = thread_of(reader, event->owner);
@@ -294,6 +316,17 @@ static uint64_t end_of_image(const struct ingest *ingest)
                : run->start_ns + process->end_ns;
 }
 
+static void finish_executions(struct image_reader *reader, enum stream_state state)
+{
+    struct image_facts *image = VEC_LAST(&reader->ingest->images);
+    bool is_whole = executions_finish_image(reader->ingest) && state == STREAM_WHOLE;
+
+    if (image->exact.trouble_place)
+        image->trouble_location = location_of(reader, image->exact.trouble_place);
+    if (!is_whole && !image->exact.trouble)
+        image->exact.trouble = RAW_TROUBLE_DAMAGED;
+}
+
 void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint32_t total)
 {
     struct image_reader reader = {
@@ -309,6 +342,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         finish_process(ingest);
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
         counts_finish_image(ingest, first_timer);
+        finish_executions(&reader, state);
     }
     map_free(&reader.objects);
     map_free(&reader.threads);

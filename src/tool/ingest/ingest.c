@@ -93,6 +93,9 @@ void ingest_folder(const char *folder, const struct raw_run *run,
                                               .use_debuginfod = options->use_debuginfod,
                                               .progress = on_symbols_progress,
                                               .context = (void *)options});
+    if (run->counts_exactly)
+        ingest_total_executions(&ingest);
+    executions_free(&ingest.executions);
     stacks_free(&ingest.stacks);
     regions_free(&ingest.regions);
     VEC_FREE(&ingest.images);

@@ -5,6 +5,7 @@
 #include "common/stream/layout.h"
 #include "common/stream/run.h"
 #include "tool/ingest/counts.h"
+#include "tool/ingest/executions.h"
 #include "tool/ingest/ingest.h"
 #include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
@@ -15,6 +16,8 @@ struct image_facts {
     uint64_t start_cpu_ns, end_cpu_ns;
     uint32_t first_thread, thread_count;
     uint32_t main_thread; /* the one that it began with; NONE if that was lost */
+    struct raw_exact exact;
+    uint32_t trouble_location; /* of its `trouble_place`, or NONE */
 };
 
 struct thread_facts {
@@ -31,6 +34,7 @@ struct ingest {
     struct stacks stacks;
     struct regions regions;
     struct counts counts;
+    struct executions executions;
     VEC(struct image_facts) images;   /* beside the profile's processes */
     VEC(struct thread_facts) threads; /* beside its threads */
     uint64_t tick_ns;
@@ -51,6 +55,10 @@ void ingest_settle_accounts(struct ingest *ingest);
 
 /* Says what was lost, and what limits the numbers. */
 void ingest_add_notes(struct ingest *ingest);
+
+/* For a counted run, once its locations have names: adds each thread's totals as counts of events,
+ * and says what they lack. */
+void ingest_total_executions(struct ingest *ingest);
 
 /* Adds CPU time that no interrupt found, at a thread's end (or the run's, for NONE). */
 void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint64_t weight_ns,

@@ -38,3 +38,10 @@ int installation_find(struct installation *installation, struct error *error)
         return -1;
     return check_part(installation->lib, RUNTIME_FILE, error);
 }
+
+int installation_check_counting(const struct installation *installation, struct error *error)
+{
+    if (check_part(installation->lib, COUNTING_PRELOAD_FILE, error))
+        return -1;
+    return check_part(installation->lib, TRANSLATOR_FILE, error);
+}

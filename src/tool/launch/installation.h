@@ -9,6 +9,8 @@
 /* Relative to the lib folder. */
 #define RUNTIME_FILE "libsonde.so.1"
 #define PRELOAD_FILE "sonde/libsonde-preload.so"
+#define COUNTING_PRELOAD_FILE "sonde/libsonde-count.so" /* its name is the shorter */
+#define TRANSLATOR_FILE "sonde/libsonde-exact.so"
 
 struct installation {
     char command[PATH_MAX];
@@ -17,5 +19,7 @@ struct installation {
 
 /* Fails if the runtime or the preload is missing. */
 int installation_find(struct installation *installation, struct error *error);
+/* Fails if a part that exact counting needs is missing. */
+int installation_check_counting(const struct installation *installation, struct error *error);
 
 #endif

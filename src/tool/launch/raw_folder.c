@@ -190,8 +190,8 @@ int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct e
                            "LD_PRELOAD cannot carry the path '%s', and making the link '%s' to it "
                            "failed: %s",
                            lib, link, strerror(errno));
-    snprintf(folder->run->preload, sizeof folder->run->preload, "%s/" PRELOAD_FILE,
-             link ? link : lib);
+    snprintf(folder->run->preload, sizeof folder->run->preload, "%s/%s", link ? link : lib,
+             folder->run->counts_exactly ? COUNTING_PRELOAD_FILE : PRELOAD_FILE);
     free(link);
     return status;
 }

@@ -66,11 +66,14 @@ static int prepare_folder(const struct record_options *options,
 
     if (installation_find(&installation, error) || destination_check(destination, error))
         return -1;
+    if (options->counts_exactly && installation_check_counting(&installation, error))
+        return -1;
     char *result_path = absolute_path(destination->path);
     int status = raw_folder_create(folder, result_path, options->command, error);
     free(result_path);
     if (status || (options->events && events_choose(options->events, folder->run, error)))
         return -1;
+    folder->run->counts_exactly = options->counts_exactly;
     folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
     folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;
     folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_PENDING;

@@ -37,6 +37,32 @@ static void print_heading(const struct screen *screen)
     fputc('\n', screen->terminal.out);
 }
 
+/* A new row with the sums of some rows' columns of one type. */
+static union cell *sum_rows(struct table *table, enum column_type type, size_t first, size_t count)
+{
+    union cell *rest = table_add_row(table, NONE);
+
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (table->columns.items[i].type != type)
+            continue;
+        rest[i].whole = 0;
+        for (size_t row = first; row < first + count; row++)
+            rest[i].whole += table_cells(table, row)[i].whole;
+    }
+    rest[table_find_column(table, "name")] =
+        cell_text(arena_format(&table->text, "(%s more functions)", number_count(count).text));
+    return rest;
+}
+
+/* A lone row stands for itself. */
+static void put_rest(struct table *table, const union cell *rest, size_t first, size_t count)
+{
+    if (count > 1) {
+        memcpy(table_cells(table, first), rest, table->columns.count * sizeof *rest);
+        table->rows.items[first].style = ROW_FAINT;
+    }
+}
+
 /* Keeps the hottest rows, and sums the others in one. What would read 0.0% is left out. */
 static void keep_hottest(struct table *table, size_t most, uint64_t all_ns)
 {
@@ -48,23 +74,11 @@ static void keep_hottest(struct table *table, size_t most, uint64_t all_ns)
         kept++;
     while (kept + others < count && table_cells(table, kept + others)[self].whole > 0)
         others++;
-    union cell *rest = table_add_row(table, NONE);
-    for (size_t i = 0; i < table->columns.count; i++) {
-        if (table->columns.items[i].type != COLUMN_SECONDS)
-            continue;
-        rest[i].whole = 0;
-        for (size_t row = kept; row < kept + others; row++)
-            rest[i].whole += table_cells(table, row)[i].whole;
-    }
+    union cell *rest = sum_rows(table, COLUMN_SECONDS, kept, others);
     rest[table_find_column(table, "self_percent")] =
         cell_percent((uint64_t)rest[self].whole, all_ns);
-    rest[table_find_column(table, "name")] =
-        cell_text(arena_format(&table->text, "(%s more functions)", number_count(others).text));
     table->rows.count = kept + (rest[self].whole >= least_ns);
-    if (others > 1) {
-        memcpy(table_cells(table, kept), rest, table->columns.count * sizeof *rest);
-        table->rows.items[kept].style = ROW_FAINT;
-    }
+    put_rest(table, rest, kept, others);
 }
 
 static bool has_regions(const struct screen *screen)
@@ -91,15 +105,38 @@ static bool print_roofline(const struct screen *screen)
     return has_rows;
 }
 
+/* Keeps the rows with the most instructions, and sums the others in one. */
+static void keep_busiest(struct table *table, size_t most, uint64_t all)
+{
+    size_t order = table->sort_column, count = table->rows.count, kept = 0, others = 0;
+
+    table_arrange(table, 0);
+    while (kept < count && kept < most &&
+           table_cells(table, kept)[order].whole > (int64_t)all / 2000)
+        kept++;
+    while (kept + others < count && table_cells(table, kept + others)[order].whole > 0)
+        others++;
+    union cell *rest = sum_rows(table, COLUMN_COUNT, kept, others);
+    rest[table_find_column(table, "instructions_percent")] =
+        cell_percent((uint64_t)rest[order].whole, all);
+    table->rows.count = kept + (others > 0);
+    put_rest(table, rest, kept, others);
+}
+
 static void print_functions(const struct screen *screen)
 {
     struct table table = {0};
+    const struct work *work = screen->summary.work;
+    size_t most = has_regions(screen) ? MOST_FUNCTIONS_WITH_REGIONS : MOST_FUNCTIONS;
 
-    if (print_roofline(screen) || !screen->summary.attributed_ns)
+    if (print_roofline(screen) ||
+        (work ? !work->of[COUNT_INSTRUCTIONS] : !screen->summary.attributed_ns))
         return;
     view_functions(&(struct view_request){.selection = screen->selection}, &table);
-    keep_hottest(&table, has_regions(screen) ? MOST_FUNCTIONS_WITH_REGIONS : MOST_FUNCTIONS,
-                 screen->selection->total.ns);
+    if (selection_has_work(screen->selection))
+        keep_busiest(&table, most, (uint64_t)screen->selection->work.of[COUNT_INSTRUCTIONS]);
+    else
+        keep_hottest(&table, most, screen->selection->total.ns);
     render_text(&screen->terminal, &table);
     fputc('\n', screen->terminal.out);
     table_free(&table);
@@ -133,6 +170,8 @@ static void print_counters(const struct screen *screen)
 {
     struct table table = {0};
 
+    if (screen->summary.work) /* the heading has the totals */
+        return;
     view_counters(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
     table_arrange(&table, MOST_COUNTERS);
     if (table.left_out)
@@ -152,6 +191,8 @@ static void print_cautions(const struct screen *screen)
     const struct summary *summary = &screen->summary;
     const struct terminal *terminal = &screen->terminal;
 
+    if (summary->work)
+        return;
     if (summary->sampled.samples == 0)
         terminal_field(terminal, "Note", COLOUR_WARM,
                        "No sample was taken, so no function can be named.");
@@ -192,25 +233,33 @@ static void print_saved(const struct screen *screen)
     fprintf(screen->terminal.out, "%s\n", held);
 }
 
-/* The named function with the most time of its own, or NULL. */
+/* The named function with the most time of its own, or with counts the most instructions; or NULL.
+ */
 static const struct function *hottest_named(const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
-    uint64_t *self_ns = alloc_array(profile->functions.count, sizeof *self_ns), most = 0;
+    uint64_t *own = alloc_array(profile->functions.count, sizeof *own), most = 0;
     const struct function *hottest = NULL;
 
-    for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
-        if (selection->stack_costs[stack].ns)
-            self_ns[selection_leaf(selection, stack)] += selection->stack_costs[stack].ns;
+    if (selection_has_work(selection)) {
+        VEC_EACH(execution, &profile->executions) {
+            uint32_t frame = selection_frames_at(selection, execution->location).first;
+            if (selection->threads[execution->thread])
+                own[profile->frames.items[frame].function] += execution->runs;
+        }
+    } else {
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
+            own[selection_leaf(selection, stack)] += selection->stack_costs[stack].ns;
+    }
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
 
-        if (self_ns[i] > most && function->kind <= FUNCTION_UNNAMED) {
-            most = self_ns[i];
+        if (own[i] > most && function->kind <= FUNCTION_UNNAMED) {
+            most = own[i];
             hottest = function;
         }
     }
-    free(self_ns);
+    free(own);
     return hottest;
 }
 
@@ -240,7 +289,10 @@ static void print_next(const struct screen *screen)
         suggest(screen, "Next", "annotate", name);
     else
         suggest(screen, "Next", "report", "--view lines");
-    suggest(screen, "", "report", has_regions(screen) ? "--view regions" : "--view calltree");
+    suggest(screen, "", "report",
+            has_regions(screen) ? "--view regions"
+            : summary->work     ? "--view loops"
+                                : "--view calltree");
     if (summary->profile->roofs.count)
         suggest(screen, "", "report", "--view roofline");
     if (summary->profile->events.count)

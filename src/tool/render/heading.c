@@ -70,6 +70,8 @@ static void print_times(const struct terminal *terminal, const struct summary *s
         words_append(&text, " of ");
         append_count(&text, summary->processes, "process", "processes");
     }
+    if (profile_is_perturbed(summary->profile))
+        words_append(&text, "; perturbed");
     terminal_field(terminal, summary->is_filtered ? "Selected" : "Time", COLOUR_FAINT, text);
     free(text);
 }
@@ -128,12 +130,63 @@ static void print_drops(const struct terminal *terminal, const struct profile *p
     free(text);
 }
 
+static struct number_text measured(const struct work *work, enum measure measure)
+{
+    return number_count((uint64_t)work_value(work, measure));
+}
+
+static void append_flops(char **text, const struct work *work)
+{
+    static const struct {
+        enum measure measure;
+        const char *name;
+    } parts[] = {{MEASURE_FLOPS_DOUBLE, "double"},
+                 {MEASURE_FLOPS_SINGLE, "single"},
+                 {MEASURE_FLOPS_HALF, "half"},
+                 {MEASURE_FLOPS_X87, "x87"},
+                 {MEASURE_FLOPS_VECTOR, "in vectors"}};
+    uint64_t all = (uint64_t)work_value(work, MEASURE_FLOPS);
+
+    words_append(text, "%s", number_count(all).text);
+    for (size_t i = 0, shown = 0; i < COUNT_OF(parts); i++) {
+        uint64_t part = (uint64_t)work_value(work, parts[i].measure);
+        if (all && (percent_of(part, all) > 0 || parts[i].measure == MEASURE_FLOPS_VECTOR))
+            words_append(text, "%s%.1f%% %s", shown++ ? ", " : ": ", percent_of(part, all),
+                         parts[i].name);
+    }
+}
+
+static void print_work(const struct terminal *terminal, const struct summary *summary)
+{
+    const struct work *work = summary->work;
+    bool is_whole = summary->profile->run.counting == COUNTING_WHOLE;
+    char *flops = NULL;
+    char *counts = alloc_format(
+        "%s instructions, %s branches (%s)", measured(work, MEASURE_INSTRUCTIONS).text,
+        measured(work, MEASURE_BRANCHES).text, is_whole ? "exact" : "INCOMPLETE: see the notes");
+    char *memory =
+        alloc_format("%s loads, %s stores, %s bytes accessed", measured(work, MEASURE_LOADS).text,
+                     measured(work, MEASURE_STORES).text, measured(work, MEASURE_BYTES).text);
+
+    append_flops(&flops, work);
+    terminal_field(terminal, "Counts", is_whole ? COLOUR_FAINT : COLOUR_WARM, counts);
+    terminal_field(terminal, "FLOPs", COLOUR_FAINT, flops);
+    terminal_field(terminal, "Memory", COLOUR_FAINT, memory);
+    free(counts);
+    free(flops);
+    free(memory);
+}
+
 void heading_print(const struct terminal *terminal, const struct summary *summary)
 {
     print_command(terminal, &summary->profile->run);
     print_times(terminal, summary);
-    print_share(terminal, summary);
-    print_samples(terminal, summary);
+    if (summary->work) {
+        print_work(terminal, summary);
+    } else {
+        print_share(terminal, summary);
+        print_samples(terminal, summary);
+    }
     print_drops(terminal, summary->profile);
 }
 

@@ -96,12 +96,29 @@ static void write_figures(FILE *out, size_t *count, const struct summary *summar
         write_member(out, count, figures[i].key, figures[i].type, figures[i].cell);
 }
 
+static void write_work(FILE *out, size_t *count, const struct summary *summary)
+{
+    size_t measures = 0;
+
+    write_member(out, count, "counts_complete", COLUMN_FLAG,
+                 cell_whole(summary->profile->run.counting == COUNTING_WHOLE));
+    if (!summary->work)
+        return;
+    fputs(", \"counts\": {", out);
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        write_member(out, &measures, measure_info(measure)->name, COLUMN_COUNT,
+                     (union cell){.whole = work_value(summary->work, measure)});
+    fputc('}', out);
+}
+
 static void write_summary(FILE *out, const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
     size_t count = 0, causes = 0;
 
     write_figures(out, &count, summary);
+    if (is_counted(profile))
+        write_work(out, &count, summary);
     write_key(out, &count, "command");
     write_strings(out, profile->run.arguments.items, profile->run.arguments.count);
     fputs(", \"dropped\": {", out);

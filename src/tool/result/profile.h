@@ -201,7 +201,7 @@ enum count_flag {
 struct count {
     uint32_t event;
     uint32_t process; /* NONE only for a missing count that stands for what was not recorded */
-    uint32_t thread;  /* NONE for a process-wide event outside regions */
+    uint32_t thread;  /* NONE for a process-wide event outside regions, or a sum of threads */
     uint32_t path;    /* NONE for the whole life of the thread or process */
     uint32_t flags;   /* of enum count_flag */
     int64_t whole;    /* unless the event is real */

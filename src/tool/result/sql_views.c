@@ -30,6 +30,22 @@ static const struct stored_column line_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct line_count
+#define MEASURE(id, column, ...) \
+    {.name = (column),           \
+     .kind = STORED_NUMBER,      \
+     .size = sizeof(int64_t),    \
+     .offset = offsetof(RECORD, of[MEASURE_##id])},
+static const struct stored_column line_count_columns[] = {
+    {FIELD(frame.function, STORED_INDEX)},
+    {FIELD(frame.file, STORED_INDEX)},
+    {NUMBER(frame.line)},
+#include "common/isa/measures.def"
+    {0},
+};
+#undef MEASURE
+#undef RECORD
+
 #define RECORD struct call_total
 static const struct stored_column call_columns[] = {
     {FIELD(parent, STORED_INDEX)},
@@ -58,6 +74,7 @@ static const struct stored_table total_tables[] = {
     {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns},
     {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns},
     {"total_lines", TABLE_ROWS, VECTOR(struct totals, lines), line_columns},
+    {"total_line_counts", TABLE_ROWS, VECTOR(struct totals, line_counts), line_count_columns},
     {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns},
     {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns},
     {0},
@@ -65,6 +82,7 @@ static const struct stored_table total_tables[] = {
 
 /* The SQL below spells these values out. */
 _Static_assert(TRIGGER_PERF == 1 && TRIGGER_TIMER == 2, "triggers");
+_Static_assert(COUNTING_WHOLE == 1 && COUNTING_INCOMPLETE == 2, "states of counting");
 _Static_assert(ENDING_EXITED == 1 && ENDING_SIGNALLED == 2, "endings");
 _Static_assert(FUNCTION_UNNAMED == 1 && FUNCTION_REMAINDER == 3, "kinds of function");
 _Static_assert(OBJECT_STRIPPED == 2 && OBJECT_NO_FILE == 5, "states of an object");
@@ -92,7 +110,8 @@ static const char *const views[] = {
     " CASE triggers WHEN 1 THEN 'perf' WHEN 2 THEN 'timer' WHEN 3 THEN 'perf,timer' END"
     " AS triggers, cpus,"
     " CASE ending WHEN 1 THEN ending_code END AS exit_status,"
-    " CASE ending WHEN 2 THEN ending_code END AS signal"
+    " CASE ending WHEN 2 THEN ending_code END AS signal,"
+    " CASE counting WHEN 1 THEN 1 WHEN 2 THEN 0 END AS counts_complete"
     " FROM stored_run",
 
     "CREATE VIEW dropped AS SELECT cause, count FROM stored_drops",
@@ -114,6 +133,21 @@ static const char *const views[] = {
     " [self.kernel_ns] / 1e9 AS self_kernel_s, [self.samples] AS samples"
     " FROM total_lines JOIN stored_functions f ON f.id = [frame.function]"
     " LEFT JOIN stored_files s ON s.id = [frame.file]",
+
+    "CREATE VIEW line_counts AS SELECT f.id AS function_id, f.name, s.path AS file,"
+    " nullif([frame.line], 0) AS line"
+#define MEASURE(id, column, ...) ", " column
+#include "common/isa/measures.def"
+#undef MEASURE
+    " FROM total_line_counts JOIN stored_functions f ON f.id = [frame.function]"
+    " LEFT JOIN stored_files s ON s.id = [frame.file]",
+
+    "CREATE VIEW function_counts AS SELECT f.id AS function_id, f.name, o.name AS object"
+#define MEASURE(id, column, ...) ", sum(" column ") AS " column
+#include "common/isa/measures.def"
+#undef MEASURE
+    " FROM total_line_counts JOIN stored_functions f ON f.id = [frame.function]"
+    " JOIN stored_objects o ON o.id = f.object GROUP BY f.id",
 
     "CREATE VIEW calltree AS SELECT c.id, nullif(parent, -1) AS parent_id, f.id AS function_id,"
     " name, self_ns / 1e9 AS self_cpu_s, total_ns / 1e9 AS total_cpu_s,"

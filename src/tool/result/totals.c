@@ -47,6 +47,28 @@ static void sum_leaves(const struct profile *profile, const struct self_cost *by
     bytes_map_free(&lines);
 }
 
+static void count_lines(const struct profile *profile, struct totals *totals)
+{
+    VEC(struct work) work = {0};
+    struct bytes_map lines = {0};
+
+    VEC_EACH(execution, &profile->executions) {
+        const struct location *location = &profile->locations.items[execution->location];
+        struct frame frame = profile->frames.items[location->first_frame];
+        uint32_t line = bytes_map_intern(&lines, &frame, sizeof frame, work.count);
+        if (line >= work.count) {
+            VEC_PUSH(&totals->line_counts, (struct line_count){.frame = frame});
+            VEC_PUSH(&work, (struct work){0});
+        }
+        work_add_execution(&work.items[line], profile, execution);
+    }
+    for (size_t line = 0; line < work.count; line++)
+        for (enum measure measure = 0; measure < MEASURES; measure++)
+            totals->line_counts.items[line].of[measure] = work_value(&work.items[line], measure);
+    bytes_map_free(&lines);
+    VEC_FREE(&work);
+}
+
 static void build_calls(const struct profile *profile, const struct self_cost *by_stack,
                         struct totals *totals)
 {
@@ -143,6 +165,7 @@ struct totals totals_of(const struct profile *profile)
     struct self_cost *by_stack = sum_samples(profile, &totals);
 
     sum_leaves(profile, by_stack, &totals);
+    count_lines(profile, &totals);
     build_calls(profile, by_stack, &totals);
     free(by_stack);
     if (totals.calls.count)
@@ -156,6 +179,7 @@ void totals_free(struct totals *totals)
     VEC_FREE(&totals->functions);
     VEC_FREE(&totals->threads);
     VEC_FREE(&totals->lines);
+    VEC_FREE(&totals->line_counts);
     VEC_FREE(&totals->calls);
     VEC_FREE(&totals->regions);
 }

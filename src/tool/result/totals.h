@@ -4,6 +4,7 @@
 
 #include "tool/result/profile.h"
 #include "tool/result/region_totals.h"
+#include "tool/result/work.h"
 
 /* Bounds what the call tree adds to a file, however varied the stacks are. */
 enum { TOTALS_MOST_CALLS = 2000 };
@@ -22,6 +23,12 @@ struct line_total {
     struct self_cost self;
 };
 
+/* A line's own exact counts. */
+struct line_count {
+    struct frame frame;
+    int64_t of[MEASURES];
+};
+
 /* A function as called through one chain of functions. */
 struct call_total {
     uint32_t parent, function;
@@ -33,6 +40,7 @@ struct totals {
     VEC(struct function_total) functions; /* beside the profile's */
     VEC(struct self_cost) threads;        /* beside the profile's */
     VEC(struct line_total) lines;
+    VEC(struct line_count) line_counts;
     VEC(struct call_total) calls;     /* the heaviest; a parent comes before its children */
     VEC(struct region_total) regions; /* beside the profile's paths */
 };

@@ -2,6 +2,7 @@
 #ifndef SONDE_RESULT_WORK_H
 #define SONDE_RESULT_WORK_H
 
+#include "common/isa/measures.h"
 #include "tool/result/profile.h"
 
 struct work {
@@ -11,6 +12,18 @@ struct work {
 static inline bool is_counted(const struct profile *profile)
 {
     return profile->run.counting != COUNTING_NONE;
+}
+
+static inline int64_t work_value(const struct work *work, enum measure measure)
+{
+    return measure_value(measure, work->of);
+}
+
+/* Whether it is one of the few that summaries show. */
+static inline bool measure_is_headline(enum measure measure)
+{
+    return measure == MEASURE_INSTRUCTIONS || measure == MEASURE_FLOPS ||
+           measure == MEASURE_LOADS || measure == MEASURE_STORES || measure == MEASURE_BYTES;
 }
 
 void work_add(struct work *sum, const struct work *part);

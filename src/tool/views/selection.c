@@ -177,6 +177,9 @@ int selection_make(const struct profile *profile, const struct filter *filter,
         return -1;
     }
     sum_samples(selection);
+    VEC_EACH(execution, &profile->executions)
+        if (selection->threads[execution->thread])
+            work_add_execution(&selection->work, profile, execution);
     return 0;
 }
 

@@ -3,7 +3,7 @@
 #define SONDE_VIEWS_SELECTION_H
 
 #include "common/base/error.h"
-#include "tool/result/profile.h"
+#include "tool/result/work.h"
 
 /* A zeroed filter passes everything. */
 struct filter {
@@ -34,6 +34,7 @@ struct selection {
     struct cost *stack_costs; /* the samples whose whole stack this is */
     struct cost total;        /* remainders included */
     uint64_t attributed_ns;
+    struct work work; /* of the selected threads, whatever else the filter says */
 };
 
 /* Fails, and leaves nothing to free, if a filter names something that the profile lacks. */
@@ -70,18 +71,32 @@ static inline bool selection_holds(const struct selection *selection, const stru
            (!selection->stacks || selection->stacks[sample->stack]);
 }
 
-/* The frames of a stack's last location that count, innermost first: indexes in `frames`. */
+/* Exact counts know neither moments nor regions. */
+static inline bool selection_has_work(const struct selection *selection)
+{
+    const struct filter *filter = &selection->filter;
+
+    return is_counted(selection->profile) && !filter->from_ns && !filter->to_ns && !filter->region;
+}
+
+/* The frames of a location that count, innermost first: indexes in `frames`. */
 struct frame_range {
     uint32_t first, end;
 };
 
-static inline struct frame_range selection_frames(const struct selection *selection, uint32_t stack)
+static inline struct frame_range selection_frames_at(const struct selection *selection,
+                                                     uint32_t location)
 {
-    const struct profile *profile = selection->profile;
-    const struct location *at = &profile->locations.items[profile->stacks.items[stack].location];
+    const struct location *at = &selection->profile->locations.items[location];
     uint32_t end = at->first_frame + at->frame_count;
 
     return (struct frame_range){selection->filter.no_inline ? end - 1 : at->first_frame, end};
+}
+
+/* Those of a stack's last location. */
+static inline struct frame_range selection_frames(const struct selection *selection, uint32_t stack)
+{
+    return selection_frames_at(selection, selection->profile->stacks.items[stack].location);
 }
 
 /* The function that was running. */

@@ -87,6 +87,7 @@ struct summary summary_of(const struct selection *selection)
         .is_filtered = filter_cuts_threads(filter) || filter_picks_threads(filter),
         .attributed_ns = selection->attributed_ns,
         .sampled = selection->total,
+        .work = selection_has_work(selection) && !filter->function ? &selection->work : NULL,
     };
     summary.cpu_ns = summary.cpu_is_sum ? selection->total.ns : kernel_account(selection);
     if (summary.cpu_ns)

@@ -15,6 +15,7 @@ struct summary {
     double achieved_hz;  /* samples in a second of CPU time */
     size_t processes;    /* a process, and its first thread, count once however often it execs */
     size_t threads;
+    const struct work *work; /* NULL unless there are exact counts of just the selection */
 };
 
 struct summary summary_of(const struct selection *selection);

@@ -132,6 +132,27 @@ static uint32_t line_key(const struct selection *selection, struct placed_frame 
     return *key;
 }
 
+static void count_lines(const struct selection *selection, struct line_keys *keys)
+{
+    const struct profile *profile = selection->profile;
+    struct line_tallies *lines = keys->result;
+
+    VEC_EACH(execution, &profile->executions) {
+        uint32_t frame = selection_frames_at(selection, execution->location).first;
+        if (!selection->threads[execution->thread] ||
+            (selection->functions && !selection->functions[profile->frames.items[frame].function]))
+            continue;
+        uint32_t key = line_key(selection, (struct placed_frame){.frame = frame}, keys);
+        while (lines->work.count <= key)
+            VEC_PUSH(&lines->work, (struct work){0});
+        work_add_execution(&lines->work.items[key], profile, execution);
+    }
+    while (lines->work.count < lines->lines.count)
+        VEC_PUSH(&lines->work, (struct work){0});
+    while (lines->tallies.by_key.count < lines->lines.count)
+        VEC_PUSH(&lines->tallies.by_key, (struct tally){0});
+}
+
 struct line_tallies tally_lines(const struct selection *selection)
 {
     size_t frame_count = selection->profile->frames.count;
@@ -141,6 +162,8 @@ struct line_tallies tally_lines(const struct selection *selection)
 
     memset(keys.by_frame, 0xff, frame_count * sizeof(uint32_t));
     result.tallies = tally_frames(selection, line_key, &keys);
+    if (selection_has_work(selection))
+        count_lines(selection, &keys);
     bytes_map_free(&keys.by_line);
     free(keys.by_frame);
     return result;
@@ -149,5 +172,6 @@ struct line_tallies tally_lines(const struct selection *selection)
 void line_tallies_free(struct line_tallies *tallies)
 {
     VEC_FREE(&tallies->lines);
+    VEC_FREE(&tallies->work);
     VEC_FREE(&tallies->tallies.by_key);
 }

@@ -28,13 +28,22 @@ struct tallies tally_frames(const struct selection *selection, tally_key *key_of
 /* The keys are indexes in the profile's `functions`. */
 struct tallies tally_functions(const struct selection *selection);
 
-/* The lines of each function that have time, for the caller to free. */
+/* The lines of each function that have time or counts, for the caller to free. */
 struct line_tallies {
     VEC(struct frame) lines; /* by key */
     struct tallies tallies;
+    VEC(struct work) work; /* by key: the line's own, in the selected threads */
 };
 
 struct line_tallies tally_lines(const struct selection *selection);
+/* Zero if the selection has no counts. */
+static inline const struct work *line_work(const struct line_tallies *lines, size_t key)
+{
+    static const struct work none;
+
+    return key < lines->work.count ? &lines->work.items[key] : &none;
+}
+
 void line_tallies_free(struct line_tallies *tallies);
 
 /* For each stack, the samples of all stacks that start with it; for the caller to free. */

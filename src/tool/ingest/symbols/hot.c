@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "tool/ingest/symbols/jump_tables.h"
 #include "tool/ingest/symbols/references.h"
+#include "tool/result/work.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +11,8 @@
 /* A function is hot with either share of the run's CPU time. */
 #define HOT_SELF_SHARE 0.001
 #define HOT_TOTAL_SHARE 0.01
+
+#define NS_PER_INSTRUCTION 0.5
 
 enum {
     LONGEST_STRETCH = 1 << 20,
@@ -29,6 +32,33 @@ struct module_store {
     bool left_out;
 };
 
+/* In a counted result own heat comes from the counts alone, so that the same run reads the same
+ * debug information and gets the same names. Shares of the time and the FLOPs add to the total. */
+static void heat_by_counts(struct hot_store *store, const struct profile *profile)
+{
+    struct work all = work_total(profile);
+    double whole = NS_PER_INSTRUCTION * (double)all.of[COUNT_INSTRUCTIONS];
+    double flops = (double)work_value(&all, MEASURE_FLOPS);
+
+    if (whole <= 0)
+        return;
+    for (size_t i = 0; i < profile->locations.count; i++) {
+        struct heat *heat = &store->locations[i];
+        *heat = (struct heat){.total = heat->total ? heat->total / store->whole * whole : 0};
+    }
+    VEC_EACH(execution, &profile->executions) {
+        struct heat *heat = &store->locations[execution->location];
+        double self = NS_PER_INSTRUCTION * (double)execution->runs;
+        struct work work = {0};
+
+        work_add_execution(&work, profile, execution);
+        heat->self += self;
+        heat->total +=
+            self + (flops ? (double)work_value(&work, MEASURE_FLOPS) / flops * whole : 0);
+    }
+    store->whole = whole;
+}
+
 void hot_store_init(struct hot_store *store, const struct profile *profile)
 {
     struct heat *stacks = alloc_array(profile->stacks.count, sizeof *stacks);
@@ -47,6 +77,7 @@ void hot_store_init(struct hot_store *store, const struct profile *profile)
         store->locations[stack->location].total += stacks[i].total;
     }
     free(stacks);
+    heat_by_counts(store, profile);
 }
 
 void hot_store_free(struct hot_store *store)

@@ -2,6 +2,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/exact_record.h"
 #include "exact/context.h"
+#include "exact/whole_process.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/track.h"
@@ -146,7 +147,7 @@ __attribute__((constructor)) static void start_counting(void)
     written = map_pages(sizeof *written);
     enum exact_trouble trouble =
         written && SYSCALL(madvise, written, sizeof *written, MADV_WIPEONFORK) == 0
-            ? exact_count_process(&observer)
+            ? exact_count_recorded_process(&observer)
             : EXACT_NO_MEMORY;
     if (trouble)
         on_trouble(trouble, 0);

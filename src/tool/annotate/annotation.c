@@ -9,6 +9,8 @@ static int compare_listings(const void *left, const void *right)
 {
     const struct listing *a = left, *b = right;
 
+    if (a->cost->counted.instructions != b->cost->counted.instructions)
+        return COMPARE(b->cost->counted.instructions, a->cost->counted.instructions);
     return a->cost->total.ns != b->cost->total.ns ? COMPARE(b->cost->total.ns, a->cost->total.ns)
                                                   : COMPARE(a->function, b->function);
 }

@@ -42,7 +42,7 @@ struct annotation {
 };
 
 /* Set the first three fields and zero the rest. `wanted` flags at least one function. Those
- * without samples are left out, unless none has any. */
+ * without samples or counts are left out, unless none has any. */
 void annotation_build(struct annotation *annotation, const bool *wanted);
 void annotation_free(struct annotation *annotation);
 

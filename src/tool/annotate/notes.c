@@ -86,5 +86,6 @@ void notes_add(struct annotation *annotation, struct listing *listing)
     else
         (annotation->is_machine_code ? note_code : note_source)(annotation, listing);
     if (listing->cost->site_count == 0)
-        NOTE("No selected sample is in %s.", function->name);
+        NOTE("No selected %s is in %s.",
+             sites_have_counts(annotation->selection) ? "count" : "sample", function->name);
 }

@@ -19,7 +19,8 @@ enum {
     HOT_ONE_IN = 200, /* a row is hot with this part of its function's time */
     CONTEXT = 3,      /* rows on each side of a hot one */
     LEAST_GAP = 3,    /* fewer rows are not worth leaving out */
-    COSTS_WIDTH = 25,
+    TIMES_WIDTH = 25,
+    SHARE_WIDTH = 6,
     LEAST_TEXT_WIDTH = 30,
     LONGEST_FULL_NAME = 120,
     TAB = 8,
@@ -32,7 +33,31 @@ struct printer {
     bool all, left_rows_out;
     const struct listing *listing;
     int position_width; /* of the line numbers or addresses */
+    bool shows_counts;  /* in the place of times */
+    int instructions_width, flops_width;
 };
+
+/* What makes a row hot: its total time, or its instructions. */
+static uint64_t heat_of(const struct printer *printer, const struct listing_row *row)
+{
+    return row->cost && printer->shows_counts ? row->cost->counted.instructions
+           : printer->shows_counts            ? 0
+                                              : row_total_ns(row);
+}
+
+static uint64_t whole_heat(const struct printer *printer)
+{
+    const struct function_cost *cost = printer->listing->cost;
+
+    return printer->shows_counts ? cost->counted.instructions : cost->total.ns;
+}
+
+static size_t costs_width(const struct printer *printer)
+{
+    return printer->shows_counts
+               ? (size_t)(SHARE_WIDTH + printer->instructions_width + printer->flops_width + 6)
+               : TIMES_WIDTH;
+}
 
 static char *expand_tabs(const char *text)
 {
@@ -53,7 +78,8 @@ static char *expand_tabs(const char *text)
 static void print_text(const struct printer *printer, enum colour colour, const char *position,
                        char mark, const char *text)
 {
-    size_t width = printer->terminal->width, used = COSTS_WIDTH + printer->position_width + 3;
+    size_t width = printer->terminal->width,
+           used = costs_width(printer) + printer->position_width + 3;
     char *plain = expand_tabs(text);
 
     if (width)
@@ -70,44 +96,75 @@ static struct number_text seconds_or_blank(uint64_t ns)
     return ns ? number_rounded(COLUMN_SECONDS, cell_whole(ns)) : (struct number_text){""};
 }
 
-static double share_of(const struct printer *printer, uint64_t ns)
+static struct number_text count_or_blank(const struct work *work, enum measure measure)
 {
-    return cell_percent(ns, printer->listing->cost->total.ns).real;
+    int64_t count = work_value(work, measure);
+
+    return count ? number_count((uint64_t)count) : (struct number_text){""};
 }
 
-static void print_costs(const struct printer *printer, enum colour colour, uint64_t self_ns,
-                        uint64_t total_ns)
+static double share_of(const struct printer *printer, uint64_t heat)
+{
+    return cell_percent(heat, whole_heat(printer)).real;
+}
+
+static void print_cells(const struct printer *printer, enum colour colour, const char *share,
+                        const char *first, const char *second)
+{
+    if (printer->shows_counts)
+        terminal_print(printer->terminal, colour, "%*s  %*s  %*s  ", SHARE_WIDTH, share,
+                       printer->instructions_width, first, printer->flops_width, second);
+    else
+        terminal_print(printer->terminal, colour, "%*s %7s %8s  ", SHARE_WIDTH, share, first,
+                       second);
+}
+
+/* `cost` may be NULL. */
+static void print_costs(const struct printer *printer, enum colour colour,
+                        const struct site_cost *cost, uint64_t heat)
 {
     char share[16] = "";
 
-    if (total_ns)
-        snprintf(share, sizeof share, "%.1f%%", share_of(printer, total_ns));
-    terminal_print(printer->terminal, colour, "%6s %7s %8s  ", share,
-                   seconds_or_blank(self_ns).text, seconds_or_blank(total_ns).text);
+    if (heat)
+        snprintf(share, sizeof share, "%.1f%%", share_of(printer, heat));
+    if (!cost)
+        print_cells(printer, colour, share, "", "");
+    else if (printer->shows_counts)
+        print_cells(printer, colour, share,
+                    count_or_blank(&cost->counted.work, MEASURE_INSTRUCTIONS).text,
+                    count_or_blank(&cost->counted.work, MEASURE_FLOPS).text);
+    else
+        print_cells(printer, colour, share, seconds_or_blank(cost->self.ns).text,
+                    seconds_or_blank(cost->total.ns).text);
 }
 
 /* A row that is no line or instruction. Frees `text`. */
-static void print_remark(const struct printer *printer, uint64_t self_ns, char *text)
+static void print_remark(const struct printer *printer, const struct site_cost *cost, char *text)
 {
-    print_costs(printer, COLOUR_FAINT, self_ns, 0);
+    print_costs(printer, COLOUR_FAINT, cost, 0);
     print_text(printer, COLOUR_FAINT, "", ' ', text);
     free(text);
 }
 
-static bool is_hot(const struct printer *printer, uint64_t ns)
+static bool is_hot(const struct printer *printer, uint64_t heat)
 {
-    return ns && ns >= printer->listing->cost->total.ns / HOT_ONE_IN;
+    return heat && heat >= whole_heat(printer) / HOT_ONE_IN;
 }
 
 static void print_callees(const struct printer *printer, const struct listing_row *row)
 {
     const char *line = printer->annotation->is_machine_code || !row->source ? "" : row->source;
+    uint64_t inlined = counted_inlined(&row->cost->counted);
 
-    for (size_t i = 0; i < row->cost->callees.count; i++) {
+    if (inlined && (printer->all || is_hot(printer, inlined)))
+        print_remark(printer, NULL,
+                     alloc_format("%.*s-> %s instructions in inlined code",
+                                  (int)strspn(line, " \t"), line, number_count(inlined).text));
+    for (size_t i = 0; !printer->shows_counts && i < row->cost->callees.count; i++) {
         const struct callee *callee = &row->cost->callees.items[i];
         if (!printer->all && (i == MOST_CALLEES || !is_hot(printer, callee->total.ns)))
             return;
-        print_remark(printer, 0,
+        print_remark(printer, NULL,
                      alloc_format("%.*s-> %s in %s%s", (int)strspn(line, " \t"), line,
                                   number_duration(callee->total.ns).text,
                                   printer->profile->functions.items[callee->function].name,
@@ -131,7 +188,7 @@ static void print_origin(const struct printer *printer, const struct listing_par
         words_append(&text, " [%s]", profile->functions.items[row->frame.function].name);
     if (row->source)
         words_append(&text, "  %s", row->source + strspn(row->source, " \t"));
-    print_remark(printer, 0, text);
+    print_remark(printer, NULL, text);
 }
 
 static char *instruction_text(const struct listing_row *row)
@@ -147,10 +204,10 @@ static char *instruction_text(const struct listing_row *row)
 
 static void print_row(const struct printer *printer, const struct listing_row *row)
 {
-    enum colour colour = colour_of_percent(share_of(printer, row_total_ns(row)));
+    enum colour colour = colour_of_percent(share_of(printer, heat_of(printer, row)));
     char position[24] = "?";
 
-    print_costs(printer, colour, row->cost ? row->cost->self.ns : 0, row_total_ns(row));
+    print_costs(printer, colour, row->cost, heat_of(printer, row));
     if (printer->annotation->is_machine_code) {
         char *text = instruction_text(row);
         snprintf(position, sizeof position, "%" PRIx64, row->instruction.address);
@@ -206,18 +263,18 @@ static bool *choose_rows(const struct printer *printer, const struct listing_par
     struct routine routine = routine_of(printer, part);
 
     for (size_t i = 0; i < count; i++) {
-        if (row_total_ns(&part->rows.items[i]) > row_total_ns(&part->rows.items[hottest]))
+        if (heat_of(printer, &part->rows.items[i]) > heat_of(printer, &part->rows.items[hottest]))
             hottest = i;
         shown[i] = printer->all || count <= SHORT_PART ||
                    (i == 0 && !printer->annotation->is_machine_code);
     }
     for (size_t i = 0; i < count; i++) {
-        uint64_t ns = row_total_ns(&part->rows.items[i]);
-        if (!is_hot(printer, ns) && !(i == hottest && ns))
+        uint64_t heat = heat_of(printer, &part->rows.items[i]);
+        if (!is_hot(printer, heat) && !(i == hottest && heat))
             continue;
         for (size_t k = i > CONTEXT ? i - CONTEXT : 0; k < count && k <= i + CONTEXT; k++)
             shown[k] = true;
-        if (part->rows.items[i].cost->self.ns)
+        if (printer->shows_counts || part->rows.items[i].cost->self.ns)
             show_loop(part, &routine, i, shown);
     }
     routine_free(&routine);
@@ -238,14 +295,36 @@ static size_t print_gap(struct printer *printer, const struct listing_part *part
                         size_t first)
 {
     const char *rows = printer->annotation->is_machine_code ? "instructions" : "lines";
-    uint64_t self_ns = 0;
+    struct site_cost sum = {0};
     size_t end = first;
 
-    for (; end < part->rows.count && !shown[end]; end++)
-        self_ns += part->rows.items[end].cost ? part->rows.items[end].cost->self.ns : 0;
-    print_remark(printer, self_ns, alloc_format("... %s %s", number_count(end - first).text, rows));
+    for (; end < part->rows.count && !shown[end]; end++) {
+        const struct site_cost *cost = part->rows.items[end].cost;
+        if (cost) {
+            sum.self.ns += cost->self.ns;
+            work_add(&sum.counted.work, &cost->counted.work);
+        }
+    }
+    print_remark(printer, &sum, alloc_format("... %s %s", number_count(end - first).text, rows));
     printer->left_rows_out = true;
     return end;
+}
+
+static int wider(const char *title, struct number_text number)
+{
+    return (int)(strlen(title) > strlen(number.text) ? strlen(title) : strlen(number.text));
+}
+
+/* Leaves room for the sum of all rows, which a gap may show. */
+static void fit_counts(struct printer *printer, const struct listing_part *part, const char *title)
+{
+    struct work sum = {0};
+
+    VEC_EACH(row, &part->rows)
+        if (row->cost)
+            work_add(&sum, &row->cost->counted.work);
+    printer->instructions_width = wider(title, count_or_blank(&sum, MEASURE_INSTRUCTIONS));
+    printer->flops_width = wider("FLOPs", count_or_blank(&sum, MEASURE_FLOPS));
 }
 
 static void print_titles(struct printer *printer, const struct listing_part *part)
@@ -259,8 +338,14 @@ static void print_titles(struct printer *printer, const struct listing_part *par
                             : snprintf(NULL, 0, "%u", row->frame.line);
         printer->position_width = width > printer->position_width ? width : printer->position_width;
     }
-    terminal_print(printer->terminal, COLOUR_STRONG, "%6s %7s %8s  %*s   %s", "Share", "Self s",
-                   "Total s", printer->position_width, position,
+    if (printer->shows_counts)
+        fit_counts(printer, part, is_code ? "Runs" : "Instructions");
+    print_cells(printer, COLOUR_STRONG, "Share",
+                !printer->shows_counts ? "Self s"
+                : is_code              ? "Runs"
+                                       : "Instructions",
+                printer->shows_counts ? "FLOPs" : "Total s");
+    terminal_print(printer->terminal, COLOUR_STRONG, "%*s   %s", printer->position_width, position,
                    is_code ? "Instruction" : "Source");
     fputc('\n', printer->terminal->out);
 }
@@ -311,13 +396,8 @@ static void print_part(struct printer *printer, const struct listing_part *part)
     free(shown);
 }
 
-static void print_listing(struct printer *printer)
+static char *describe_time(const struct printer *printer, const struct function_cost *cost)
 {
-    const struct listing *listing = printer->listing;
-    const struct function *function = &printer->profile->functions.items[listing->function];
-    const struct function_cost *cost = listing->cost;
-    char *name = alloc_format("%s in %s", title_of(printer, listing->function),
-                              printer->profile->objects.items[function->object].name);
     char *time = alloc_format(
         "%s in total (%.1f%% of the CPU time), %s self", number_duration(cost->total.ns).text,
         cell_percent(cost->total.ns, printer->annotation->selection->total.ns).real,
@@ -325,6 +405,34 @@ static void print_listing(struct printer *printer)
 
     if (cost->self.kernel_ns)
         words_append(&time, " (%s in the kernel)", number_duration(cost->self.kernel_ns).text);
+    return time;
+}
+
+static char *describe_counts(const struct printer *printer, const struct counted *counted)
+{
+    uint64_t own = (uint64_t)counted->work.of[COUNT_INSTRUCTIONS];
+    uint64_t all = (uint64_t)printer->annotation->selection->work.of[COUNT_INSTRUCTIONS];
+    char *text =
+        alloc_format("%s instructions (%.1f%% of all) and %s FLOPs of its own",
+                     number_count(own).text, cell_percent(own, all).real,
+                     number_count((uint64_t)work_value(&counted->work, MEASURE_FLOPS)).text);
+
+    if (counted_inlined(counted))
+        words_append(&text, "; %s instructions in code inlined in it",
+                     number_count(counted_inlined(counted)).text);
+    return text;
+}
+
+static void print_listing(struct printer *printer)
+{
+    const struct listing *listing = printer->listing;
+    const struct function *function = &printer->profile->functions.items[listing->function];
+    const struct function_cost *cost = listing->cost;
+    char *name = alloc_format("%s in %s", title_of(printer, listing->function),
+                              printer->profile->objects.items[function->object].name);
+    char *time = printer->shows_counts ? describe_counts(printer, &cost->counted)
+                                       : describe_time(printer, cost);
+
     fputc('\n', printer->terminal->out);
     terminal_field(printer->terminal, "Function", COLOUR_STRONG, name);
     terminal_field(printer->terminal, "Cost", COLOUR_FAINT, time);
@@ -339,7 +447,8 @@ static void print_listing(struct printer *printer)
 void annotation_print(const struct terminal *terminal, const struct annotation *annotation,
                       bool all)
 {
-    struct printer printer = {terminal, annotation, annotation->selection->profile, .all = all};
+    struct printer printer = {terminal, annotation, annotation->selection->profile, .all = all,
+                              .shows_counts = sites_have_counts(annotation->selection)};
     size_t count = annotation->listings.count;
     char *text = NULL;
 
@@ -348,9 +457,13 @@ void annotation_print(const struct terminal *terminal, const struct annotation *
         print_listing(&printer);
     }
     fputc('\n', terminal->out);
-    terminal_field(terminal, "Sources", COLOUR_FAINT,
-                   "sampled; Share is of the function's total. The time of a slow instruction "
-                   "often shows on the one that runs next.");
+    terminal_field(
+        terminal, "Sources", COLOUR_FAINT,
+        printer.shows_counts
+            ? "exact; Share is of the function's instructions, with inlined code but without its "
+              "calls."
+            : "sampled; Share is of the function's total. The time of a slow instruction "
+              "often shows on the one that runs next.");
     if (count > 1) {
         words_append(&text,
                      "%zu functions have this name. To choose one, give its full name, or "

@@ -23,10 +23,9 @@ static void visit(const struct summing *summing, struct inclusive *total)
 }
 
 /* Good until the next call. */
-static struct site_cost *site_at(struct summing *summing, uint32_t stack, struct frame frame)
+static struct site_cost *site_at(struct summing *summing, uint32_t location, struct frame frame)
 {
     const struct profile *profile = summing->selection->profile;
-    uint32_t location = profile->stacks.items[stack].location;
     struct site site = {frame.function, frame.file, frame.file == NONE ? 0 : frame.line};
 
     if (summing->addresses)
@@ -52,28 +51,35 @@ static void visit_callee(const struct summing *summing, struct site_cost *site, 
     visit(summing, &VEC_LAST(&site->callees)->total);
 }
 
+/* Whether the frame's function is also further in, since it was inlined in itself. */
+static bool is_repeated(const struct summing *summing, struct frame_range range, uint32_t frame)
+{
+    for (uint32_t k = range.first; k < frame; k++) {
+        if (summing->frames[k].function == summing->frames[frame].function)
+            return true;
+    }
+    return false;
+}
+
 /* Whether the frame's site holds the running instruction. An instruction is one site even in a
  * function that was inlined in itself. */
 static bool is_innermost(const struct summing *summing, struct frame_range range, uint32_t frame)
 {
-    for (uint32_t k = range.first; k < frame; k++) {
-        if (!summing->addresses || summing->frames[k].function == summing->frames[frame].function)
-            return false;
-    }
-    return true;
+    return summing->addresses ? !is_repeated(summing, range, frame) : frame == range.first;
 }
 
 static void visit_frames(struct summing *summing, uint32_t stack)
 {
     struct frame_range range = selection_frames(summing->selection, stack);
     struct cost self = summing->selection->stack_costs[stack];
+    uint32_t location = summing->selection->profile->stacks.items[stack].location;
 
     for (uint32_t k = range.first; k < range.end; k++) {
         struct frame frame = summing->frames[k];
         if (!summing->wanted[frame.function])
             continue;
         struct function_cost *function = &summing->sites.functions[frame.function];
-        struct site_cost *site = site_at(summing, stack, frame);
+        struct site_cost *site = site_at(summing, location, frame);
         visit(summing, &function->total);
         visit(summing, &site->total);
         if (k > range.first && !summing->addresses)
@@ -89,10 +95,32 @@ static void visit_call(struct summing *summing, uint32_t caller, uint32_t stack)
 {
     struct frame_range range = selection_frames(summing->selection, caller);
     uint32_t callee = summing->frames[selection_frames(summing->selection, stack).end - 1].function;
+    uint32_t location = summing->selection->profile->stacks.items[caller].location;
 
     for (uint32_t k = range.first; k < range.end; k++) {
         if (summing->wanted[summing->frames[k].function] && is_innermost(summing, range, k))
-            visit_callee(summing, site_at(summing, caller, summing->frames[k]), callee, false);
+            visit_callee(summing, site_at(summing, location, summing->frames[k]), callee, false);
+    }
+}
+
+/* An instruction adds to one site of each function that holds it. */
+static void count_execution(struct summing *summing, const struct execution *execution)
+{
+    const struct profile *profile = summing->selection->profile;
+    struct frame_range range = selection_frames_at(summing->selection, execution->location);
+
+    for (uint32_t k = range.first; k < range.end; k++) {
+        struct frame frame = summing->frames[k];
+        if (!summing->wanted[frame.function] || is_repeated(summing, range, k))
+            continue;
+        struct counted *function = &summing->sites.functions[frame.function].counted;
+        struct counted *site = &site_at(summing, execution->location, frame)->counted;
+        function->instructions += execution->runs;
+        site->instructions += execution->runs;
+        if (k == range.first)
+            work_add_execution(&function->work, profile, execution);
+        if (is_innermost(summing, range, k))
+            work_add_execution(&site->work, profile, execution);
     }
 }
 
@@ -154,6 +182,9 @@ struct sites sites_sum(const struct selection *selection, const bool *wanted,
             visit_call(&summing, stacks[stack].parent, stack);
     }
     walk_free(&summing.walk);
+    VEC_EACH(execution, &profile->executions)
+        if (sites_have_counts(selection) && selection->threads[execution->thread])
+            count_execution(&summing, execution);
     bytes_map_free(&summing.by_site);
     free(summing.below);
     arrange(&summing.sites);

@@ -1,6 +1,7 @@
 #include "tool/annotate/print.h"
 
 #include "common/base/alloc.h"
+#include "tool/views/view.h"
 
 #include <inttypes.h>
 
@@ -82,6 +83,26 @@ static void fill_instruction(const struct profile *profile, const struct listing
     *cell = cell_text(name_of(profile, part->holder));
 }
 
+static void add_count_columns(struct table *table)
+{
+    VEC_PUSH(&table->columns, (struct column){.key = "inlined_instructions",
+                                              .type = COLUMN_COUNT,
+                                              .source = SOURCE_EXACT});
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        VEC_PUSH(&table->columns, (struct column){.key = measure_info(measure)->name,
+                                                  .type = COLUMN_COUNT,
+                                                  .source = SOURCE_EXACT});
+}
+
+static void fill_counts(const struct listing_row *row, union cell *cell)
+{
+    struct counted counted = row->cost ? row->cost->counted : (struct counted){0};
+
+    *cell++ = cell_whole(counted_inlined(&counted));
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        cell[measure].whole = work_value(&counted.work, measure);
+}
+
 void annotation_tabulate(const struct annotation *annotation, struct table *table)
 {
     const struct profile *profile = annotation->selection->profile;
@@ -90,12 +111,18 @@ void annotation_tabulate(const struct annotation *annotation, struct table *tabl
     table_add_columns(table, function_columns, COUNT_OF(function_columns));
     if (annotation->is_machine_code)
         table_add_columns(table, instruction_columns, COUNT_OF(instruction_columns));
+    size_t first_count = table->columns.count;
+    if (sites_have_counts(annotation->selection))
+        add_count_columns(table);
+    view_label_times(profile, table);
     VEC_EACH(listing, &annotation->listings) {
         VEC_EACH(part, &listing->parts) {
             VEC_EACH(row, &part->rows) {
                 union cell *next = fill_line(profile, listing, row, table);
                 if (annotation->is_machine_code)
                     fill_instruction(profile, part, row, &table->text, next);
+                if (table->columns.count > first_count)
+                    fill_counts(row, table_cells(table, table->rows.count - 1) + first_count);
             }
         }
     }

@@ -20,6 +20,14 @@ static bool is_time(const struct column *column)
             (column->source == SOURCE_SAMPLED || column->source == SOURCE_ESTIMATE));
 }
 
+void view_label_times(const struct profile *profile, struct table *table)
+{
+    if (profile_is_perturbed(profile))
+        VEC_EACH(column, &table->columns)
+            if (is_time(column))
+                column->source = SOURCE_PERTURBED;
+}
+
 void view_build(const char *name, const struct view_request *request, struct table *table)
 {
     for (size_t i = 0; i < COUNT_OF(views); i++) {
@@ -28,8 +36,5 @@ void view_build(const char *name, const struct view_request *request, struct tab
             views[i].build(request, table);
         }
     }
-    if (profile_is_perturbed(request->selection->profile))
-        VEC_EACH(column, &table->columns)
-            if (is_time(column))
-                column->source = SOURCE_PERTURBED;
+    view_label_times(request->selection->profile, table);
 }

@@ -20,6 +20,9 @@ struct view_request {
 #include "tool/views/views.def"
 #undef VIEW
 
+/* Gives a translated program's times the source `perturbed`; view_build does that itself. */
+void view_label_times(const struct profile *profile, struct table *table);
+
 /* `name` is one of views.def. */
 void view_build(const char *name, const struct view_request *request, struct table *table);
 

@@ -8,6 +8,7 @@ option(SONDE_BENCH "Build the programs that bench/run uses" OFF)
 
 include(cmake/Settings.cmake)
 include(cmake/Packages.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/PapiNames.cmake)
 add_subdirectory(src)
 add_subdirectory(examples)

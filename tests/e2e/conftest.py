@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import Compiler, Sonde
+from mpis import MPIS, Mpi
 from users import USERS, User, install
 
 pytest.register_assert_rewrite("profiles")
@@ -37,3 +38,9 @@ def public():
 def user(request, public, compiler):
     """Like `sonde`, but runs the test as root, as an ordinary user and with perf refused."""
     return User(request.param, public, compiler)
+
+
+@pytest.fixture(params=MPIS, scope="session")
+def mpi(request, compiler):
+    """Runs the test under each MPI: `mpi.compile(SOURCE)`, `mpi.run(RANKS, CMD...)`."""
+    return Mpi(request.param, compiler)

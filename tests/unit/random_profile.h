@@ -62,9 +62,9 @@ static inline void add_random_run(uint64_t *seed, struct profile *p)
         profile_add_note(p, random_text(seed, p), "%s", random_text(seed, p));
     }
     for (uint32_t i = 1 + random_below(seed, 3); i > 0; i--)
-        VEC_PUSH(&p->processes,
-                 (struct process){(int32_t)random_bits(seed), -1, random_text(seed, p),
-                                  random_text(seed, p), i, random_bits(seed), random_bits(seed)});
+        VEC_PUSH(&p->processes, (struct process){(int32_t)random_bits(seed), -1,
+                                                 random_text(seed, p), random_text(seed, p), i,
+                                                 random_bits(seed), random_bits(seed), NONE});
     for (uint32_t i = 1 + random_below(seed, 6); i > 0; i--)
         VEC_PUSH(&p->threads, (struct thread){random_below(seed, p->processes.count), (int32_t)i,
                                               random_text(seed, p), i, random_bits(seed),

@@ -18,7 +18,7 @@ static struct profile chain_profile(uint32_t depth, uint32_t period)
 
     VEC_PUSH(&p.run.arguments, "./app");
     VEC_PUSH(&p.run.arguments, "it's big");
-    VEC_PUSH(&p.processes, (struct process){7, 1, "app", "./app", 0, 1000 * MS, 0});
+    VEC_PUSH(&p.processes, (struct process){7, 1, "app", "./app", 0, 1000 * MS, 0, NONE});
     VEC_PUSH(&p.threads, (struct thread){0, 7, "app", 0, 1000 * MS, 0, TRIGGER_PERF});
     VEC_PUSH(&p.objects, (struct object){"app", "/app", "", OBJECT_DEBUG_INFO});
     VEC_PUSH(&p.files, (struct source_file){.path = "/src/app.c"});
@@ -205,8 +205,8 @@ static void exec_adds_no_process_or_thread(void **state)
     struct profile p = chain_profile(1, 1);
 
     (void)state;
-    VEC_PUSH(&p.processes, (struct process){7, 1, "next", "next", 0, 0, 0});
-    VEC_PUSH(&p.processes, (struct process){9, 7, "child", "child", 0, 0, 0});
+    VEC_PUSH(&p.processes, (struct process){7, 1, "next", "next", 0, 0, 0, NONE});
+    VEC_PUSH(&p.processes, (struct process){9, 7, "child", "child", 0, 0, 0, NONE});
     VEC_PUSH(&p.threads, (struct thread){1, 7, "next", 0, 0, 0, 0});
     VEC_PUSH(&p.threads, (struct thread){1, 8, "worker", 0, 0, 0, 0});
     VEC_PUSH(&p.threads, (struct thread){2, 9, "child", 0, 0, 0, 0});

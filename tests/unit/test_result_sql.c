@@ -124,7 +124,7 @@ static void test_a_stack_runs_from_the_root_in_plain_text(void **state)
 
     (void)state;
     VEC_PUSH(&profile.objects, (struct object){0});
-    VEC_PUSH(&profile.processes, (struct process){0});
+    VEC_PUSH(&profile.processes, (struct process){.rank = NONE});
     VEC_PUSH(&profile.threads, (struct thread){0});
     for (uint32_t i = 0; i < 3; i++) {
         VEC_PUSH(&profile.functions, (struct function){.name = names[i], .file = NONE});

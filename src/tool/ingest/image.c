@@ -45,6 +45,7 @@ static void on_header(void *context, const struct raw_header *header)
     struct ingest *ingest = reader->ingest;
     struct profile *profile = ingest->profile;
     struct process process = {
+        .rank = NONE,
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .name = arena_string(&profile->text, header->name),

@@ -60,6 +60,9 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->weights);
     VEC_FREE(&profile->executions);
     VEC_FREE(&profile->roofs);
+    VEC_FREE(&profile->ranks);
+    VEC_FREE(&profile->mpi_calls);
+    VEC_FREE(&profile->traffic);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

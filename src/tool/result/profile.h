@@ -56,6 +56,45 @@ struct note {
 /* The kind of note that says that some of the program ran translated. */
 #define NOTE_PERTURBED "perturbed"
 
+/* The MPI job that the run was, or was a part of. */
+struct job {
+    uint32_t size;       /* of MPI_COMM_WORLD; 0 without MPI */
+    const char *library; /* such as "Open MPI v4.1.4"; NULL or empty if unknown */
+};
+
+enum rank_state {
+    RANK_FINISHED,    /* it reached MPI_Finalize */
+    RANK_ENDED_EARLY, /* it did not: `finalize_ns` is the last moment that is known of it */
+    RANK_MISSING,     /* nothing of it was recorded: only `number` and `host` mean anything */
+    RANK_UNMEASURED,  /* sampled, but its MPI calls were not seen: it has no moments */
+};
+
+/* A rank of MPI_COMM_WORLD. No two have one number, and they are in no promised order. A number
+ * below the job's size that has no record is missing too. */
+struct rank {
+    uint32_t number;
+    const char *host;        /* empty if unknown */
+    int64_t clock_offset_ns; /* its host's clock less rank 0's; moments are already corrected */
+    uint64_t init_ns;        /* when MPI_Init returned */
+    uint64_t finalize_ns;    /* when MPI_Finalize was called */
+    enum rank_state state;
+};
+
+/* One thread's outermost calls of one MPI function from one place. Those of MPI_Init,
+ * MPI_Init_thread and MPI_Finalize are among them. */
+struct mpi_call {
+    uint32_t thread;
+    uint32_t location; /* inside the call instruction; NONE if unknown */
+    const char *name;  /* as C spells it, also for Fortran: "MPI_Allreduce" */
+    uint64_t calls, wall_ns, bytes;
+};
+
+/* What one rank sent to another. Both are rank numbers, not indices. A pair may come again. */
+struct traffic {
+    uint32_t sender, receiver;
+    uint64_t messages, bytes;
+};
+
 /* One program image: exec starts another with the same pid. */
 struct process {
     int32_t pid, parent_pid;
@@ -63,6 +102,7 @@ struct process {
     const char *command;       /* its arguments, joined by spaces */
     uint64_t start_ns, end_ns; /* since the run's start, as all moments here */
     uint64_t cpu_ns;           /* the kernel's account */
+    uint32_t rank; /* in `ranks`, for a rank and its children; NONE for others, such as mpirun */
 };
 
 struct thread {
@@ -241,7 +281,8 @@ enum sample_flag {
     SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
     SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
     SAMPLE_DERIVED =
-        4, /* from the CPU clocks, not from an interrupt: it is not counted as a sample */
+        4,          /* from the CPU clocks, not from an interrupt: it is not counted as a sample */
+    SAMPLE_MPI = 8, /* its thread was inside an MPI call */
 };
 
 /* A stack whose leaf is a FUNCTION_REMAINDER is time that is not attributed. */
@@ -258,8 +299,10 @@ struct sample {
 struct profile {
     struct arena text;
     struct run run;
+    struct job job;
     VEC(struct drop) drops;
     VEC(struct note) notes;
+    VEC(struct rank) ranks;
     VEC(struct process) processes;
     VEC(struct thread) threads;
     VEC(struct object) objects;
@@ -278,6 +321,8 @@ struct profile {
     VEC(struct weights) weights;
     VEC(struct execution) executions; /* in runs of one thread */
     VEC(struct roof) roofs;
+    VEC(struct mpi_call) mpi_calls;
+    VEC(struct traffic) traffic;
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

@@ -4,7 +4,7 @@
 
 enum {
     ALL_TRIGGERS = TRIGGER_PERF | TRIGGER_TIMER,
-    ALL_SAMPLE_FLAGS = SAMPLE_KERNEL | SAMPLE_ESTIMATE | SAMPLE_DERIVED,
+    ALL_SAMPLE_FLAGS = SAMPLE_KERNEL | SAMPLE_ESTIMATE | SAMPLE_DERIVED | SAMPLE_MPI,
 };
 
 #define RECORD struct run
@@ -34,10 +34,51 @@ static const struct stored_column drop_columns[] = {{TEXT(cause)}, {NUMBER(count
 static const struct stored_column note_columns[] = {{TEXT(kind)}, {TEXT(text)}, {0}};
 #undef RECORD
 
+#define RECORD struct job
+static const struct stored_column job_columns[] = {{NUMBER(size)}, {TEXT(library)}, {0}};
+#undef RECORD
+
+#define RECORD struct rank
+static const struct stored_column rank_columns[] = {
+    {NUMBER(number)},
+    {TEXT(host)},
+    {NUMBER(clock_offset_ns)},
+    {NUMBER(init_ns)},
+    {NUMBER(finalize_ns)},
+    {CHOICE(state, RANK_UNMEASURED)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct mpi_call
+static const struct stored_column mpi_call_columns[] = {
+    {INDEX(thread, threads)},
+    {INDEX(location, locations), .optional = true},
+    {TEXT(name)},
+    {NUMBER(calls)},
+    {NUMBER(wall_ns)},
+    {NUMBER(bytes)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct traffic
+static const struct stored_column traffic_columns[] = {
+    {NUMBER(sender)}, {NUMBER(receiver)}, {NUMBER(messages)}, {NUMBER(bytes)}, {0},
+};
+#undef RECORD
+
 #define RECORD struct process
 static const struct stored_column process_columns[] = {
-    {SIGNED(pid)},      {SIGNED(parent_pid)}, {TEXT(name)},     {TEXT(command)},
-    {NUMBER(start_ns)}, {NUMBER(end_ns)},     {NUMBER(cpu_ns)}, {0},
+    {SIGNED(pid)},
+    {SIGNED(parent_pid)},
+    {TEXT(name)},
+    {TEXT(command)},
+    {NUMBER(start_ns)},
+    {NUMBER(end_ns)},
+    {NUMBER(cpu_ns)},
+    {INDEX(rank, ranks), .optional = true},
+    {0},
 };
 #undef RECORD
 
@@ -274,6 +315,8 @@ const struct stored_table profile_tables[] = {
     {"stored_arguments", TABLE_ROWS, OF_PROFILE(run.arguments), argument_columns},
     {"stored_drops", TABLE_ROWS, OF_PROFILE(drops), drop_columns},
     {"stored_notes", TABLE_ROWS, OF_PROFILE(notes), note_columns},
+    {"stored_job", TABLE_SINGLE, offsetof(struct profile, job), sizeof(struct job), job_columns},
+    {"stored_ranks", TABLE_ROWS, OF_PROFILE(ranks), rank_columns},
     {"stored_processes", TABLE_ROWS, OF_PROFILE(processes), process_columns},
     {"stored_threads", TABLE_ROWS, OF_PROFILE(threads), thread_columns},
     {"stored_objects", TABLE_ROWS, OF_PROFILE(objects), object_columns},
@@ -292,6 +335,8 @@ const struct stored_table profile_tables[] = {
     {"stored_weights", TABLE_ROWS, OF_PROFILE(weights), weight_columns},
     {"stored_executions", TABLE_PACKED, OF_PROFILE(executions), execution_columns},
     {"stored_roofs", TABLE_ROWS, OF_PROFILE(roofs), roof_columns},
+    {"stored_mpi_calls", TABLE_ROWS, OF_PROFILE(mpi_calls), mpi_call_columns},
+    {"stored_traffic", TABLE_ROWS, OF_PROFILE(traffic), traffic_columns},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
     {0},

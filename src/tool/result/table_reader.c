@@ -181,8 +181,8 @@ static int read_table(struct reader *reader, sqlite3_stmt *lookup)
     int listed = listed_checksum(lookup, name, &expected);
     snprintf(sql, sizeof sql, "SELECT * FROM %s NOT INDEXED", name);
     if (sqlite3_prepare_v2(reader->db, sql, -1, &reader->select, NULL) != SQLITE_OK) {
-        /* A table that is neither listed nor there is younger than the file. */
-        if (listed == SQLITE_DONE && reader->table->shape != TABLE_SINGLE)
+        /* A table that is neither listed nor there is younger than the file; the first never is. */
+        if (listed == SQLITE_DONE && reader->table != profile_tables)
             return 0;
         return error_set(reader->error, "its table %s is missing", name);
     }

@@ -165,7 +165,7 @@ void body_copy(struct assembler *a, const struct scan *scan)
     bool must_count = is_counted && !(a->now.flags & POINT_COUNTED);
     const struct step *place = place_to_count(scan);
 
-    if (must_count && !place)
+    if (must_count && !place && !is_indirect(scan->steps[scan->count - 1].flow))
         count_run(a, NULL);
     for (const struct step *step = scan->steps; step < scan->steps + scan->count; step++) {
         if (must_count && step == place)
@@ -177,6 +177,14 @@ void body_copy(struct assembler *a, const struct scan *scan)
         else
             copy_step(a, scan, step);
     }
+}
+
+void body_count_late(struct assembler *a, enum reg spilled)
+{
+    if (a->block->counter == NO_COUNTER || (a->now.flags & POINT_COUNTED))
+        return;
+    count_in_register(a, spilled);
+    mark_changed(a, a->block->counter);
 }
 
 uint8_t *body_enter_loop(struct assembler *a, const struct scan *scan)

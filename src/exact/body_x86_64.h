@@ -11,6 +11,9 @@ void body_check_bytes(struct assembler *a, const struct scan *scan);
 /* Copies all steps but a last one that changes the flow, and counts the run. */
 void body_copy(struct assembler *a, const struct scan *scan);
 
+/* Before an indirect branch, which spills a register anyway, body_copy may leave that to this. */
+void body_count_late(struct assembler *a, enum reg spilled);
+
 /* A block that is a whole loop holds its counter in a spare register, since adding to memory
  * would set the pace. The first returns the loop's top, or NULL if no register is spare. */
 uint8_t *body_enter_loop(struct assembler *a, const struct scan *scan);

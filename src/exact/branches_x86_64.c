@@ -1,6 +1,7 @@
 #include "exact/branches_x86_64.h"
 
 #include "exact/blocks.h"
+#include "exact/body_x86_64.h"
 #include "exact/engine.h"
 
 #include <string.h>
@@ -84,6 +85,7 @@ static void end_with_indirect(struct assembler *a, const struct scan *scan, unsi
         emit_push(a, scan->address + scan->size);
     a->now.flags |= POINT_AT_RDX;
     emit_spill(a, RCX);
+    body_count_late(a, RCX);
     EMIT(a, 0x0f, 0xb7, 0xca);              /* movzwl %dx, %ecx */
     EMIT(a, 0xff, 0x24, 0xcd, LE32(table)); /* jmp *table(, %rcx, 8) */
 }

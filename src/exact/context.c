@@ -110,13 +110,17 @@ void context_sum(struct context *context)
     for (uint32_t first = 0; first < COUNTERS_UNMARKED && first < engine.counter_count;
          first += COUNTERS_A_GROUP)
         sum_group(context, first / COUNTERS_A_GROUP);
+    if (engine.observer) { /* code for a whole process marks nothing, since reads are rare there */
+        for (uint32_t group = 0; group < words * GROUPS_A_WORD; group++)
+            sum_group(context, group);
+        return;
+    }
+#pragma GCC unroll 4
     for (uint32_t word = 0; word < words; word++) {
-        /* Code for a whole process marks nothing, since reads are rare there. */
-        uint64_t changed = engine.observer ? UINT64_MAX : context->changed[word];
-        if (!changed)
+        if (__builtin_expect(!context->changed[word], true))
             continue;
         /* In one step, since a signal's handler may mark another group. */
-        changed |= __atomic_exchange_n(&context->changed[word], 0, __ATOMIC_RELAXED);
+        uint64_t changed = __atomic_exchange_n(&context->changed[word], 0, __ATOMIC_RELAXED);
         for (uint32_t byte = 0; changed; byte++, changed >>= 8)
             if (changed & 0xff)
                 sum_group(context, word * GROUPS_A_WORD + byte);

@@ -18,6 +18,11 @@ enum flow {
     FLOW_SYSTEM_CALL, /* always a block of its own */
 };
 
+static inline bool is_indirect(enum flow flow)
+{
+    return flow == FLOW_INDIRECT_JUMP || flow == FLOW_INDIRECT_CALL || flow == FLOW_RETURN;
+}
+
 struct step {
     uint16_t offset;
     uint8_t size;

@@ -102,10 +102,15 @@ def test_record_counts_threads_children_and_regions(sonde, program):
 
 
 def test_a_counted_program_keeps_its_environment_name_and_children(sonde):
-    script = "env | sort; sed --no-such-flag 2>&1 | head -1; exec printenv PATH"
+    script = "env | sort; sed --no-such-flag 2>&1; exec printenv PATH"
     counted = sonde.record("sh", "-c", script, flags=["-e", "flops"])
     assert counted.stdout == run(["sh", "-c", script], cwd=sonde.folder).stdout
     assert not sonde.view("counters")["rows"][0]["incomplete"]
+
+
+def test_ended_threads_give_their_counters_back(sonde, program):
+    assert numbers(sonde.record(program, "many-threads", flags=["-e", "flops"]))[0] < 200
+    assert sonde.view("counters")["rows"][0]["value"] == 101 * 55
 
 
 def test_a_plain_recording_is_not_perturbed(sonde, program):

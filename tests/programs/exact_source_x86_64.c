@@ -192,6 +192,19 @@ static void family(const char *self)
     pthread_barrier_wait(&done);
 }
 
+/* Prints the growth of the address space over many threads, in MB. */
+static void many_threads(const char *unused)
+{
+    struct sonde_counters *memory = open_list("virtual-memory");
+
+    (void)unused;
+    in_thread(work_in_region, (void *)1);
+    int64_t before = read_one(memory);
+    for (int i = 0; i < 100; i++)
+        in_thread(work_in_region, (void *)1);
+    printf("%" PRId64, (read_one(memory) - before) >> 20);
+}
+
 static void once(const char *unused)
 {
     (void)unused;
@@ -294,10 +307,17 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(const char *argument);
-    } cases[] = {{"rounds", rounds},      {"own-code", own_code}, {"nested", nested},
-                 {"family", family},      {"once", once},         {"interfaces", interfaces},
-                 {"overflow", overflow},  {"take-gs", take_gs},   {"label", label},
-                 {"only-open", only_open}};
+    } cases[] = {{"rounds", rounds},
+                 {"own-code", own_code},
+                 {"nested", nested},
+                 {"family", family},
+                 {"once", once},
+                 {"interfaces", interfaces},
+                 {"overflow", overflow},
+                 {"take-gs", take_gs},
+                 {"label", label},
+                 {"only-open", only_open},
+                 {"many-threads", many_threads}};
 
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(words[1], cases[i].name) == 0) {

@@ -30,6 +30,9 @@ def test_sql_agrees_with_the_report_and_the_manual(sonde, compiler):
     manual = (ROOT / "docs" / "result-file.md").read_text().split("## Saving")[0]
     documented = {view: re.findall(r"`(\w+)`", columns) for view, columns
                   in re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", manual, re.M)}
+    measures = (ROOT / "src" / "common" / "isa" / "measures.def").read_text()
+    for view in "function_counts", "line_counts":
+        documented[view] += re.findall(r'^MEASURE\(\w+, "(\w+)"', measures, re.M)
     assert documented == {
         view["name"]: [column["name"] for column
                        in query(sonde, f"PRAGMA table_info({view['name']})")]

@@ -15,11 +15,15 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/personality.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* Above this the timer is a poor stand-in even for a moment, so the program waits for perf. */
 enum { MOST_HZ_WITHOUT_WAITING = 1000 };
+
+enum { PADDED_FOLDER_BYTES = 256 };
 
 static const struct {
     enum raw_miss_cause cause;
@@ -80,11 +84,37 @@ static int prepare_folder(const struct record_options *options,
     return raw_folder_name_preload(folder, installation.lib, error);
 }
 
+/* libc's string functions take other paths at other alignments, so counts repeat only if addresses
+ * do. The environment lies above the stack: slashes give every raw folder's name one length. */
+static const char *pad_folder(const char *path, char padded[static PADDED_FOLDER_BYTES])
+{
+    if (strlen(path) >= PADDED_FOLDER_BYTES)
+        return path;
+    memset(padded, '/', PADDED_FOLDER_BYTES - 1);
+    padded[PADDED_FOLDER_BYTES - 1] = '\0';
+    return memcpy(padded, path, strlen(path));
+}
+
+/* Where the kernel refuses that, as in some containers, the addresses stay random. */
+static int start_at_fixed_addresses(struct program *program, char *const *environment,
+                                    struct error *error)
+{
+    int before = personality(0xffffffff);
+    bool is_fixed = before >= 0 && personality((unsigned)before | ADDR_NO_RANDOMIZE) >= 0;
+    int status = program_start(program, environment, error);
+
+    if (is_fixed)
+        personality((unsigned)before);
+    return status;
+}
+
 static int start_program(struct program *program, const struct raw_folder *folder,
                          struct error *error)
 {
     struct raw_run *run = folder->run;
-    struct injection injection = {run->preload, folder->path};
+    char padded[PADDED_FOLDER_BYTES];
+    struct injection injection = {
+        run->preload, run->counts_exactly ? pad_folder(folder->path, padded) : folder->path};
     char **environment = environ;
     void *space = NULL;
 
@@ -96,7 +126,8 @@ static int start_program(struct program *program, const struct raw_folder *folde
         raw_run_note_miss(run, misses[program->kind].cause, 0, program->path);
     run->start_unix_ns = clock_now_ns(CLOCK_REALTIME);
     run->start_ns = clock_now_ns(CLOCK_MONOTONIC);
-    int status = program_start(program, environment, error);
+    int status = (run->counts_exactly ? start_at_fixed_addresses
+                                      : program_start)(program, environment, error);
     run->root_pid = program->pid;
     free(space);
     return status;

@@ -70,7 +70,7 @@ void view_functions(const struct view_request *request, struct table *table)
                                                          : lines.lines.items[hottest[function]]);
     }
     if (selection_has_work(request->selection))
-        work_columns_settle_ties(table, place + PLACE_FULL_NAME);
+        work_columns_settle_ties(table, place);
     else
         columns_settle_ties(&times, table);
     free(work);

@@ -18,7 +18,7 @@ void view_lines(const struct view_request *request, struct table *table)
         work_columns_fill(&counts, row, lines.lines.items[key].function, line_work(&lines, key));
     }
     if (selection_has_work(request->selection))
-        work_columns_settle_ties(table, place + PLACE_TEXT);
+        work_columns_settle_ties(table, place);
     else
         columns_settle_ties(&times, table);
     line_tallies_free(&lines);

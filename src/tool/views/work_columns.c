@@ -1,5 +1,7 @@
 #include "tool/views/work_columns.h"
 
+#include "tool/views/columns.h"
+
 /* The share of the instructions stands before the measures. */
 enum { SHARE, FIRST_MEASURE };
 
@@ -52,11 +54,13 @@ void work_columns_fill(const struct work_columns *columns, union cell *row, uint
         row[FIRST_MEASURE + measure].whole = work_value(work, measure);
 }
 
-void work_columns_settle_ties(struct table *table, size_t label)
+void work_columns_settle_ties(struct table *table, size_t place)
 {
     size_t order = table->sort_column;
 
-    table->sort_column = label;
-    table_arrange(table, 0);
+    for (size_t label = PLACE_LINE; label >= PLACE_FULL_NAME; label--) {
+        table->sort_column = place + label;
+        table_arrange(table, 0);
+    }
     table->sort_column = order;
 }

@@ -18,7 +18,8 @@ struct work_columns work_columns_add(struct table *table, const struct selection
 void work_columns_fill(const struct work_columns *columns, union cell *row, uint32_t function,
                        const struct work *work);
 
-/* Orders the rows by a label, so that rows with equal counts stand alike in every run. */
-void work_columns_settle_ties(struct table *table, size_t label);
+/* Orders the rows by their columns of a place, so that rows with equal counts stand alike in every
+ * run. */
+void work_columns_settle_ties(struct table *table, size_t place);
 
 #endif

@@ -174,8 +174,10 @@ static const char *make_legend(const struct profile *profile, struct table *tabl
 /* Says why the selection has no roofline, or returns NULL. */
 static const char *obstacle(const struct selection *selection)
 {
-    if (!selection->profile->roofs.count || !is_counted(selection->profile))
+    if (!selection->profile->roofs.count)
         return "This result holds no roofline; 'sonde roofline' makes one that does.";
+    if (!is_counted(selection->profile))
+        return "The second run could not be counted; 'sonde count' says why.";
     if (filter_picks_threads(&selection->filter) || filter_cuts_threads(&selection->filter))
         return "A roofline takes no filters: its two runs match only as wholes.";
     return NULL;

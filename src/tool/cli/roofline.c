@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-struct job {
+struct roofline_job {
     struct record_options record;
     struct roofs_options roofs;
     bool quiet, ignores_failure;
@@ -46,7 +46,7 @@ static int print_machine(const struct invocation *invocation, const struct roofs
     return status;
 }
 
-static int run_counted(struct job *job)
+static int run_counted(struct roofline_job *job)
 {
     struct record_options options = job->record;
 
@@ -63,7 +63,7 @@ static int run_counted(struct job *job)
 }
 
 /* Why the timed run is all that there will be, or NULL. */
-static const char *reason_to_stop(const struct job *job)
+static const char *reason_to_stop(const struct roofline_job *job)
 {
     if (job->timed.interrupted)
         return "the command was interrupted";
@@ -72,7 +72,7 @@ static const char *reason_to_stop(const struct job *job)
     return job->timed.profile.threads.count ? NULL : "the command cannot be sampled";
 }
 
-static int complete_result(struct job *job)
+static int complete_result(struct roofline_job *job)
 {
     struct profile *profile = &job->timed.profile;
 
@@ -100,7 +100,7 @@ static void print_warnings(const struct profile *profile)
 }
 
 /* The timed run is saved by now, so whatever ends this early loses none of it. */
-static int follow_timed_run(struct job *job)
+static int follow_timed_run(struct roofline_job *job)
 {
     const char *reason = reason_to_stop(job);
     int status = reason ? 0 : run_counted(job);
@@ -121,7 +121,7 @@ static int follow_timed_run(struct job *job)
     return 0;
 }
 
-static int run_job(const struct invocation *invocation, struct job *job)
+static int run_job(const struct invocation *invocation, struct roofline_job *job)
 {
     if (replay_begin_first(&job->replay, &job->error))
         return command_fail(invocation, "%s", job->error.message);
@@ -141,7 +141,7 @@ static int run_job(const struct invocation *invocation, struct job *job)
 static int run(const struct invocation *invocation)
 {
     struct save_options save = save_options_given(invocation);
-    struct job job = {
+    struct roofline_job job = {
         .record = {.command = invocation->operands,
                    .output = option_value(invocation, "output"),
                    .save = {.use_debuginfod = save.use_debuginfod, .quiet = true}},

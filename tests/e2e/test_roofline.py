@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 import zlib
 from pathlib import Path
 
@@ -147,11 +148,11 @@ def test_failing_command(sonde, flags, runs):
 
 
 def test_interrupted_count_keeps_the_timed_run(sonde):
-    os.mkfifo(sonde.folder / "started")
     script = "if [ -e marker ]; then echo > started; exec sleep 60; fi; : > marker"
     with subprocess.Popen([sonde.path, "roofline", "-o", "run.sonde", "sh", "-c", script],
                           cwd=sonde.folder, stderr=subprocess.PIPE, text=True) as job:
-        (sonde.folder / "started").read_text()
+        while job.poll() is None and not (sonde.folder / "started").exists():
+            time.sleep(0.01)
         job.terminate()
         assert "the counted run was interrupted" in job.communicate(timeout=30)[1]
     assert job.returncode == -signal.SIGTERM

@@ -13,8 +13,9 @@
 
 enum { LENGTH = 1000 };
 
-static double a[LENGTH], b[LENGTH], c[LENGTH];
-static float singles[LENGTH];
+/* Not static, or the compiler would know that they hold zeros. */
+double a[LENGTH], b[LENGTH], c[LENGTH];
+float singles[LENGTH];
 static volatile double factor = 0.5, sink;
 
 KERNEL axpy(double scale)

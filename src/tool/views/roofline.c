@@ -195,7 +195,7 @@ void view_roofline(const struct view_request *request, struct table *table)
     bool is_parallel = false;
 
     table_add_columns(table, columns, COUNT_OF(columns));
-    size_t place = columns_add_place(table, "Loop in");
+    size_t place = columns_add_place(table, "Loop");
     table->sort_column = SECONDS;
     table->annex = alloc_array(1, sizeof *table->annex);
     view_build("roofs", request, table->annex);

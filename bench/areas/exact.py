@@ -46,8 +46,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for work, at_most in TARGETS.items():
         yield slowdown(bench, work, [program, work], [program, work, "counted"], at_most)
     python: list[Word] = ["/usr/bin/python3", "-c", SCRIPT]
-    yield slowdown(bench, "a Python script, under sonde count", python,
-                   [bench.build / "bin" / "sonde", "count", "-o", "bench.sonde", "--", *python], 2.2)
+    count: list[Word] = [bench.build / "bin" / "sonde", "count", "-o", "bench.sonde", "--"]
+    yield slowdown(bench, "a Python script, under sonde count", python, count + python, 2.2)
     pairs = [bench.run(program, "pairs").number(r"(\d+) ns") for _ in range(bench.rounds)]
     yield Figure("start, stop and read after 100,000 blocks", statistics.median(pairs), "ns",
                  at_most=1000)

@@ -54,14 +54,16 @@ static struct thunk *thunk_for(const struct action *action)
     };
     /* clang-format on */
 
-    for (size_t i = 0; i < thunk_count; i++)
-        if (memcmp(&thunks[i].action, action, sizeof *action) == 0)
-            return &thunks[i];
     if (!thunks)
         thunks = mapped_or_null(SYSCALL(mmap, NULL, THUNKS_MOST * sizeof *thunks,
                                         PROT_READ | PROT_WRITE | PROT_EXEC,
                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (!thunks || thunk_count == THUNKS_MOST)
+    if (!thunks)
+        return NULL;
+    for (size_t i = 0; i < thunk_count; i++)
+        if (memcmp(&thunks[i].action, action, sizeof *action) == 0)
+            return &thunks[i];
+    if (thunk_count == THUNKS_MOST)
         return NULL;
     struct thunk *thunk = &thunks[thunk_count++];
     memcpy(thunk->code, code, sizeof code);

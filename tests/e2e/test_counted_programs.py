@@ -1,0 +1,58 @@
+"""Programs behave under `sonde count` as they do bare."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import test_real_programs as real
+from harness import PROGRAMS, run
+
+
+def check_same(sonde, *command, status=0, **options):
+    with ThreadPoolExecutor() as pool:
+        bare = pool.submit(run, command, status=status, cwd=sonde.folder, **options)
+        counted = sonde("count", "-q", "-o", "run.sonde", "--", *command, status=status, **options)
+    assert counted.stdout == bare.result().stdout
+    assert "incomplete" not in sonde("report", "run.sonde").stdout
+
+
+@pytest.mark.parametrize("source", [
+    "blocked_signals.c", "closes_fds.c", "coroutines.c", "deep_recursion.c", "dlopen_churn.c",
+    "eintr.c", "exceptions.cpp", "fork_exec.c", "known_split.c", "live_threads.c", "lock_wait.c",
+    "own_sigprof.c", "periodic.c", "short_threads.c"])
+def test_program(sonde, compiler, source):
+    check_same(sonde, compiler(source))
+
+
+def test_program_with_a_sanitizer(sonde, compiler):
+    check_same(sonde, compiler("exceptions.cpp", "-fsanitize=address"))
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGSEGV", "SIGABRT", "SIGKILL"])
+def test_counts_outlive_a_fatal_signal(sonde, name):
+    check_same(sonde, "/bin/sh", "-c", f"ulimit -c 0; echo last; kill -{name[3:]} $$",
+               status=-getattr(signal, name))
+
+
+def test_python(sonde):
+    check_same(sonde, "/usr/bin/python3", "-c",
+               "import hashlib, signal, subprocess; print(signal.getsignal(signal.SIGTERM),"
+               "hashlib.sha256(subprocess.check_output(['seq', '9999'])).hexdigest())")
+
+
+def test_gcc(sonde):
+    check_same(sonde, "gcc", "-O2", "-S", "-o", "-", PROGRAMS / "known_split.c")
+
+
+def test_zstd(sonde):
+    check_same(sonde, "sh", "-c", "seq 300000 | zstd -T2 -B1M | cksum")
+
+
+def test_lammps(sonde):
+    (sonde.folder / "in.melt").write_text(real.LAMMPS_MELT.replace("run 800", "run 10")
+                                          + 'print "$(pe:%.12f)" file ${out}\n')
+    check_same(sonde, "sh", "-c",
+               "lmp -in in.melt -log none -screen none -var out $$ && cat $$",
+               env={**os.environ, **real.LONE_MPI})

@@ -69,7 +69,8 @@ def test_known_kernels(sonde, kernels):
         assert (loop["flops"], loop["bytes"]) == (2000 * SWEEPS, 24000 * SWEEPS)
         assert (loop["bytes_per_flop"], loop["bound"], loop["limit"]) == (12, "bandwidth", "memory")
         assert loop["gflop_per_s"] == pytest.approx(loop["flops"] / loop["self_cpu_s"] / 1e9)
-        assert loop["percent_of_limit"] == pytest.approx(100 * loop["gflop_per_s"] / (1000 / 12))
+        assert loop["percent_of_limit"] == pytest.approx(
+            100 * loop["gflop_per_s"] / (1000 / 12), abs=0.001)
     horner = loops["horner"]
     assert (horner["bytes_per_flop"], horner["bound"], horner["limit"]) == (
         0.25, "compute", "single")

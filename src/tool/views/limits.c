@@ -6,6 +6,8 @@
 
 /* A rate may pass a roof by this factor and still be under it, since both are measurements. */
 #define SLACK 1.1
+/* From this share of its peak on, work has little to gain from faster memory. */
+#define NEAR_PEAK 0.7
 /* Some CPUs add beside their multiply-add units, for half as much again. */
 #define MOST_OF_PEAK (1.5 * SLACK)
 
@@ -77,7 +79,7 @@ struct limit limits_find(const struct profile *profile, const struct loop_work *
         double allowed = limits_roof(profile, level, ANY_WIDTH, threads) / bytes_a_flop;
 
         some_level_suffices = allowed * SLACK >= rate;
-        if (some_level_suffices && allowed < limit.rate) {
+        if (some_level_suffices && allowed < limit.rate && rate < NEAR_PEAK * limit.width_peak) {
             limit.kind = level;
             limit.rate = allowed;
         }

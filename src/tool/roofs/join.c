@@ -77,6 +77,33 @@ static char *function_key(const struct function *function)
                         function->line, function->full_name);
 }
 
+/* Debug info is read only for what was hot, so two runs may describe one function differently.
+ * An address that both have settles it. */
+static void match_holders(struct join *join)
+{
+    struct bytes_map holders = {0};
+
+    for (uint32_t i = 0; i < join->to->locations.count; i++) {
+        const struct location *at = &join->to->locations.items[i];
+        uint64_t key[] = {at->object, at->address};
+
+        if (join->to->objects.items[at->object].state != OBJECT_NO_FILE)
+            bytes_map_intern(&holders, key, sizeof key, profile_holder(join->to, i));
+    }
+    for (size_t i = 0; i < join->from->functions.count; i++)
+        join->functions[i] = NONE;
+    for (uint32_t i = 0; i < join->from->locations.count; i++) {
+        const struct location *at = &join->from->locations.items[i];
+        uint64_t key[] = {join->objects[at->object], at->address};
+        uint32_t *match = &join->functions[profile_holder(join->from, i)];
+
+        if (*match == NONE)
+            *match = bytes_map_find(&holders, key, sizeof key);
+    }
+    bytes_map_free(&holders);
+}
+
+/* Those that match_holders left. */
 static void match_functions(struct join *join)
 {
     struct bytes_map known = {0};
@@ -86,6 +113,8 @@ static void match_functions(struct join *join)
     for (size_t i = 0; i < join->from->functions.count; i++) {
         struct function function = join->from->functions.items[i];
 
+        if (join->functions[i] != NONE)
+            continue;
         function.object = join->objects[function.object];
         function.file = file_of(join, function.file);
         join->functions[i] = intern(&known, function_key(&function), join->to->functions.count);
@@ -181,11 +210,11 @@ static void copy_executions(struct join *join)
     }
 }
 
-/* The counted run's times are dropped, and so are the notes on them. */
+/* The counted run's other notes are on its times, which are dropped. */
 static void copy_notes(struct profile *timed, const struct profile *counted)
 {
     VEC_EACH(note, &counted->notes)
-        if (strstr(note->kind, "count"))
+        if (strcmp(note->kind, "incomplete_counts") == 0)
             profile_add_note(timed, note->kind, "%s", note->text);
 }
 
@@ -204,6 +233,7 @@ void join_counts(struct profile *timed, const struct profile *counted)
 
     match_objects(&join);
     match_files(&join);
+    match_holders(&join);
     match_functions(&join);
     match_threads(&join);
     copy_executions(&join);

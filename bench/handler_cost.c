@@ -45,7 +45,7 @@ int main(int argc, char **argv)
     }
     folder.run->asked_hz = 500;
     folder.run->stream_cap = 1 << 30;
-    recording_start(folder.path, argv);
+    recording_start(folder.path, argv, (struct raw_rank){0});
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
 

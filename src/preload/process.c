@@ -1,6 +1,7 @@
 /* The start and end of a process, and its forks. */
 #include "common/base/syscall.h"
 #include "common/stream/environment.h"
+#include "common/stream/rank_environment.h"
 #include "preload/next.h"
 #include "runtime/core/recording.h"
 
@@ -37,7 +38,7 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
 
     (void)count;
     if (folder) {
-        recording_start(folder, arguments);
+        recording_start(folder, arguments, rank_in_environment(environment));
         hide_variables(environment, folder);
     }
     next_find_all();

@@ -4,6 +4,7 @@
 #define SONDE_STREAM_LAYOUT_H
 
 #include "common/stream/frame.h"
+#include "common/stream/rank.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -67,6 +68,7 @@ struct raw_header {
     _Atomic uint64_t drops[RAW_DROPS];
     struct raw_clock region_clock;
     struct raw_exact exact;
+    struct raw_rank launched_as;
     char name[256]; /* the program's base name */
     char command[1536];
     uint32_t is_translated; /* some thread ran translated, so its times are perturbed */

@@ -3,6 +3,8 @@
 #ifndef SONDE_STREAM_RUN_H
 #define SONDE_STREAM_RUN_H
 
+#include "common/stream/rank.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -59,7 +61,9 @@ struct raw_run {
     uint64_t start_ns, start_unix_ns;
     char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
     char host[72];
-    uint32_t cpus;
+    uint32_t cpus, host_cpus;
+    struct raw_rank rank; /* if sonde itself was started as one of several */
+    char job_id[32];
     uint32_t counts_exactly; /* the preload is the one of `sonde count` */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];

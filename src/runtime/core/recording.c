@@ -19,6 +19,7 @@
 struct recording recording;
 
 /* Kept for the headers of forked children. */
+static struct raw_rank launched_as;
 static char program_name[sizeof((struct raw_header *)0)->name];
 static char program_command[sizeof((struct raw_header *)0)->command];
 
@@ -76,6 +77,7 @@ static bool open_image(enum raw_origin origin)
     header->pid = image->pid = (int)SYSCALL(getpid);
     header->parent_pid = (int)SYSCALL(getppid);
     header->origin = origin;
+    header->launched_as = launched_as;
     header->is_translated = translation_has_begun();
     header->tick_ns = (uint32_t)recording.tick_ns;
     header->start_ns = clock_now();
@@ -97,7 +99,7 @@ static struct stack_bounds main_stack(const void *top)
     return (struct stack_bounds){(uintptr_t)top - size, (uintptr_t)top};
 }
 
-void recording_start(const char *folder, char *const arguments[])
+void recording_start(const char *folder, char *const arguments[], struct raw_rank rank)
 {
     if (strlen(folder) >= sizeof recording.folder || !(recording.run = map_run(folder)))
         return;
@@ -110,6 +112,7 @@ void recording_start(const char *folder, char *const arguments[])
     recording.period_ns = sampler_period(recording.run->asked_hz);
     recording.image = image;
     remember_command(arguments);
+    launched_as = rank;
     unwind_init();
     threads_init();
     sampler_init();

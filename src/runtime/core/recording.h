@@ -39,7 +39,8 @@ static inline bool is_recording(void)
 
 /* Joins the run in `folder` and starts to sample the caller, which must be the only thread.
  * If that fails, the program runs on unrecorded. */
-void recording_start(const char *folder, char *const arguments[]) EXPORTED(recording_start);
+void recording_start(const char *folder, char *const arguments[], struct raw_rank rank)
+    EXPORTED(recording_start);
 
 /* Makes the child of a fork a process of its own. */
 void recording_follow_fork(void) EXPORTED(recording_follow_fork);

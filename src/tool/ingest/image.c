@@ -60,6 +60,7 @@ static void on_header(void *context, const struct raw_header *header)
     VEC_PUSH(&ingest->images, (struct image_facts){
                                   .origin = header->origin,
                                   .ending = header->ending,
+                                  .launched_as = header->launched_as,
                                   .start_cpu_ns = duration(header->start_cpu_ns),
                                   .end_cpu_ns = duration(header->end_cpu_ns),
                                   .first_thread = (uint32_t)profile->threads.count,

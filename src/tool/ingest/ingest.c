@@ -48,7 +48,9 @@ static void describe_run(struct profile *profile, const struct raw_run *raw)
     run->host = arena_copy(&profile->text, raw->host, strnlen(raw->host, sizeof raw->host));
     run->sonde_version = SONDE_VERSION;
     run->start_unix_ns = raw->start_unix_ns;
+    run->start_clock_ns = raw->start_ns;
     run->cpus = raw->cpus;
+    run->host_cpus = raw->host_cpus;
     run->asked_hz = raw->asked_hz;
     VEC_EACH(thread, &profile->threads)
         run->triggers |= thread->triggers;
@@ -85,6 +87,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     describe_run(profile, run);
     ingest_weigh(&ingest);
     ingest_settle_accounts(&ingest);
+    ingest_place_ranks(&ingest);
     ingest_add_notes(&ingest);
     regions_add_notes(&ingest.regions);
     counts_end(&ingest);

@@ -13,6 +13,7 @@
 struct image_facts {
     enum raw_origin origin;
     enum raw_ending ending;
+    struct raw_rank launched_as;
     uint64_t start_cpu_ns, end_cpu_ns;
     uint32_t first_thread, thread_count;
     uint32_t main_thread; /* the one that it began with; NONE if that was lost */
@@ -52,6 +53,9 @@ void ingest_weigh(struct ingest *ingest);
 
 /* Makes all samples add up to the kernel's accounts of the processes and of the run. */
 void ingest_settle_accounts(struct ingest *ingest);
+
+/* Gives ranks to the processes that MPI calls gave none, from what their launcher told them. */
+void ingest_place_ranks(struct ingest *ingest);
 
 /* Says what was lost, and what limits the numbers. */
 void ingest_add_notes(struct ingest *ingest);

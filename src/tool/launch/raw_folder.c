@@ -125,6 +125,7 @@ static void describe_run(struct raw_folder *folder, const char *result_path, con
     run->text_size = (uint32_t)(text - run->text);
     gethostname(run->host, sizeof run->host - 1);
     run->cpus = count_cpus();
+    run->host_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
     run->version = RAW_VERSION;
     run->magic = RAW_RUN_MAGIC;
 }

@@ -31,9 +31,10 @@ struct run {
     const char *host;
     const char *sonde_version;
     uint64_t start_unix_ns;
+    uint64_t start_clock_ns; /* the same moment on the host's CLOCK_MONOTONIC */
     uint64_t wall_ns;
-    uint64_t cpu_ns; /* the kernel's account; the weights of all samples add up to it */
-    uint32_t cpus;
+    uint64_t cpu_ns;          /* the kernel's account; the weights of all samples add up to it */
+    uint32_t cpus, host_cpus; /* those that it could use, and all of the host's */
     uint32_t asked_hz;
     uint32_t triggers; /* of enum trigger */
     enum counting counting;
@@ -56,10 +57,14 @@ struct note {
 /* The kind of note that says that some of the program ran translated. */
 #define NOTE_PERTURBED "perturbed"
 
+/* The kind of note that says why ranks are missing, and what to do about it. */
+#define NOTE_MISSING_RANKS "missing_ranks"
+
 /* The MPI job that the run was, or was a part of. */
 struct job {
     uint32_t size;       /* of MPI_COMM_WORLD; 0 without MPI */
     const char *library; /* such as "Open MPI v4.1.4"; NULL or empty if unknown */
+    const char *id;      /* the same in all parts of one job; NULL or empty if it had no parts */
 };
 
 enum rank_state {

@@ -12,9 +12,11 @@ static const struct stored_column run_columns[] = {
     {TEXT(host)},
     {TEXT(sonde_version)},
     {NUMBER(start_unix_ns)},
+    {NUMBER(start_clock_ns)},
     {NUMBER(wall_ns)},
     {NUMBER(cpu_ns)},
     {NUMBER(cpus)},
+    {NUMBER(host_cpus)},
     {NUMBER(asked_hz)},
     {CHOICE(triggers, ALL_TRIGGERS)},
     {CHOICE(counting, COUNTING_INCOMPLETE)},
@@ -27,7 +29,8 @@ static const struct stored_column run_columns[] = {
 static const struct stored_column argument_columns[] = {{.name = "word", .kind = STORED_TEXT}, {0}};
 
 #define RECORD struct drop
-static const struct stored_column drop_columns[] = {{TEXT(cause)}, {NUMBER(count)}, {0}};
+static const struct stored_column drop_columns[] = {
+    {TEXT(cause)}, {NUMBER(count), .role = ROLE_SUM}, {0}};
 #undef RECORD
 
 #define RECORD struct note
@@ -35,7 +38,8 @@ static const struct stored_column note_columns[] = {{TEXT(kind)}, {TEXT(text)}, 
 #undef RECORD
 
 #define RECORD struct job
-static const struct stored_column job_columns[] = {{NUMBER(size)}, {TEXT(library)}, {0}};
+static const struct stored_column job_columns[] = {
+    {NUMBER(size)}, {TEXT(library)}, {TEXT(id)}, {0}};
 #undef RECORD
 
 #define RECORD struct rank
@@ -43,8 +47,8 @@ static const struct stored_column rank_columns[] = {
     {NUMBER(number)},
     {TEXT(host)},
     {NUMBER(clock_offset_ns)},
-    {NUMBER(init_ns)},
-    {NUMBER(finalize_ns)},
+    {MOMENT(init_ns)},
+    {MOMENT(finalize_ns)},
     {CHOICE(state, RANK_UNMEASURED)},
     {0},
 };
@@ -74,8 +78,8 @@ static const struct stored_column process_columns[] = {
     {SIGNED(parent_pid)},
     {TEXT(name)},
     {TEXT(command)},
-    {NUMBER(start_ns)},
-    {NUMBER(end_ns)},
+    {MOMENT(start_ns)},
+    {MOMENT(end_ns)},
     {NUMBER(cpu_ns)},
     {INDEX(rank, ranks), .optional = true},
     {0},
@@ -87,8 +91,8 @@ static const struct stored_column thread_columns[] = {
     {INDEX(process, processes)},
     {SIGNED(tid)},
     {TEXT(name)},
-    {NUMBER(start_ns)},
-    {NUMBER(end_ns)},
+    {MOMENT(start_ns)},
+    {MOMENT(end_ns)},
     {NUMBER(cpu_ns)},
     {CHOICE(triggers, ALL_TRIGGERS)},
     {0},
@@ -97,15 +101,19 @@ static const struct stored_column thread_columns[] = {
 
 #define RECORD struct object
 static const struct stored_column object_columns[] = {
-    {TEXT(name)}, {TEXT(path)}, {TEXT(build_id)}, {CHOICE(state, OBJECT_NO_FILE)}, {0},
+    {TEXT(name)},
+    {TEXT(path)},
+    {TEXT(build_id)},
+    {CHOICE(state, OBJECT_NO_FILE), .role = ROLE_DETAIL},
+    {0},
 };
 #undef RECORD
 
 #define RECORD struct source_file
 static const struct stored_column file_columns[] = {
     {TEXT(path)},
-    {CHOICE(newer_than_object, true)},
-    {BYTES(content, size)},
+    {CHOICE(newer_than_object, true), .role = ROLE_DETAIL},
+    {BYTES(content, size), .role = ROLE_DETAIL},
     {0},
 };
 #undef RECORD
@@ -114,7 +122,7 @@ static const struct stored_column file_columns[] = {
 static const struct stored_column function_columns[] = {
     {TEXT(name)},
     {TEXT(full_name)},
-    {TEXT(symbol_name)},
+    {TEXT(symbol_name), .role = ROLE_DETAIL},
     {INDEX(object, objects)},
     {INDEX(file, files), .optional = true},
     {NUMBER(line)},
@@ -135,7 +143,7 @@ static const struct stored_column frame_columns[] = {
 #define RECORD struct location
 static const struct stored_column location_columns[] = {
     {INDEX(object, objects)},
-    {INDEX(first_frame, frames), .steady = true},
+    {INDEX(first_frame, frames), .steady = true, .role = ROLE_RUN_START},
     {NUMBER(frame_count)},
     {NUMBER(address), .steady = true},
     {0},
@@ -144,8 +152,12 @@ static const struct stored_column location_columns[] = {
 
 #define RECORD struct code
 static const struct stored_column code_columns[] = {
-    {INDEX(function, functions)}, {NUMBER(address)},    {NUMBER(first_line)},
-    {NUMBER(line_count)},         {BYTES(bytes, size)}, {0},
+    {INDEX(function, functions)},
+    {NUMBER(address)},
+    {NUMBER(first_line), .role = ROLE_RUN_START, .other = offsetof(struct profile, code_lines)},
+    {NUMBER(line_count)},
+    {BYTES(bytes, size)},
+    {0},
 };
 #undef RECORD
 
@@ -298,12 +310,12 @@ static const struct stored_column stack_columns[] = {
 
 #define RECORD struct sample
 static const struct stored_column sample_columns[] = {
-    {NUMBER(time_ns), .steady = true},
+    {MOMENT(time_ns), .steady = true},
     {NUMBER(weight_ns)},
     {INDEX(stack, stacks)},
     {INDEX(thread, threads), .optional = true, .steady = true},
     {CHOICE(flags, ALL_SAMPLE_FLAGS)},
-    {NUMBER(region)},
+    {NUMBER(region), .role = ROLE_ORDINAL, .other = offsetof(struct profile, region_paths)},
     {0},
 };
 #undef RECORD
@@ -311,33 +323,36 @@ static const struct stored_column sample_columns[] = {
 #define OF_PROFILE(vec) VECTOR(struct profile, vec)
 
 const struct stored_table profile_tables[] = {
-    {"stored_run", TABLE_SINGLE, offsetof(struct profile, run), sizeof(struct run), run_columns},
-    {"stored_arguments", TABLE_ROWS, OF_PROFILE(run.arguments), argument_columns},
-    {"stored_drops", TABLE_ROWS, OF_PROFILE(drops), drop_columns},
-    {"stored_notes", TABLE_ROWS, OF_PROFILE(notes), note_columns},
-    {"stored_job", TABLE_SINGLE, offsetof(struct profile, job), sizeof(struct job), job_columns},
-    {"stored_ranks", TABLE_ROWS, OF_PROFILE(ranks), rank_columns},
-    {"stored_processes", TABLE_ROWS, OF_PROFILE(processes), process_columns},
-    {"stored_threads", TABLE_ROWS, OF_PROFILE(threads), thread_columns},
-    {"stored_objects", TABLE_ROWS, OF_PROFILE(objects), object_columns},
-    {"stored_files", TABLE_ROWS, OF_PROFILE(files), file_columns},
-    {"stored_functions", TABLE_ROWS, OF_PROFILE(functions), function_columns},
-    {"stored_frames", TABLE_PACKED, OF_PROFILE(frames), frame_columns},
-    {"stored_locations", TABLE_PACKED, OF_PROFILE(locations), location_columns},
-    {"stored_code", TABLE_ROWS, OF_PROFILE(code), code_columns},
-    {"stored_code_lines", TABLE_PACKED, OF_PROFILE(code_lines), code_line_columns},
-    {"stored_code_labels", TABLE_ROWS, OF_PROFILE(code_labels), code_label_columns},
-    {"stored_code_links", TABLE_PACKED, OF_PROFILE(code_links), code_link_columns},
-    {"stored_region_paths", TABLE_ROWS, OF_PROFILE(region_paths), region_path_columns},
-    {"stored_region_timers", TABLE_ROWS, OF_PROFILE(region_timers), region_timer_columns},
-    {"stored_events", TABLE_ROWS, OF_PROFILE(events), event_columns},
-    {"stored_counts", TABLE_ROWS, OF_PROFILE(counts), count_columns},
-    {"stored_weights", TABLE_ROWS, OF_PROFILE(weights), weight_columns},
-    {"stored_executions", TABLE_PACKED, OF_PROFILE(executions), execution_columns},
-    {"stored_roofs", TABLE_ROWS, OF_PROFILE(roofs), roof_columns},
-    {"stored_mpi_calls", TABLE_ROWS, OF_PROFILE(mpi_calls), mpi_call_columns},
-    {"stored_traffic", TABLE_ROWS, OF_PROFILE(traffic), traffic_columns},
-    {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns},
-    {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns},
+    {"stored_run", TABLE_SINGLE, offsetof(struct profile, run), sizeof(struct run), run_columns,
+     MERGE_RUN},
+    {"stored_arguments", TABLE_ROWS, OF_PROFILE(run.arguments), argument_columns, MERGE_RUN},
+    {"stored_drops", TABLE_ROWS, OF_PROFILE(drops), drop_columns, MERGE_UNIFY},
+    {"stored_notes", TABLE_ROWS, OF_PROFILE(notes), note_columns, MERGE_UNIFY},
+    {"stored_job", TABLE_SINGLE, offsetof(struct profile, job), sizeof(struct job), job_columns,
+     MERGE_RUN},
+    {"stored_ranks", TABLE_ROWS, OF_PROFILE(ranks), rank_columns, MERGE_APPEND},
+    {"stored_processes", TABLE_ROWS, OF_PROFILE(processes), process_columns, MERGE_APPEND},
+    {"stored_threads", TABLE_ROWS, OF_PROFILE(threads), thread_columns, MERGE_APPEND},
+    {"stored_objects", TABLE_ROWS, OF_PROFILE(objects), object_columns, MERGE_UNIFY},
+    {"stored_files", TABLE_ROWS, OF_PROFILE(files), file_columns, MERGE_UNIFY},
+    {"stored_functions", TABLE_ROWS, OF_PROFILE(functions), function_columns, MERGE_UNIFY},
+    {"stored_frames", TABLE_PACKED, OF_PROFILE(frames), frame_columns, MERGE_OWNED},
+    {"stored_locations", TABLE_PACKED, OF_PROFILE(locations), location_columns, MERGE_UNIFY},
+    {"stored_code", TABLE_ROWS, OF_PROFILE(code), code_columns, MERGE_UNIFY},
+    {"stored_code_lines", TABLE_PACKED, OF_PROFILE(code_lines), code_line_columns, MERGE_OWNED},
+    {"stored_code_labels", TABLE_ROWS, OF_PROFILE(code_labels), code_label_columns, MERGE_UNIFY},
+    {"stored_code_links", TABLE_PACKED, OF_PROFILE(code_links), code_link_columns, MERGE_UNIFY},
+    {"stored_region_paths", TABLE_ROWS, OF_PROFILE(region_paths), region_path_columns, MERGE_UNIFY},
+    {"stored_region_timers", TABLE_ROWS, OF_PROFILE(region_timers), region_timer_columns,
+     MERGE_APPEND},
+    {"stored_events", TABLE_ROWS, OF_PROFILE(events), event_columns, MERGE_UNIFY},
+    {"stored_counts", TABLE_ROWS, OF_PROFILE(counts), count_columns, MERGE_APPEND},
+    {"stored_weights", TABLE_ROWS, OF_PROFILE(weights), weight_columns, MERGE_UNIFY},
+    {"stored_executions", TABLE_PACKED, OF_PROFILE(executions), execution_columns, MERGE_APPEND},
+    {"stored_roofs", TABLE_ROWS, OF_PROFILE(roofs), roof_columns, MERGE_UNIFY},
+    {"stored_mpi_calls", TABLE_ROWS, OF_PROFILE(mpi_calls), mpi_call_columns, MERGE_APPEND},
+    {"stored_traffic", TABLE_ROWS, OF_PROFILE(traffic), traffic_columns, MERGE_APPEND},
+    {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns, MERGE_UNIFY},
+    {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns, MERGE_APPEND},
     {0},
 };

@@ -1,5 +1,6 @@
-/* How records map to tables. Saving, loading and validation all work from these descriptions, so
- * a new table or column is a few lines in schema.c. Older files lack it and read it as empty. */
+/* How records map to tables. Saving, loading, validation and merging all work from these
+ * descriptions, so a new table or column is a few lines in schema.c. Older files lack it and read
+ * it as empty. */
 #ifndef SONDE_RESULT_SCHEMA_H
 #define SONDE_RESULT_SCHEMA_H
 
@@ -23,12 +24,31 @@ enum stored_kind {
     STORED_BYTES, /* a pointer, perhaps NULL, whose size_t length is at `other` in the record */
 };
 
+/* What a merge does with a column. It maps every index. */
+enum column_role {
+    ROLE_PLAIN,     /* copied; in a unified table it tells records apart */
+    ROLE_MOMENT,    /* since the run's start, so it is moved to the common clock */
+    ROLE_DETAIL,    /* in a unified table, it is taken from the first part that has it */
+    ROLE_SUM,       /* in a unified table, the parts' values are added */
+    ROLE_ORDINAL,   /* 0, or 1 + an index in the vector at `other` */
+    ROLE_RUN_START, /* the first of the records that this one owns in the vector at `other`;
+                     * the next column is their number */
+};
+
+enum table_merging {
+    MERGE_APPEND,
+    MERGE_UNIFY, /* equal records become one; they refer only to earlier tables and records */
+    MERGE_OWNED, /* copied with their owner: see ROLE_RUN_START */
+    MERGE_RUN,   /* it describes the whole run, and merge.c combines it */
+};
+
 struct stored_column {
     const char *name;
     enum stored_kind kind;
     size_t offset, size; /* of the field in its record */
     size_t other;
     uint64_t most;
+    enum column_role role;
     bool optional; /* an index that may be NONE */
     bool steady;   /* near to the value before it, so that a packed table stores differences */
 };
@@ -45,6 +65,7 @@ struct stored_table {
     size_t offset; /* of the vector or the record in its owner */
     size_t record_size;
     const struct stored_column *columns; /* ends with a NULL name */
+    enum table_merging merging;
 };
 
 /* What the descriptions are written in. A FIELD is of the type that RECORD names at that point. */
@@ -52,6 +73,7 @@ struct stored_table {
     .name = #field, .kind = (column_kind), .offset = offsetof(RECORD, field), \
     .size = sizeof(((RECORD *)0)->field)
 #define NUMBER(field) FIELD(field, STORED_NUMBER)
+#define MOMENT(field) NUMBER(field), .role = ROLE_MOMENT
 #define SIGNED(field) FIELD(field, STORED_SIGNED)
 #define TEXT(field) FIELD(field, STORED_TEXT)
 #define CHOICE(field, greatest) FIELD(field, STORED_CHOICE), .most = (greatest)

@@ -71,12 +71,13 @@ static const struct stored_column region_columns[] = {
 #undef RECORD
 
 static const struct stored_table total_tables[] = {
-    {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns},
-    {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns},
-    {"total_lines", TABLE_ROWS, VECTOR(struct totals, lines), line_columns},
-    {"total_line_counts", TABLE_ROWS, VECTOR(struct totals, line_counts), line_count_columns},
-    {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns},
-    {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns},
+    {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns, MERGE_RUN},
+    {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns, MERGE_RUN},
+    {"total_lines", TABLE_ROWS, VECTOR(struct totals, lines), line_columns, MERGE_RUN},
+    {"total_line_counts", TABLE_ROWS, VECTOR(struct totals, line_counts), line_count_columns,
+     MERGE_RUN},
+    {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns, MERGE_RUN},
+    {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns, MERGE_RUN},
     {0},
 };
 

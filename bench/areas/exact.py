@@ -8,6 +8,9 @@ from benchlib.runner import Bench, RunFailed, Word
 
 TARGETS = {"inner-product": 1.05, "matrix-product": 1.05, "dgemm": 1.05, "axpy": 1.2,
            "stencil": 1.2, "libm": 1.5, "qsort": 1.5, "fib": 1.8}
+# Valgrind takes minutes over a dgemm.
+PATIENCE_S = 10
+VALGRIND: list[Word] = ["timeout", PATIENCE_S, "valgrind", "-q", "--tool=none"]
 SCRIPT = """
 import json, re, time
 counts = {}
@@ -34,9 +37,9 @@ def slowdown(bench: Bench, what: str, bare: list[Word], counted: list[Word],
         return Figure(what, None, remark="OpenBLAS is not installed")
     bare_s = statistics.median(times["bare"])
     try:
-        peer = f"{seconds(bench, ['valgrind', '-q', '--tool=none', *bare]) / bare_s:.1f} x"
-    except RunFailed:
-        peer = "did not run"
+        peer = f"{seconds(bench, [*VALGRIND, *bare]) / bare_s:.1f} x"
+    except RunFailed as failure:
+        peer = f"took over {PATIENCE_S} s" if "ended with 124" in str(failure) else "did not run"
     return Figure(what, statistics.median(times["counted"]) / bare_s, at_most=at_most,
                   remark=f"bare {bare_s:.2f} s; Valgrind {peer}")
 

@@ -30,13 +30,13 @@ function(sonde_fortran_module folder name source)
 endfunction()
 
 # sonde_pkg_config(NAME DESCRIPTION TEXT LIBS WORD... [INCLUDE_DIR FOLDER] [LIB_DIR FOLDER]
-#                  [REQUIRES NAME...])
+#                  [CFLAGS WORD...] [REQUIRES NAME...])
 # makes lib/pkgconfig/NAME.pc. It finds the tree from its own place, and gives programs a run path.
 function(sonde_pkg_config name)
   set(pc_INCLUDE_DIR include)
   set(pc_LIB_DIR lib)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "DESCRIPTION;INCLUDE_DIR;LIB_DIR" "LIBS;REQUIRES")
-  foreach(key DESCRIPTION INCLUDE_DIR LIB_DIR LIBS REQUIRES)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "DESCRIPTION;INCLUDE_DIR;LIB_DIR" "CFLAGS;LIBS;REQUIRES")
+  foreach(key DESCRIPTION INCLUDE_DIR LIB_DIR CFLAGS LIBS REQUIRES)
     if(DEFINED given_${key})
       list(JOIN given_${key} " " pc_${key})
     endif()

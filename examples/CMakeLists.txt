@@ -34,3 +34,13 @@ target_link_libraries(counter-query PRIVATE sonde-gptl)
 
 add_executable(calibrate calibrate.c)
 target_link_libraries(calibrate PRIVATE sonde-papi)
+
+find_package(OpenMP COMPONENTS C QUIET)
+foreach(mpi IN LISTS SONDE_MPIS)
+  add_executable(distributed-solver-${mpi} distributed-solver.c)
+  target_link_libraries(distributed-solver-${mpi} PRIVATE sonde-gptl sonde_mpi_${mpi} m)
+  if(OpenMP_C_FOUND)
+    add_executable(hybrid-summary-${mpi} hybrid-summary.c)
+    target_link_libraries(hybrid-summary-${mpi} PRIVATE sonde-gptl sonde_mpi_${mpi} OpenMP::OpenMP_C)
+  endif()
+endforeach()

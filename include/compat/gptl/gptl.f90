@@ -3,4 +3,5 @@
 module gptl
   implicit none
   include 'gptl.inc'
+  include 'gptlmpi.inc'
 end module gptl

@@ -132,4 +132,9 @@ int GPTLnum_warn(void);
 }
 #endif
 
+/* Programs for older GPTLs expect the MPI calls here. sonde-gptl-MPI defines the second name. */
+#if defined(MPI_VERSION) || defined(SONDE_GPTL_MPI)
+#include "gptlmpi.h"
+#endif
+
 #endif

@@ -1,6 +1,7 @@
 # libgptl: GPTL's interface over libsonde's regions.
 
 sonde_sources(sources compat/gptl)
+list(FILTER sources EXCLUDE REGEX "/mpi/binding\\.c$")
 add_library(sonde-gptl SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c
   ${PROJECT_SOURCE_DIR}/src/common/base/nearest.c)
 set_target_properties(sonde-gptl PROPERTIES
@@ -26,3 +27,19 @@ sonde_headers(include/sonde/gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.
 sonde_fortran_module(include/sonde/gptl gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.f90)
 file(CREATE_LINK libgptl.so ${PROJECT_BINARY_DIR}/lib/sonde/gptl/libgptlf.so SYMBOLIC)
 install(FILES ${PROJECT_BINARY_DIR}/lib/sonde/gptl/libgptlf.so DESTINATION lib/sonde/gptl)
+
+# MPI. libgptl holds a binding for each, and uses that of the one that the program has loaded.
+sonde_headers(include/sonde/gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptlmpi.h
+  ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptlmpi.inc)
+# The square root is then one instruction, in any build type, and needs no libm.
+set_source_files_properties(mpi/summary_text.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-math-errno")
+foreach(mpi IN LISTS SONDE_MPIS)
+  add_library(gptl_binding_${mpi} OBJECT mpi/binding.c)
+  set_target_properties(gptl_binding_${mpi} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_definitions(gptl_binding_${mpi} PRIVATE BINDING=gptl_binding_${mpi})
+  target_link_libraries(gptl_binding_${mpi} PRIVATE sonde_inside sonde_mpi_${mpi}_headers)
+  target_sources(sonde-gptl PRIVATE $<TARGET_OBJECTS:gptl_binding_${mpi}>)
+  sonde_pkg_config(sonde-gptl-${mpi} DESCRIPTION "GPTL's interface with MPI timers, for ${mpi}"
+    INCLUDE_DIR include/sonde/gptl CFLAGS -DSONDE_GPTL_MPI
+    REQUIRES sonde-gptl ${SONDE_MPI_${mpi}_PACKAGE})
+endforeach()

@@ -2,6 +2,7 @@
 
 #include "common/base/plain.h"
 #include "compat/gptl/messages.h"
+#include "compat/gptl/mpi/binding.h"
 #include "compat/gptl/state.h"
 
 #include <errno.h>
@@ -29,6 +30,22 @@ bool gptl_memory_read(struct gptl_memory *memory)
     return found == 3;
 }
 
+/* The rank's own file, which the first line starts afresh; or stderr. */
+static FILE *open_log(void)
+{
+    static atomic_flag is_begun = ATOMIC_FLAG_INIT;
+    int rank = gptl_world_rank();
+    char path[32];
+
+    if (rank < 0)
+        return stderr;
+    snprintf(path, sizeof path, "procsiz.%06d", rank);
+    if (!atomic_flag_test_and_set(&is_begun))
+        remove(path);
+    FILE *file = fopen(path, "ae");
+    return file ? file : stderr;
+}
+
 void gptl_memory_log(const char *edge, const char *name, size_t length)
 {
     double logged = logged_resident;
@@ -41,10 +58,13 @@ void gptl_memory_log(const char *edge, const char *name, size_t length)
         !atomic_compare_exchange_strong(&logged_resident, &logged, memory.resident))
         return;
     snprintf(text, sizeof text, "%s %.*s", edge, (int)length, name);
-    flockfile(stderr);
-    plain_write(stderr, text);
-    fprintf(stderr, " RSS grew to %8.2f MB\n", memory.resident);
-    funlockfile(stderr);
+    FILE *out = open_log();
+    flockfile(out);
+    plain_write(out, text);
+    fprintf(out, " RSS grew to %8.2f MB\n", memory.resident);
+    funlockfile(out);
+    if (out != stderr)
+        fclose(out);
     errno = saved_errno;
 }
 

@@ -1,6 +1,7 @@
 #include "compat/gptl/messages.h"
 
 #include "common/base/plain.h"
+#include "compat/gptl/mpi/binding.h"
 #include "compat/gptl/state.h"
 
 #include <errno.h>
@@ -56,6 +57,10 @@ void gptl_warn(const char *call, const char *format, ...)
 {
     va_list arguments;
 
+    if (gptl_option(GPTLonlyprint_rank0) && gptl_world_rank() > 0) {
+        warnings.count++;
+        return;
+    }
     va_start(arguments, format);
     complain(&warnings, call, format, arguments);
     va_end(arguments);

@@ -36,11 +36,16 @@ static void explain(FILE *out, const struct gptl_table *table, bool is_flat)
                 1e9 * table->self_cost, 1e9 * table->parent_cost);
 }
 
+void gptl_print_version(FILE *out)
+{
+    fputs("GPTL version info: sonde " SONDE_VERSION ", with the interface of GPTL 8.1.1\n", out);
+}
+
 void gptl_print_preamble(FILE *out, const struct gptl_table *table, bool is_flat)
 {
     struct gptl_memory memory;
 
-    fputs("GPTL version info: sonde " SONDE_VERSION ", with the interface of GPTL 8.1.1\n", out);
+    gptl_print_version(out);
     if (GPTLnum_errors() > 0 || GPTLnum_warn() > 0)
         fprintf(out, "WARNING: errors so far: %d; warnings: %d. The first are on stderr.\n",
                 GPTLnum_errors(), GPTLnum_warn());

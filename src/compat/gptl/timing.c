@@ -124,6 +124,19 @@ int gptl_stop_counted(const char *name, size_t length)
     return answer("GPTLstop", region_end_counted(name, length, &gptl.rules), name, length);
 }
 
+bool gptl_try_start(const char *name)
+{
+    if (!has_short_way()) {
+        if (!gptl.is_initialized || gptl.is_disabled ||
+            gptl_thread_index() >= gptl_option(GPTLmaxthreads))
+            return false;
+        admitted_to = gptl.session;
+        if (gptl_option(GPTLdopr_memusage) && length_of(name))
+            gptl_memory_log("Begin", name, length_of(name));
+    }
+    return region_begin(name, &gptl.rules) == REGION_OK;
+}
+
 /* The core needs no key, so a handle only serves to catch a mix-up: it is a positive hash. */
 static int handle_of(const char *name, size_t length)
 {

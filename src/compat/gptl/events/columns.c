@@ -33,20 +33,20 @@ static void print_rate(FILE *out, struct gptl_cell cell)
     fprintf(out, rate == 0 || (rate >= 0.01 && rate < 99999) ? " %8.2f" : " %8.2e", rate);
 }
 
-static const char *heading_of(const struct gptl_event *event)
+const char *gptl_event_heading(const char *name)
 {
-    const char *library_end = strrchr(event->name, ':');
+    const char *library_end = strrchr(name, ':');
 
-    if (strncmp(event->name, "PAPI_", 5) == 0 || strncmp(event->name, "GPTL_", 5) == 0)
-        return event->name + 5;
-    return strncmp(event->name, "sde:::", 6) == 0 && library_end[1] ? library_end + 1 : event->name;
+    if (strncmp(name, "PAPI_", 5) == 0 || strncmp(name, "GPTL_", 5) == 0)
+        return name + 5;
+    return strncmp(name, "sde:::", 6) == 0 && library_end[1] ? library_end + 1 : name;
 }
 
 void gptl_add_event_columns(struct gptl_table *table)
 {
     for (int i = 0; i < gptl_choice.event_count; i++) {
         const struct gptl_event *event = &gptl_choice.events[i];
-        gptl_table_add(table, heading_of(event), print_event, i);
+        gptl_table_add(table, gptl_event_heading(event->name), print_event, i);
         if (event->divisor < 0 && gptl_option(GPTLpersec) && gptl_option(GPTLwall))
             gptl_table_add(table, "e6_/_sec", print_rate, i);
     }

@@ -6,6 +6,9 @@
 
 void gptl_add_event_columns(struct gptl_table *table);
 
+/* An event's name without its prefix. */
+const char *gptl_event_heading(const char *name);
+
 /* Says where each column's numbers come from. */
 void gptl_print_event_sources(FILE *out);
 

@@ -46,3 +46,24 @@ def by_timer(text):
 
 def outline_of(text):
     return [f"{row.mark} {'  ' * row.level}{row.name}" for row in threads_of(text)[0]]
+
+
+def summary_of(text):
+    """The rows of a summary by name, or None for one that is not printed. An extreme is a tuple of
+    value, rank and perhaps thread; a cell with no value is None."""
+    def split(line):
+        return re.findall(r"(\S+)(?: \((.*?)\))?", line)
+
+    def number(word):
+        return None if word == "-" else float(word)
+
+    heading, *lines = text[text.index("\nname ") + 1:].splitlines()
+    headings, rows = [word for word, _ in split(heading)[1:]], {}
+    for line in lines:
+        (name, _), *cells = split(line)
+        rows[name] = None
+        if "NOT PRINTED:" not in line:
+            assert len(line) == len(heading) and len(cells) == len(headings), line
+            rows[name] = {key: tuple(map(number, [value, *place.split()])) if place else number(value)
+                          for key, (value, place) in zip(headings, cells)}
+    return rows

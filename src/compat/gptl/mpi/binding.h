@@ -16,7 +16,7 @@ struct gptl_team {
 };
 
 struct gptl_binding {
-    bool (*is_loaded)(void); /* the rest needs this */
+    bool (*is_loaded)(void);  /* the rest needs this */
     bool (*is_running)(void); /* between MPI_Init and MPI_Finalize; all below need this */
     int (*world_rank)(void);
     gptl_comm (*from_fortran)(int handle);

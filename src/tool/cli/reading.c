@@ -1,6 +1,7 @@
 #include "tool/cli/reading.h"
 
 #include "common/base/alloc.h"
+#include "tool/launch/leftovers.h"
 #include "tool/result/result.h"
 
 #include <math.h>
@@ -61,6 +62,7 @@ static int parse_filter(const struct invocation *invocation, struct filter *filt
 
 static int load(const char *path, struct reading *reading, struct error *error)
 {
+    leftovers_settle(path);
     reading->path = path ? alloc_string(path) : result_find_newest(".", error);
     if (!reading->path || result_load(reading->path, &reading->profile, error) < 0)
         return -1;

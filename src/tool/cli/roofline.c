@@ -1,6 +1,7 @@
 /* sonde roofline */
 #include "common/base/plain.h"
 #include "tool/cli/save_options.h"
+#include "tool/launch/job.h"
 #include "tool/launch/record.h"
 #include "tool/launch/signals.h"
 #include "tool/render/first_screen.h"
@@ -157,6 +158,10 @@ static int run(const struct invocation *invocation)
     if (invocation->operand_count == 0)
         return command_usage_error(invocation,
                                    "no program to run; use 'sonde roofline -- PROGRAM'");
+    if (job_own_rank().size)
+        return command_fail(invocation,
+                            "roofline runs a program twice and measures an idle machine, which one "
+                            "rank of a job cannot do; run it on one rank, or use 'sonde count'");
     return run_job(invocation, &job);
 }
 

@@ -94,6 +94,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     symbols_resolve(profile, ingest.stacks.origins.items,
                     &(struct symbols_options){.store_source = options->store_source,
                                               .use_debuginfod = options->use_debuginfod,
+                                              .is_part = run->rank.size != 0,
                                               .progress = on_symbols_progress,
                                               .context = (void *)options});
     if (run->counts_exactly)

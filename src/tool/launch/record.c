@@ -7,6 +7,7 @@
 #include "tool/launch/clock.h"
 #include "tool/launch/events.h"
 #include "tool/launch/installation.h"
+#include "tool/launch/member.h"
 #include "tool/launch/perf_probe.h"
 #include "tool/launch/program.h"
 #include "tool/launch/raw_folder.h"
@@ -180,26 +181,52 @@ static void warn_of_miss(const struct program *program)
     fprintf(stderr, "' %s, so it ran without being sampled\n", misses[program->kind].reason);
 }
 
+static int join_job(struct member *member, const struct destination *destination,
+                    const struct raw_folder *folder, struct error *error)
+{
+    char *path = absolute_path(destination->path);
+    int status = member_join(member, path, destination->is_fresh, folder, error);
+
+    free(path);
+    return status;
+}
+
+static int save_recording(const struct save_options *options, const struct member *member,
+                          const struct raw_folder *folder, struct recording *recording,
+                          struct error *error)
+{
+    return member->folder
+               ? member_save(member, folder, options, &recording->profile, error)
+               : save_folder(folder, options, &recording->result, &recording->profile, error);
+}
+
 static int record_program(const struct record_options *options, struct program *program,
                           struct recording *recording, struct error *error)
 {
     struct raw_folder folder = {.lock = -1};
+    struct member member = {0};
     struct error ignored;
     bool keeps_folder = false;
-    int status = prepare_folder(options, &recording->result, &folder, error)
+    int status = prepare_folder(options, &recording->result, &folder, error) ||
+                         join_job(&member, &recording->result, &folder, error)
                      ? STATUS_WRAPPER_FAILED
                      : run_program(program, &folder, recording, error);
 
     if (status == 0) {
-        if (options->save.quiet && program->kind != EXECUTABLE_ORDINARY)
+        if (options->save.quiet && program->kind != EXECUTABLE_ORDINARY && !member.rank.number)
             warn_of_miss(program);
-        keeps_folder = save_folder(&folder, &options->save, &recording->result, &recording->profile,
-                                   error) != 0;
+        keeps_folder = save_recording(&options->save, &member, &folder, recording, error) != 0;
+    } else {
+        member_withdraw(&member);
     }
     if (folder.path && !keeps_folder)
         raw_folder_remove(&folder, &ignored);
     raw_folder_close(&folder);
-    return keeps_folder ? STATUS_WRAPPER_FAILED : status;
+    if (keeps_folder || (status == 0 && member.folder &&
+                         member_finish(&member, &recording->profile, options->save.quiet, error)))
+        status = STATUS_WRAPPER_FAILED;
+    free(member.folder);
+    return status;
 }
 
 int record_run(const struct record_options *options, struct recording *recording,

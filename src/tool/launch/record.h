@@ -29,7 +29,8 @@ struct recording {
 };
 
 /* Returns 0 once the result is saved, however the program ended. Otherwise returns the status to
- * exit with (125, 126 or 127) and sets `error`. Either way `recording` is to be freed. */
+ * exit with (125, 126 or 127) and sets `error`. Either way `recording` is to be freed.
+ * As one rank of several, sonde saves a part of the job's result, and `profile` is that part. */
 int record_run(const struct record_options *options, struct recording *recording,
                struct error *error);
 void recording_free(struct recording *recording);

@@ -83,10 +83,16 @@ bool signals_take(int number, int patience_ms)
     return take_one_of(&set, NULL, &patience);
 }
 
-bool signals_release(void)
+bool signals_asked_to_end(void)
 {
     while (take_one_of(&held, NULL, &(struct timespec){0}))
         continue;
+    return asked_to_end;
+}
+
+bool signals_release(void)
+{
+    signals_asked_to_end();
     sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
     return asked_to_end;
 }

@@ -17,6 +17,9 @@ bool signals_take(int number, int patience_ms);
 /* SIGINT, SIGTERM and their like, unless sonde was started with them ignored, as by nohup. */
 bool signal_asks_to_end(int number);
 
+/* Whether such a signal has come in this hold; all that are pending are dropped. */
+bool signals_asked_to_end(void);
+
 /* Ends the hold and drops what is pending. Returns whether a signal in it asked sonde to end. */
 bool signals_release(void);
 

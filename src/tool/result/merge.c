@@ -4,6 +4,7 @@
 #include "common/base/alloc.h"
 #include "common/base/hash.h"
 #include "tool/result/merge_clocks.h"
+#include "tool/result/merge_functions.h"
 #include "tool/result/merge_tables.h"
 #include "tool/result/result.h"
 
@@ -347,6 +348,7 @@ void merge_finish(struct merge *merge)
         align(merge);
         count_cpus(merge);
         order_ranks(merge->whole);
+        functions_reconcile(merge->whole);
         thin_notes(merge->whole);
         add_notes(merge);
     }

@@ -57,8 +57,9 @@ static void resolve_object(struct resolver *resolver, uint32_t object,
 {
     struct profile *profile = resolver->catalog.profile;
     struct module module = {.catalog = &resolver->catalog, .object = object};
-    struct module_options options = {resolver->options->use_debuginfod,
-                                     expansion_limit(&resolver->hot, list)};
+    struct module_options options = {
+        resolver->options->use_debuginfod,
+        resolver->options->is_part ? 0 : expansion_limit(&resolver->hot, list)};
 
     report_progress(resolver);
     if (profile->objects.items[object].state != OBJECT_NO_FILE)

@@ -17,6 +17,7 @@ struct symbols_options {
     /* Called, if not NULL, on the caller's thread as objects are read. */
     void (*progress)(void *context, size_t done, size_t total);
     void *context;
+    bool is_part; /* of a job, whose ranks must all name an address alike, however hot it was */
 };
 
 /* Takes a profile that has its objects, locations, stacks and samples; `origins` runs beside

@@ -27,7 +27,7 @@ static void place_part(struct profile *profile, const struct raw_run *run)
     if (!profile->ranks.count)
         add_unmeasured(profile, own.number);
     profile->job.size = own.size;
-    profile->job.id =
+    profile->job.key =
         arena_copy(&profile->text, run->job_id, strnlen(run->job_id, sizeof run->job_id));
     VEC_EACH(process, &profile->processes)
         process->rank = 0;

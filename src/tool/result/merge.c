@@ -60,7 +60,7 @@ static int check_fit(const struct merge *merge, const struct profile *part, cons
     if (part->job.size != whole->job.size)
         return error_set(error, "%s is from a job of %u ranks, and %s from one of %u", name,
                          part->job.size, first, whole->job.size);
-    if (strcmp(or_empty(part->job.id), whole->job.id) != 0)
+    if (strcmp(or_empty(part->job.key), whole->job.key) != 0)
         return error_set(error, "%s and %s are from different jobs", name, first);
     if (!part->run.counting != !whole->run.counting)
         return error_set(error, "%s has exact counts, and %s has none",
@@ -124,7 +124,7 @@ static void take_description(struct profile *whole, const struct profile *part)
     run->sonde_version = arena_string(&whole->text, part->run.sonde_version);
     run->asked_hz = part->run.asked_hz;
     whole->job.size = part->job.size;
-    whole->job.id = arena_string(&whole->text, or_empty(part->job.id));
+    whole->job.key = arena_string(&whole->text, or_empty(part->job.key));
 }
 
 /* A job's ending is its ranks' most telling one: launchers end the others after a failure. */

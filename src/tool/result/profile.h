@@ -64,7 +64,7 @@ struct note {
 struct job {
     uint32_t size;       /* of MPI_COMM_WORLD; 0 without MPI */
     const char *library; /* such as "Open MPI v4.1.4"; NULL or empty if unknown */
-    const char *id;      /* the same in all parts of one job; NULL or empty if it had no parts */
+    const char *key;     /* the same in all parts of one job; NULL or empty if it had no parts */
 };
 
 enum rank_state {

@@ -39,7 +39,7 @@ static const struct stored_column note_columns[] = {{TEXT(kind)}, {TEXT(text)}, 
 
 #define RECORD struct job
 static const struct stored_column job_columns[] = {
-    {NUMBER(size)}, {TEXT(library)}, {TEXT(id)}, {0}};
+    {NUMBER(size)}, {TEXT(library)}, {TEXT(key)}, {0}};
 #undef RECORD
 
 #define RECORD struct rank

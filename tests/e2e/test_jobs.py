@@ -251,7 +251,7 @@ ACROSS = {
 
 def on_two_hosts(sonde, lines):
     private = ["unshare", "--user", "--map-root-user", "--net", "--uts"]
-    trial = run([*private, "--time", "--fork", "sh", "-c", "ip link add a type veth peer name b"],
+    trial = run([*private, "--time", "--fork", "sh", "-c", "ip link add one type veth peer name two"],
                 status=None)
     if trial.returncode:
         pytest.skip(f"no namespaces with a veth pair: {trial.stderr.strip()}")

@@ -13,7 +13,8 @@ enum flow {
     FLOW_BRANCH, /* to its target, or on */
     FLOW_JUMP,
     FLOW_INDIRECT, /* a jump through a register or memory */
-    FLOW_END,      /* a return, a trap, or bytes that are no instruction */
+    FLOW_RETURN,
+    FLOW_END, /* a trap, or bytes that are no instruction */
 };
 
 struct step {

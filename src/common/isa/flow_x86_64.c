@@ -19,7 +19,7 @@ static enum flow flow_of(const ZydisDecodedInstruction *info)
         return FLOW_END;
     default:
         if (info->meta.category == ZYDIS_CATEGORY_RET)
-            return FLOW_END;
+            return FLOW_RETURN;
         return info->raw.imm[0].is_relative ? FLOW_BRANCH : FLOW_NEXT;
     }
 }

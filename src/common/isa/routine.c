@@ -42,6 +42,15 @@ static void decode(struct routine *routine, const struct routine_code *code)
     }
 }
 
+static void end_dead_calls(struct routine *routine, const struct routine_code *code)
+{
+    VEC_EACH(link, &code->links) {
+        uint32_t call = link->to ? NONE : step_starting_at(routine, link->from);
+        if (call != NONE)
+            routine->steps.items[call].flow = FLOW_END;
+    }
+}
+
 static bool has_direct_target(const struct step *step)
 {
     return step->flow == FLOW_BRANCH || step->flow == FLOW_JUMP;
@@ -183,6 +192,7 @@ struct routine routine_make(const struct routine_code *code)
     struct routine routine = {0};
 
     decode(&routine, code);
+    end_dead_calls(&routine, code);
     split_blocks(&routine, code);
     struct graph whole = connect_blocks(&routine, code);
     struct search search = search_make(&whole, FORWARDS, NULL);

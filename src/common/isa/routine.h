@@ -5,7 +5,8 @@
 #include "common/isa/flow.h"
 #include "common/isa/nest.h"
 
-/* From an indirect jump to its table, or from a table to one of its targets. */
+/* From an indirect jump to its table, or from a table to one of its targets; or to 0 from a call
+ * that never returns. */
 struct link {
     uint64_t from, to;
 };

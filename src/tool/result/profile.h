@@ -195,7 +195,8 @@ struct code_label {
     const char *name;
 };
 
-/* In a function's stored code: from an indirect jump to its table, or from that to a target. */
+/* In a function's stored code: from an indirect jump to its table, or from that to a target;
+ * or to 0 from a call that never returns. */
 struct code_link {
     uint32_t function;
     uint64_t from, to;

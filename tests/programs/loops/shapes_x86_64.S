@@ -26,15 +26,22 @@ FUNCTION(two_ways_in)
     ret
 END(two_ways_in)
 
-/* A jump back that closes no cycle, and one that only a return from abort would close. */
+/* A jump back that closes no cycle, and two that only a return from abort would close. */
 FUNCTION(no_loop)
     jmp 2f
 1:  test %edi, %edi
     js 3f
+    jz 4f
     ret
 3:  call abort@PLT
+    jmp 1b
+4:  call give_up
 2:  jmp 1b
 END(no_loop)
+
+FUNCTION(give_up)
+    call abort@PLT
+END(give_up)
 
 /* Padding falls into the loop, which goes through its cold part on every other of 10 trips. */
 FUNCTION(split)

@@ -1,7 +1,7 @@
 #include "tool/ingest/symbols/hot.h"
 
 #include "common/base/alloc.h"
-#include "tool/ingest/symbols/jump_tables.h"
+#include "tool/ingest/symbols/code_links.h"
 #include "tool/ingest/symbols/references.h"
 #include "tool/result/work.h"
 
@@ -205,7 +205,7 @@ static void store_stretch(struct module_store *m, uint32_t function, uint64_t ad
                         .size = size};
     store_lines(m, &code);
     store_labels(m, &code);
-    jump_tables_store(m->module, &code);
+    code_links_store(m->module, &code);
     VEC_PUSH(&m->profile->code, code);
 }
 

@@ -1,7 +1,8 @@
-#include "tool/ingest/symbols/jump_tables.h"
+#include "tool/ingest/symbols/code_links.h"
 
 #include "common/base/alloc.h"
 #include "common/isa/flow.h"
+#include "tool/ingest/symbols/references.h"
 
 #include <string.h>
 
@@ -45,6 +46,15 @@ static uint64_t read_entry(const struct jump_table *table, const uint8_t *bytes)
     return table->address + (uint64_t)distance;
 }
 
+/* A stripped file does not tell whose cold part a target is in. Past the end of a table of
+ * distances, though, any number would pass for one. */
+static bool may_be_entry(const struct reader *reader, const struct jump_table *table,
+                         uint64_t target)
+{
+    return (table->entries || !table->is_relative) &&
+           spans_find(&reader->module->file.code, target);
+}
+
 /* A table ends at its bound, at the next table, or at an entry that is no instruction of the
  * function. Clang points the entries that cannot happen at the function's end. */
 static uint32_t store_targets(struct reader *reader, const struct jump_table *table)
@@ -61,12 +71,15 @@ static uint32_t store_targets(struct reader *reader, const struct jump_table *ta
         if (i && (i == table->entries ||
                   map_find(&reader->is_table, table->address + i * width) != NONE))
             break;
-        if (offset == reader->code->size)
-            continue;
-        if (offset < reader->code->size
-                ? !offset || !reader->starts_step[offset]
-                : !names_cold_part(module_target_name(reader->module, target)))
+        bool is_inside = offset < reader->code->size;
+
+        if (is_inside && (!offset || !reader->starts_step[offset]))
             break;
+        if (!is_inside && !names_cold_part(module_target_name(reader->module, target))) {
+            if (offset == reader->code->size || may_be_entry(reader, table, target))
+                continue;
+            break;
+        }
         if (map_intern(&targets, target, count) == count) {
             add_link(reader, table->address, target);
             count++;
@@ -76,7 +89,7 @@ static uint32_t store_targets(struct reader *reader, const struct jump_table *ta
     return count;
 }
 
-void jump_tables_store(struct module *module, const struct code *code)
+static void store_tables(struct module *module, const struct code *code)
 {
     struct stretch stretch = {code->address, code->bytes, code->size};
     struct reader reader = {.module = module, .code = code};
@@ -98,4 +111,52 @@ void jump_tables_store(struct module *module, const struct code *code)
     map_free(&reader.is_table);
     free(reader.starts_step);
     VEC_FREE(&reader.tables);
+}
+
+/* True of a function that has no way out but its calls. */
+static bool never_returns(struct module *module, uint64_t address)
+{
+    if (!spans_find(&module->file.code, address))
+        return false;
+    struct span extent = module_extent(module, address);
+    struct reference_scan scan = references_in(&module->file, address, extent.high - address);
+    struct stretch stretch = {address, scan.bytes, scan.size};
+    enum flow last = FLOW_NEXT;
+
+    for (size_t at = 0; at < stretch.size;) {
+        struct step step = isa_step(&stretch, at);
+        bool jumps = step.flow == FLOW_BRANCH || step.flow == FLOW_JUMP;
+
+        if (step.flow == FLOW_RETURN || step.flow == FLOW_INDIRECT ||
+            (jumps && step.target - address >= stretch.size))
+            return false;
+        last = step.flow == FLOW_PADDING ? last : step.flow;
+        at += step.size;
+    }
+    return last != FLOW_NEXT && last != FLOW_BRANCH;
+}
+
+static void store_dead_ends(struct module *module, const struct code *code)
+{
+    struct stretch stretch = {code->address, code->bytes, code->size};
+    struct map verdicts = {0};
+    struct step step;
+
+    for (size_t at = 0; at < stretch.size; at += step.size) {
+        step = isa_step(&stretch, at);
+        if (step.flow != FLOW_CALL || !step.target)
+            continue;
+        if (map_find(&verdicts, step.target) == NONE)
+            map_set(&verdicts, step.target, never_returns(module, step.target));
+        if (map_find(&verdicts, step.target))
+            VEC_PUSH(&module->catalog->profile->code_links,
+                     (struct code_link){code->function, step.address, 0});
+    }
+    map_free(&verdicts);
+}
+
+void code_links_store(struct module *module, const struct code *code)
+{
+    store_tables(module, code);
+    store_dead_ends(module, code);
 }

@@ -1,0 +1,13 @@
+/* Reads the flow that stored code does not show: its jump tables, and calls that never return. */
+#ifndef SONDE_SYMBOLS_CODE_LINKS_H
+#define SONDE_SYMBOLS_CODE_LINKS_H
+
+#include "tool/ingest/symbols/module.h"
+
+/* Adds to the profile's `code_links`. */
+void code_links_store(struct module *module, const struct code *code);
+
+/* Whether a label, which may be NULL, is in a part split from a function as seldom run. */
+bool names_cold_part(const char *label);
+
+#endif

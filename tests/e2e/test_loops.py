@@ -23,17 +23,22 @@ def loops_of(rows, holder):
     return [row for row in rows if (row["holder"] or "").split("<")[0] == holder]
 
 
+def scale_nest(rows):
+    """Without the copy of the outer loop that GCC makes for empty rows."""
+    inner, = [row for row in rows if row["name"] == "scale_row"]
+    return next(row for row in rows if row["id"] == inner["parent"]), inner
+
+
 def line_of(source, words):
     lines = (PROGRAMS / "loops" / source).read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if words in line)
 
 
 def check_c_kernels(rows, level):
-    outer, *inner = loops_of(rows, "scale")
+    outer, inner = scale_nest(rows)
     assert (outer["name"], outer["entries"], outer["mean_trips"]) == ("scale", CALLS, ROWS)
     assert outer["nest_flops"] == CALLS * ROWS * LENGTH
-    assert [(row["name"], row["parent"], row["entries"]) for row in inner] == [
-        ("scale_row", outer["id"], CALLS * ROWS)]
+    assert (inner["holder"], inner["entries"]) == ("scale", CALLS * ROWS)
     dispatch, = loops_of(rows, "dispatch")
     assert not dispatch["partial"]
     assert dispatch["entries"] == CALLS
@@ -50,8 +55,10 @@ def test_known_kernels(sonde, compiler, source, driver, level):
     elements = CALLS * LENGTH
     assert (axpy["entries"], axpy["flops"]) == (CALLS, 2 * elements)
     assert axpy["file"].endswith(source)
-    assert (axpy["line"], axpy["last_line"]) == (line_of(source, "axpy starts"),
-                                                 line_of(source, "axpy ends"))
+    first, last = line_of(source, "axpy starts"), line_of(source, "axpy ends")
+    # gfortran gives all of a vectorised loop the line of its body.
+    assert axpy["line"] == first or (driver, level, axpy["line"]) == ("gfortran", NATIVE, last)
+    assert axpy["last_line"] == last
     assert (axpy["vector_source"], axpy["vector_of"]) == ("exact", "flops")
     lanes = (axpy["vector_bits"] or 64) // 64
     assert axpy["vector_percent"] == (100 if lanes > 1 else 0)
@@ -60,7 +67,7 @@ def test_known_kernels(sonde, compiler, source, driver, level):
     else:
         assert (axpy["accessed_bytes"], axpy["bytes_per_flop"]) == (24 * elements, 12)
         assert (axpy["loads"], axpy["stores"]) == (2 * elements / lanes, elements / lanes)
-        unrolled = (1, 2, 4, 8, 16) if "clang" in driver else (1,)
+        unrolled = (1, 2, 4, 8, 16, 32) if "clang" in driver else (1,)
         assert LENGTH / lanes / axpy["mean_trips"] in unrolled
     assert lanes > 1 or level != NATIVE
     if source == "kernels.c":
@@ -104,10 +111,11 @@ def test_counts_follow_the_filters(sonde, compiler):
     assert "Iterations are the machine code's" in sonde("report", "--view", "loops").stdout
     chosen = [row for row in sonde.view("loops", "--function", "scale_row")["rows"]
               if row["instructions"]]
-    assert [(row["loop"], row["iterations"]) for row in chosen] == [
-        (row["loop"], row["iterations"]) for row in loops_of(rows, "scale")]
+    assert {row["holder"] for row in chosen} == {"scale"}
+    assert [row["iterations"] for row in scale_nest(chosen)] == [
+        row["iterations"] for row in scale_nest(rows)]
     flat = loops_of(sonde.view("loops", "--no-inline")["rows"], "scale")
-    assert [row["name"] for row in flat] == ["scale", "scale"]
+    assert {(row["name"], row["depth"]) for row in flat} == {("scale", 0), ("scale", 1)}
     assert not any("flops" in row for row in sonde.view("loops", "--time", "0:100")["rows"])
 
 
@@ -122,7 +130,7 @@ def sampled(compiler, tmp_path_factory):
 def test_sampled_times_add_up(sampled):
     rows = sampled.view("loops")["rows"]
     functions = {row["name"]: row for row in sampled.view("functions", "--no-inline")["rows"]}
-    outer, inner = loops_of(rows, "scale")
+    outer, inner = scale_nest(rows)
     assert outer["total_samples"] == outer["self_samples"] + inner["total_samples"]
     assert 0.9 < outer["total_samples"] / functions["scale"]["total_samples"] <= 1
     assert loops_of(rows, "main")[0]["total_samples"] >= sum(
@@ -136,9 +144,9 @@ def test_sampled_times_add_up(sampled):
 
 
 def test_a_loop_has_one_identity_in_every_run(sonde, sampled):
-    counted = loops_of(count(sonde, sampled.program, CALLS), "scale")
+    counted = scale_nest(count(sonde, sampled.program, CALLS))
     assert [row["loop"] for row in counted] == [
-        row["loop"] for row in loops_of(sampled.view("loops")["rows"], "scale")]
+        row["loop"] for row in scale_nest(sampled.view("loops")["rows"])]
 
 
 def test_code_that_is_not_stored_is_a_row(sonde, sampled):

@@ -54,6 +54,9 @@ static int parse_filter(const struct invocation *invocation, struct filter *filt
         VEC_PUSH(&filter->threads, option_value_at(invocation, "thread", i));
     for (int i = 0; option_value_at(invocation, "process", i); i++)
         VEC_PUSH(&filter->processes, option_value_at(invocation, "process", i));
+    for (int i = 0; option_value_at(invocation, "rank", i); i++)
+        VEC_PUSH(&filter->ranks, option_value_at(invocation, "rank", i));
+    filter->outside_mpi = option_value(invocation, "outside-mpi") != NULL;
     filter->function = option_value(invocation, "function");
     filter->region = option_value(invocation, "region");
     filter->no_inline = option_value(invocation, "no-inline") != NULL;
@@ -87,6 +90,7 @@ void reading_close(struct reading *reading)
     selection_free(&reading->selection);
     VEC_FREE(&reading->filter.threads);
     VEC_FREE(&reading->filter.processes);
+    VEC_FREE(&reading->filter.ranks);
     profile_free(&reading->profile);
     free(reading->path);
     reading->path = NULL;

@@ -12,6 +12,8 @@
     {"thread", 0, "LIST", "only these threads: ids, names or shell patterns,\n"                  \
                           "with commas between"},                                                \
     {"process", 0, "LIST", "only these processes, named in the same way"},                       \
+    {"rank", 0, "LIST", "only these MPI ranks: numbers and ranges, as 0,4-7"},                   \
+    {"outside-mpi", 0, NULL, "leave out samples from inside MPI calls"},                         \
     {"region", 0, "NAME", "only samples inside this timed region: a name, or\n"                  \
                           "a path such as step/solve"},                                          \
     {"time", 0, "FROM:TO", "only this part of the run, in seconds or with a unit:\n"             \

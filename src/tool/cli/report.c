@@ -61,6 +61,7 @@ static int print_table(const struct invocation *invocation, const struct report 
     struct view_request request = {
         .selection = selection,
         .is_text = report->format == FORMAT_TEXT,
+        .is_sorted = option_value(invocation, "sort") != NULL,
         .unfold = option_value(invocation, "unfold") != NULL,
         .abridge = report->format == FORMAT_TEXT && report->limit,
         .needed_rows = option_value(invocation, "sort") ? 0 : report->limit,
@@ -122,6 +123,7 @@ static const char details[] =
     "  sonde report --sort total\n"
     "  sonde report --view callers --function memcpy\n"
     "  sonde report --region solve\n"
+    "  sonde report --rank 0,4-7 --outside-mpi\n"
     "  sonde report --view lines --thread 'worker*' --time 2:5\n"
     "  sonde report run.sonde --view threads --format csv\n";
 #undef VIEW

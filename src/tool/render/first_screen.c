@@ -3,17 +3,20 @@
 #include "common/base/alloc.h"
 #include "common/base/plain.h"
 #include "tool/render/heading.h"
+#include "tool/render/job.h"
 #include "tool/render/number.h"
 #include "tool/render/render.h"
 #include "tool/render/words.h"
 #include "tool/views/columns.h"
+#include "tool/views/spread.h"
 #include "tool/views/view.h"
 
 #include <string.h>
 
 enum {
     MOST_FUNCTIONS = 10,
-    MOST_FUNCTIONS_WITH_REGIONS = 5,
+    MOST_FUNCTIONS_WITH_OTHERS = 5,
+    MOST_MPI_CALLS = 3,
     MOST_LOOPS = 8,
     MOST_REGIONS = 5,
     MOST_COUNTERS = 6,
@@ -25,6 +28,7 @@ enum {
 struct screen {
     struct terminal terminal;
     const struct selection *selection;
+    const struct selection *computing; /* the same, but for the time inside MPI */
     struct summary summary;
     const char *result_path;
     char *quoted_path;
@@ -37,13 +41,26 @@ static void print_heading(const struct screen *screen)
     fputc('\n', screen->terminal.out);
 }
 
+static void print_job(const struct screen *screen)
+{
+    if (!screen->selection->rank_count)
+        return;
+    job_print(&screen->terminal, screen->selection);
+    fputc('\n', screen->terminal.out);
+}
+
+static void print_mpi_calls(const struct screen *screen)
+{
+    job_print_calls(&screen->terminal, screen->selection, MOST_MPI_CALLS);
+}
+
 /* A new row with the sums of some rows' columns of one type. */
 static union cell *sum_rows(struct table *table, enum column_type type, size_t first, size_t count)
 {
     union cell *rest = table_add_row(table, NONE);
 
     for (size_t i = 0; i < table->columns.count; i++) {
-        if (table->columns.items[i].type != type)
+        if (table->columns.items[i].type != type || spread_has_column(&table->columns.items[i]))
             continue;
         rest[i].whole = 0;
         for (size_t row = first; row < first + count; row++)
@@ -127,16 +144,19 @@ static void print_functions(const struct screen *screen)
 {
     struct table table = {0};
     const struct work *work = screen->summary.work;
-    size_t most = has_regions(screen) ? MOST_FUNCTIONS_WITH_REGIONS : MOST_FUNCTIONS;
+    bool is_job = screen->selection->profile->mpi_calls.count > 0;
+    size_t most = has_regions(screen) || is_job ? MOST_FUNCTIONS_WITH_OTHERS : MOST_FUNCTIONS;
 
     if (print_roofline(screen) ||
-        (work ? !work->of[COUNT_INSTRUCTIONS] : !screen->summary.attributed_ns))
+        (work ? !work->of[COUNT_INSTRUCTIONS] : !screen->computing->attributed_ns))
         return;
-    view_functions(&(struct view_request){.selection = screen->selection}, &table);
+    view_functions(&(struct view_request){.selection = screen->computing, .is_text = true}, &table);
+    if (is_job && !work)
+        table.columns.items[table_find_column(&table, "name")].title = "Function (outside MPI)";
     if (selection_has_work(screen->selection))
         keep_busiest(&table, most, (uint64_t)screen->selection->work.of[COUNT_INSTRUCTIONS]);
     else
-        keep_hottest(&table, most, screen->selection->total.ns);
+        keep_hottest(&table, most, screen->computing->total.ns);
     render_text(&screen->terminal, &table);
     fputc('\n', screen->terminal.out);
     table_free(&table);
@@ -279,25 +299,31 @@ static void suggest(const struct screen *screen, const char *label, const char *
 
 static void print_next(const struct screen *screen)
 {
-    const struct function *hottest = hottest_named(screen->selection);
+    const struct function *hottest = hottest_named(screen->computing);
     const struct summary *summary = &screen->summary;
+    bool is_job = screen->selection->rank_count > 0;
 
+    if (is_job) {
+        suggest(screen, "Next", "report", "--view ranks");
+        suggest(screen, "", "report", "--view mpi");
+    }
     if (!hottest)
         return;
     char *name = words_quote(hottest->name);
     if (summary->profile->code.count && strlen(name) <= LONGEST_SUGGESTED_NAME)
-        suggest(screen, "Next", "annotate", name);
+        suggest(screen, is_job ? "" : "Next", "annotate", name);
     else
-        suggest(screen, "Next", "report", "--view lines");
-    suggest(screen, "", "report",
-            has_regions(screen) ? "--view regions"
-            : summary->work     ? "--view loops"
-                                : "--view calltree");
+        suggest(screen, is_job ? "" : "Next", "report", "--view lines");
+    if (!is_job || has_regions(screen))
+        suggest(screen, "", "report",
+                has_regions(screen) ? "--view regions"
+                : summary->work     ? "--view loops"
+                                    : "--view calltree");
     if (summary->profile->roofs.count)
         suggest(screen, "", "report", "--view roofline");
     if (summary->profile->events.count)
         suggest(screen, "", "report", "--view counters");
-    if (summary->threads > 1)
+    if (summary->threads > 1 && !is_job)
         suggest(screen, "", "report",
                 summary->threads > summary->processes ? "--view threads" : "--view processes");
     free(name);
@@ -305,16 +331,16 @@ static void print_next(const struct screen *screen)
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
-    print_heading, print_functions, print_regions, print_counters,
-    print_notes,   print_cautions,  print_saved,   print_next,
+    print_heading,  print_job,   print_functions, print_mpi_calls, print_regions,
+    print_counters, print_notes, print_cautions,  print_saved,     print_next,
 };
 
-void first_screen_print_selection(FILE *out, const struct selection *selection,
-                                  const char *result_path)
+static void print_screen(FILE *out, const struct selection *selection,
+                         const struct selection *computing, const char *result_path)
 {
     char *operand = alloc_format("%s%s", *result_path == '-' ? "./" : "", result_path);
-    struct screen screen = {terminal_open(out), selection, summary_of(selection), result_path,
-                            words_quote(operand)};
+    struct screen screen = {terminal_open(out),    selection,   computing,
+                            summary_of(selection), result_path, words_quote(operand)};
     char *text = NULL;
     size_t size = 0;
 
@@ -332,6 +358,36 @@ void first_screen_print_selection(FILE *out, const struct selection *selection,
     free(text);
     free(screen.quoted_path);
     free(operand);
+}
+
+static bool holds_a_rank(const struct selection *selection)
+{
+    for (size_t i = 0; i < selection->profile->processes.count; i++)
+        if (selection->processes[i] && selection->profile->processes.items[i].rank != NONE)
+            return true;
+    return false;
+}
+
+/* A job's screen is about its ranks, not about what launched them. */
+void first_screen_print_selection(FILE *out, const struct selection *selection,
+                                  const char *result_path)
+{
+    struct filter filter = selection->filter;
+    struct selection ranks, computing;
+    struct error error;
+
+    filter.only_ranks = true;
+    if (!holds_a_rank(selection) ||
+        selection_make(selection->profile, &filter, &ranks, &error) < 0) {
+        print_screen(out, selection, selection, result_path);
+        return;
+    }
+    filter.outside_mpi = true;
+    if (selection_make(selection->profile, &filter, &computing, &error) == 0) {
+        print_screen(out, &ranks, &computing, result_path);
+        selection_free(&computing);
+    }
+    selection_free(&ranks);
 }
 
 void first_screen_print(FILE *out, const struct profile *profile, const char *result_path)

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/plain.h"
 #include "tool/render/fit.h"
+#include "tool/render/job.h"
 #include "tool/render/number.h"
 #include "tool/render/words.h"
 
@@ -188,6 +189,7 @@ void heading_print(const struct terminal *terminal, const struct summary *summar
         print_samples(terminal, summary);
     }
     print_drops(terminal, summary->profile);
+    job_print_gaps(terminal, summary->selection);
 }
 
 void heading_print_notes(const struct terminal *terminal, const struct profile *profile,

@@ -2,6 +2,7 @@
 #include "common/base/plain.h"
 #include "tool/render/number.h"
 #include "tool/render/render.h"
+#include "tool/views/balance.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,6 +112,40 @@ static void write_work(FILE *out, size_t *count, const struct summary *summary)
     fputc('}', out);
 }
 
+static void write_ranks(FILE *out, size_t *count, const char *key,
+                        const struct selection *selection, enum rank_state state)
+{
+    bool *listed = rank_numbers_in_state(selection, state);
+
+    write_key(out, count, key);
+    fputc('[', out);
+    for (uint32_t number = 0, written = 0; number < selection->rank_count; number++)
+        if (listed[number])
+            fprintf(out, "%s%u", written++ ? ", " : "", number);
+    fputc(']', out);
+    free(listed);
+}
+
+static void write_job(FILE *out, size_t *count, const struct selection *selection)
+{
+    const char *library = selection->profile->job.library;
+    struct balance balance = balance_of(selection);
+    struct efficiencies of = balance_efficiencies(&balance);
+
+    write_member(out, count, "ranks", COLUMN_COUNT, cell_whole(selection_count_ranks(selection)));
+    write_member(out, count, "mpi_library", COLUMN_TEXT,
+                 cell_text(library && *library ? library : NULL));
+    write_member(out, count, "mpi_run_s", COLUMN_SECONDS,
+                 balance.run_ns ? cell_whole(balance.run_ns) : CELL_ABSENT);
+    write_member(out, count, "load_balance", COLUMN_REAL, (union cell){.real = of.load_balance});
+    write_member(out, count, "communication_efficiency", COLUMN_REAL,
+                 (union cell){.real = of.communication});
+    write_member(out, count, "parallel_efficiency", COLUMN_REAL, (union cell){.real = of.parallel});
+    write_ranks(out, count, "missing_ranks", selection, RANK_MISSING);
+    write_ranks(out, count, "ended_early_ranks", selection, RANK_ENDED_EARLY);
+    balance_free(&balance);
+}
+
 static void write_summary(FILE *out, const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
@@ -119,6 +154,8 @@ static void write_summary(FILE *out, const struct summary *summary)
     write_figures(out, &count, summary);
     if (is_counted(profile))
         write_work(out, &count, summary);
+    if (summary->selection->rank_count)
+        write_job(out, &count, summary->selection);
     write_key(out, &count, "command");
     write_strings(out, profile->run.arguments.items, profile->run.arguments.count);
     fputs(", \"dropped\": {", out);

@@ -70,6 +70,15 @@ static const struct stored_column region_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct frame
+static const struct stored_column caller_columns[] = {
+    {FIELD(function, STORED_INDEX)},
+    {FIELD(file, STORED_INDEX)},
+    {NUMBER(line)},
+    {0},
+};
+#undef RECORD
+
 static const struct stored_table total_tables[] = {
     {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns, MERGE_RUN},
     {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns, MERGE_RUN},
@@ -78,6 +87,8 @@ static const struct stored_table total_tables[] = {
      MERGE_RUN},
     {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns, MERGE_RUN},
     {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns, MERGE_RUN},
+    {"total_mpi_callers", TABLE_ROWS, VECTOR(struct totals, mpi_callers), caller_columns,
+     MERGE_RUN},
     {0},
 };
 
@@ -88,6 +99,7 @@ _Static_assert(ENDING_EXITED == 1 && ENDING_SIGNALLED == 2, "endings");
 _Static_assert(FUNCTION_UNNAMED == 1 && FUNCTION_REMAINDER == 3, "kinds of function");
 _Static_assert(OBJECT_STRIPPED == 2 && OBJECT_NO_FILE == 5, "states of an object");
 _Static_assert(EVENT_HARDWARE == 1 && EVENT_EXACT == 2 && EVENT_PROGRAM == 3, "sources of events");
+_Static_assert(RANK_ENDED_EARLY == 1 && RANK_MISSING == 2, "states of a rank");
 _Static_assert(COUNT_SCALED == 1 && COUNT_INCOMPLETE == 2 && COUNT_MISSING == 4,
                "flags of a count");
 
@@ -189,9 +201,30 @@ static const char *const views[] = {
     " max(scaled) AS scaled, max(incomplete) AS incomplete, meaning"
     " FROM counts JOIN stored_events ON name = event WHERE region_id IS NULL GROUP BY 1, 2",
 
+    "CREATE VIEW job AS SELECT size AS ranks, nullif(library, '') AS library FROM stored_job"
+    " WHERE size > 0",
+
+    "CREATE VIEW ranks AS SELECT number AS rank, nullif(host, '') AS host,"
+    " CASE state WHEN 0 THEN 'finished' WHEN 1 THEN 'ended early' WHEN 2 THEN 'missing'"
+    " ELSE 'unmeasured' END AS state,"
+    " CASE WHEN state <> 2 THEN clock_offset_ns / 1e9 END AS clock_offset_s,"
+    " CASE WHEN state < 2 THEN init_ns / 1e9 END AS init_s,"
+    " CASE WHEN state < 2 THEN finalize_ns / 1e9 END AS finalize_s FROM stored_ranks",
+
+    "CREATE VIEW mpi AS SELECT r.number AS rank, thread AS thread_id, c.name AS call,"
+    " f.name AS caller, s.path AS file, nullif(at.line, 0) AS line, calls,"
+    " bytes AS message_bytes, wall_ns / 1e9 AS wall_s"
+    " FROM stored_mpi_calls c JOIN total_mpi_callers at ON at.id = c.id"
+    " JOIN stored_threads t ON t.id = thread JOIN stored_processes p ON p.id = t.process"
+    " LEFT JOIN stored_ranks r ON r.id = p.rank LEFT JOIN stored_functions f ON f.id = at.function"
+    " LEFT JOIN stored_files s ON s.id = at.file",
+
+    "CREATE VIEW traffic AS SELECT sender, receiver, sum(messages) AS messages,"
+    " sum(bytes) AS message_bytes FROM stored_traffic GROUP BY 1, 2",
+
     "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
-    " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s"
-    " FROM stored_processes",
+    " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s,"
+    " (SELECT number FROM stored_ranks r WHERE r.id = p.rank) AS rank FROM stored_processes p",
 
     "CREATE VIEW threads AS SELECT t.id, p.id AS process_id, pid, tid, t.name,"
     " t.start_ns / 1e9 AS start_s, t.end_ns / 1e9 AS end_s, t.cpu_ns / 1e9 AS cpu_s,"

@@ -153,6 +153,17 @@ static void omit_light_calls(struct totals *totals)
     free(moved);
 }
 
+static void find_mpi_callers(const struct profile *profile, struct totals *totals)
+{
+    VEC_EACH(call, &profile->mpi_calls) {
+        struct frame caller = {NONE, NONE, 0};
+
+        if (call->location != NONE)
+            caller = profile->frames.items[profile->locations.items[call->location].first_frame];
+        VEC_PUSH(&totals->mpi_callers, caller);
+    }
+}
+
 struct totals totals_of(const struct profile *profile)
 {
     size_t functions = profile->functions.count, threads = profile->threads.count;
@@ -171,6 +182,7 @@ struct totals totals_of(const struct profile *profile)
     if (totals.calls.count)
         sum_inclusive(&totals);
     omit_light_calls(&totals);
+    find_mpi_callers(profile, &totals);
     return totals;
 }
 
@@ -182,4 +194,5 @@ void totals_free(struct totals *totals)
     VEC_FREE(&totals->line_counts);
     VEC_FREE(&totals->calls);
     VEC_FREE(&totals->regions);
+    VEC_FREE(&totals->mpi_callers);
 }

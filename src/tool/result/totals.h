@@ -43,6 +43,7 @@ struct totals {
     VEC(struct line_count) line_counts;
     VEC(struct call_total) calls;     /* the heaviest; a parent comes before its children */
     VEC(struct region_total) regions; /* beside the profile's paths */
+    VEC(struct frame) mpi_callers;    /* beside the profile's MPI calls; the function may be NONE */
 };
 
 /* The profile must be valid. */

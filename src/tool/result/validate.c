@@ -74,6 +74,15 @@ static int check_regions(const struct profile *profile, struct error *error)
     return 0;
 }
 
+static int check_ranks(const struct profile *profile, struct error *error)
+{
+    bool is_valid = profile->job.size <= MOST_RANKS;
+
+    VEC_EACH(rank, &profile->ranks)
+        is_valid &= rank->number < MOST_RANKS;
+    return is_valid ? 0 : error_set(error, "the job has more than %d ranks", MOST_RANKS);
+}
+
 static bool is_remainder(const struct profile *profile, uint32_t stack)
 {
     const struct location *leaf = &profile->locations.items[profile->stacks.items[stack].location];
@@ -108,7 +117,8 @@ int profile_validate(const struct profile *profile, struct error *error)
         }
     }
     if (check_locations(profile, error) < 0 || check_code(profile, error) < 0 ||
-        check_stacks(profile, error) < 0 || check_regions(profile, error) < 0)
+        check_stacks(profile, error) < 0 || check_regions(profile, error) < 0 ||
+        check_ranks(profile, error) < 0)
         return -1;
     return check_samples(profile, error);
 }

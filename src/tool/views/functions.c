@@ -1,6 +1,7 @@
 /* The `functions` view. */
 #include "common/base/alloc.h"
 #include "tool/views/columns.h"
+#include "tool/views/function_spread.h"
 #include "tool/views/view.h"
 #include "tool/views/work_columns.h"
 
@@ -52,6 +53,7 @@ void view_functions(const struct view_request *request, struct table *table)
     size_t place = columns_add_place(table, "Hottest line");
     struct tally_columns times = columns_add_tally(table, request->selection, EMPHASIS_SELF);
     struct work_columns counts = work_columns_add(table, request->selection);
+    struct function_spread spread = function_spread_add(request, table);
 
     while (functions.by_key.count < profile->functions.count)
         VEC_PUSH(&functions.by_key, (struct tally){0});
@@ -64,6 +66,7 @@ void view_functions(const struct view_request *request, struct table *table)
         columns_fill_place(table, row + place, profile, definition_of(profile, function));
         columns_fill_tally(&times, row, tally);
         work_columns_fill(&counts, row, function, &work[function]);
+        function_spread_fill(&spread, row, function);
         row[place + PLACE_TEXT] =
             columns_place_text(table, profile,
                                hottest[function] == NONE ? (struct frame){function, NONE, 0}
@@ -73,6 +76,7 @@ void view_functions(const struct view_request *request, struct table *table)
         work_columns_settle_ties(table, place);
     else
         columns_settle_ties(&times, table);
+    free(spread.spreads.by_key);
     free(work);
     free(hottest);
     line_tallies_free(&lines);

@@ -31,6 +31,7 @@ void view_processes(const struct view_request *request, struct table *table)
         members[groups[i]].cpu_ns += selection->threads[i] ? profile->threads.items[i].cpu_ns : 0;
     }
     table_add_columns(table, columns, COUNT_OF(columns));
+    size_t rank = task_add_rank_column(selection, table);
     struct task_table tasks = task_table_begin(selection, groups, profile->processes.count, table);
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
@@ -43,6 +44,7 @@ void view_processes(const struct view_request *request, struct table *table)
             continue;
         row[PID] = cell_whole((uint64_t)process->pid);
         row[PARENT_PID] = cell_whole((uint64_t)process->parent_pid);
+        task_fill_rank(row, rank, profile, process);
         row[NAME] = cell_text(process->name);
         row[COMMAND] = cell_text(process->command);
         row[THREADS] = cell_whole(members[i].count);

@@ -3,6 +3,7 @@
 #include "tool/result/region_totals.h"
 #include "tool/views/columns.h"
 #include "tool/views/event_columns.h"
+#include "tool/views/spread.h"
 #include "tool/views/view.h"
 
 /* The rows' paths together grow as the square of the depth, so deeper ones are not spelled out. */
@@ -130,8 +131,35 @@ static bool has_row(const struct selection *selection, uint32_t path,
     return timers_apply(&selection->filter) ? total->threads > 0 : total->total_cpu_ns > 0;
 }
 
+static uint32_t thread_of_timer(const void *context, size_t record)
+{
+    const struct selection *selection = context;
+    uint32_t thread = selection->profile->region_timers.items[record].thread;
+
+    return selection->threads[thread] ? thread : NONE;
+}
+
+/* A rank's time in a region is that of its slowest thread. */
+static void give_timer(const void *context, size_t record, struct spreader *spreader)
+{
+    const struct selection *selection = context;
+    const struct region_timer *timer = &selection->profile->region_timers.items[record];
+
+    spreader_raise(spreader, timer->path, timer->total_ns);
+}
+
+static struct spreads spread_timers(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    struct spread_source source = {profile->region_timers.count, profile->region_paths.count,
+                                   thread_of_timer, give_timer, selection};
+
+    return timers_apply(&selection->filter) ? spreads_of(selection, RANKS_SAMPLED, &source)
+                                            : (struct spreads){0};
+}
+
 static void add_rows(const struct view_request *request, const struct region_total *totals,
-                     struct table *table)
+                     const struct spread *spreads, struct table *table)
 {
     const struct profile *profile = request->selection->profile;
     const struct region_path *paths = profile->region_paths.items;
@@ -157,6 +185,8 @@ static void add_rows(const struct view_request *request, const struct region_tot
         row[SAMPLES] = cell_whole(totals[i].samples);
         if (timers_apply(&request->selection->filter))
             fill_timers(row, profile, &totals[i]);
+        if (spreads)
+            spread_fill(row + COUNT_OF(columns), &spreads[i]);
         event_columns_fill(&events, row, i);
     }
     event_columns_free(&events);
@@ -182,6 +212,18 @@ static void title_for_threads(struct table *table)
                     "Thread-s and Self s add up all threads, so they can exceed the run's length.";
 }
 
+static void title_for_ranks(struct table *table)
+{
+    struct column *titled = table->columns.items;
+
+    titled[TOTAL].title = "Thread-s";
+    titled[TOTAL].is_spare = titled[SELF].is_spare = true;
+    titled[MIN].title = titled[MAX].title = titled[DEVIATION].title = NULL;
+    titled[MEAN].title = "Per call";
+    table->legend = "Mean s, Min s and Max s are the wall time of one rank's slowest thread; the "
+                    "rank at each end follows it. The other times add up all threads of all ranks.";
+}
+
 static void warn_of_unsampled_time(const struct selection *selection, struct table *table)
 {
     uint64_t unexplained_ns = selection->total.ns - selection->attributed_ns;
@@ -199,6 +241,7 @@ void view_regions(const struct view_request *request, struct table *table)
     const struct selection *selection = request->selection;
     struct region_choice choice = {selection->threads, holds_sample, selection};
     struct region_total *totals = region_totals(selection->profile, &choice);
+    struct spreads spreads = spread_timers(selection);
 
     table_add_columns(table, columns, COUNT_OF(columns));
     table->columns.items[TOTAL_CPU].source = columns_time_source(selection);
@@ -206,13 +249,19 @@ void view_regions(const struct view_request *request, struct table *table)
     table->is_tree = table->has_guides = true;
     table->tree_column = LABEL;
     table->sort_column = timers_apply(&selection->filter) ? TOTAL : TOTAL_CPU;
-    add_rows(request, totals, table);
-    title_for_threads(table);
+    if (selection->rank_count)
+        spread_add_columns(table, "wall", SOURCE_TIMED, spreads.rank_count > 1);
+    add_rows(request, totals, spreads.by_key, table);
+    if (spreads.rank_count > 1)
+        title_for_ranks(table);
+    else
+        title_for_threads(table);
     if (!timers_apply(&selection->filter))
         table->legend = "Timers cover the whole run, so --time and --function leave only the "
                         "sampled CPU time.";
     warn_of_unsampled_time(selection, table);
     if (!selection->profile->region_paths.count)
         table->if_empty = "The program timed no regions; see sonde_begin in sonde.h.";
+    free(spreads.by_key);
     free(totals);
 }

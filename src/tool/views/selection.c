@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "tool/views/lookup.h"
+#include "tool/views/rank_list.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -91,6 +92,57 @@ static int choose_tasks(struct task_choice choice, const char *const *lists, siz
     return 0;
 }
 
+static int choose_ranks(struct selection *selection, struct error *error)
+{
+    const struct profile *profile = selection->profile;
+    uint32_t count = profile->job.size;
+
+    VEC_EACH(rank, &profile->ranks)
+        count = rank->number < count ? count : rank->number + 1;
+    selection->rank_count = count;
+    selection->ranks = alloc_array(count, sizeof(bool));
+    memset(selection->ranks, !selection->filter.ranks.count, count);
+    VEC_EACH(list, &selection->filter.ranks)
+        if (rank_numbers_parse(*list, selection->ranks, count, error) < 0)
+            return -1;
+    return 0;
+}
+
+static void drop_processes_of_other_ranks(struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+
+    if (!selection->filter.ranks.count && !selection->filter.only_ranks)
+        return;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        uint32_t rank = profile->processes.items[i].rank;
+
+        selection->processes[i] &=
+            rank != NONE && selection->ranks[profile->ranks.items[rank].number];
+    }
+}
+
+static void drop_ranks_without_processes(struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+
+    if (!selection->filter.threads.count && !selection->filter.processes.count)
+        return;
+    memset(selection->ranks, false, selection->rank_count);
+    for (size_t i = 0; i < profile->processes.count; i++)
+        if (selection->processes[i] && profile->processes.items[i].rank != NONE)
+            selection->ranks[profile->ranks.items[profile->processes.items[i].rank].number] = true;
+}
+
+uint32_t selection_count_ranks(const struct selection *selection)
+{
+    uint32_t count = 0;
+
+    for (uint32_t number = 0; number < selection->rank_count; number++)
+        count += selection->ranks[number];
+    return count;
+}
+
 static int choose_threads(struct selection *selection, struct error *error)
 {
     const struct profile *profile = selection->profile;
@@ -103,6 +155,7 @@ static int choose_threads(struct selection *selection, struct error *error)
     if (choose_tasks(processes, filter->processes.items, filter->processes.count, error) < 0 ||
         choose_tasks(threads, filter->threads.items, filter->threads.count, error) < 0)
         return -1;
+    drop_processes_of_other_ranks(selection);
     for (size_t i = 0; i < threads.count; i++)
         threads.chosen[i] &= processes.chosen[profile->threads.items[i].process];
     if (filter->threads.count) {
@@ -110,6 +163,7 @@ static int choose_threads(struct selection *selection, struct error *error)
         for (size_t i = 0; i < threads.count; i++)
             processes.chosen[profile->threads.items[i].process] |= threads.chosen[i];
     }
+    drop_ranks_without_processes(selection);
     return 0;
 }
 
@@ -171,8 +225,8 @@ int selection_make(const struct profile *profile, const struct filter *filter,
         .processes = alloc_array(profile->processes.count, sizeof(bool)),
         .threads = alloc_array(profile->threads.count, sizeof(bool)),
     };
-    if (choose_threads(selection, error) < 0 || choose_stacks(selection, error) < 0 ||
-        choose_regions(selection, error) < 0) {
+    if (choose_ranks(selection, error) < 0 || choose_threads(selection, error) < 0 ||
+        choose_stacks(selection, error) < 0 || choose_regions(selection, error) < 0) {
         selection_free(selection);
         return -1;
     }
@@ -187,6 +241,7 @@ void selection_free(struct selection *selection)
 {
     free(selection->processes);
     free(selection->threads);
+    free(selection->ranks);
     free(selection->functions);
     free(selection->stacks);
     free(selection->regions);

@@ -9,6 +9,9 @@
 struct filter {
     /* Each is an id, a name, a shell pattern, or several with commas between. */
     VEC(const char *) threads, processes;
+    VEC(const char *) ranks; /* each is numbers and ranges: "0,4-7" */
+    bool only_ranks;         /* no process that is part of no rank, such as mpirun */
+    bool outside_mpi;        /* no sample from inside an MPI call */
     uint64_t from_ns, to_ns; /* from <= time < to; a `to_ns` of 0 is no bound */
     const char *function;    /* only stacks that hold it; as for lookup_functions */
     const char *region;      /* only samples inside it; as for lookup_regions */
@@ -28,6 +31,8 @@ struct selection {
 
     /* What the filter lets through, by index. */
     bool *processes, *threads;
+    bool *ranks;              /* by number, missing ones too */
+    uint32_t rank_count;      /* of the job; 0 without one */
     bool *functions, *stacks; /* NULL without filter.function */
     bool *regions;            /* by a sample's `region`; NULL without filter.region */
 
@@ -42,9 +47,11 @@ int selection_make(const struct profile *profile, const struct filter *filter,
                    struct selection *selection, struct error *error);
 void selection_free(struct selection *selection);
 
+uint32_t selection_count_ranks(const struct selection *selection);
+
 static inline bool filter_picks_threads(const struct filter *filter)
 {
-    return filter->threads.count || filter->processes.count;
+    return filter->threads.count || filter->processes.count || filter->ranks.count;
 }
 
 /* Whether it passes only a part of a region's calls; timers and counts cover them all. */
@@ -53,18 +60,25 @@ static inline bool filter_cuts_regions(const struct filter *filter)
     return filter->from_ns || filter->to_ns || filter->function;
 }
 
+/* Likewise for MPI calls. */
+static inline bool filter_cuts_calls(const struct filter *filter)
+{
+    return filter_cuts_regions(filter) || filter->region;
+}
+
 /* Whether it passes only a part of a thread's time, for which the kernel keeps no account. */
 static inline bool filter_cuts_threads(const struct filter *filter)
 {
-    return filter_cuts_regions(filter) || filter->region;
+    return filter_cuts_calls(filter) || filter->outside_mpi;
 }
 
 static inline bool selection_holds(const struct selection *selection, const struct sample *sample)
 {
     const struct filter *filter = &selection->filter;
 
-    return (sample->thread == NONE ? !filter_picks_threads(filter)
+    return (sample->thread == NONE ? !filter_picks_threads(filter) && !filter->only_ranks
                                    : selection->threads[sample->thread]) &&
+           !(filter->outside_mpi && sample->flags & SAMPLE_MPI) &&
            sample->time_ns >= filter->from_ns &&
            (!filter->to_ns || sample->time_ns < filter->to_ns) &&
            (!selection->regions || selection->regions[sample->region]) &&

@@ -1,6 +1,9 @@
 #include "tool/views/summary.h"
 
 #include "common/base/alloc.h"
+#include "common/base/hash.h"
+
+#include <string.h>
 
 const char *const *trigger_names(uint32_t triggers)
 {
@@ -27,13 +30,22 @@ static uint64_t kernel_account(const struct selection *selection)
     if (selection->filter.threads.count) {
         for (size_t i = 0; i < profile->threads.count; i++)
             sum += selection->threads[i] ? profile->threads.items[i].cpu_ns : 0;
-    } else if (selection->filter.processes.count) {
+    } else if (selection->filter.only_ranks || filter_picks_threads(&selection->filter)) {
         for (size_t i = 0; i < profile->processes.count; i++)
             sum += selection->processes[i] ? profile->processes.items[i].cpu_ns : 0;
     } else {
         sum = profile->run.cpu_ns;
     }
     return sum;
+}
+
+/* Hosts give out the same pids. */
+static uint64_t process_key(const struct profile *profile, const struct process *process)
+{
+    const char *host = process->rank == NONE ? "" : profile->ranks.items[process->rank].host;
+    bool is_here = !*host || (profile->run.host && strcmp(host, profile->run.host) == 0);
+
+    return map_pair(is_here ? 0 : (uint32_t)hash_bytes(host, strlen(host)), (uint32_t)process->pid);
 }
 
 static void count_tasks(const struct selection *selection, struct summary *summary)
@@ -48,14 +60,14 @@ static void count_tasks(const struct selection *selection, struct summary *summa
                 cost_add(&thread_costs[sample->thread], cost_of_sample(sample));
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        int32_t pid = profile->processes.items[thread->process].pid;
+        const struct process *process = &profile->processes.items[thread->process];
 
         if (!selection->threads[i] ||
             !summary_lists(selection, thread->start_ns, thread->end_ns, thread_costs[i]))
             continue;
-        map_set(&pids, (uint32_t)pid, 0);
-        if (thread->tid == pid)
-            map_set(&first_threads, (uint32_t)pid, 0);
+        map_set(&pids, process_key(profile, process), 0);
+        if (thread->tid == process->pid)
+            map_set(&first_threads, process_key(profile, process), 0);
         else
             summary->threads++;
     }
@@ -64,7 +76,7 @@ static void count_tasks(const struct selection *selection, struct summary *summa
 
         if (selection->processes[i] && !selection->filter.threads.count &&
             summary_lists(selection, process->start_ns, process->end_ns, (struct cost){0}))
-            map_set(&pids, (uint32_t)process->pid, 0);
+            map_set(&pids, process_key(profile, process), 0);
     }
     summary->processes = pids.count;
     summary->threads += first_threads.count;
@@ -82,6 +94,7 @@ struct summary summary_of(const struct selection *selection)
         end_ns = filter->to_ns;
     struct summary summary = {
         .profile = selection->profile,
+        .selection = selection,
         .wall_ns = end_ns > filter->from_ns ? end_ns - filter->from_ns : 0,
         .cpu_is_sum = filter_cuts_threads(filter),
         .is_filtered = filter_cuts_threads(filter) || filter_picks_threads(filter),

@@ -6,6 +6,7 @@
 
 struct summary {
     const struct profile *profile;
+    const struct selection *selection;
     uint64_t wall_ns;
     uint64_t cpu_ns;  /* the kernel's account, if it has one for the selection */
     bool cpu_is_sum;  /* it has none: `cpu_ns` is the sum of the samples */

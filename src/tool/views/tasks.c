@@ -99,6 +99,20 @@ union cell *task_table_add(const struct task_table *tasks, size_t group, struct 
     return row;
 }
 
+size_t task_add_rank_column(const struct selection *selection, struct table *table)
+{
+    static const struct column column = {"rank", "Rank", COLUMN_ID, SOURCE_EXACT, false};
+
+    return selection->rank_count ? table_add_columns(table, &column, 1) : NONE;
+}
+
+void task_fill_rank(union cell *row, size_t column, const struct profile *profile,
+                    const struct process *process)
+{
+    if (process->rank != NONE)
+        row[column] = cell_whole(profile->ranks.items[process->rank].number);
+}
+
 void task_table_end(struct task_table *tasks, size_t name_column)
 {
     const struct task_time *rest = &tasks->times[tasks->count];

@@ -30,6 +30,11 @@ struct task_table task_table_begin(const struct selection *selection, const uint
                                    size_t count, struct table *table);
 /* Returns the group's row for the view to complete, or NULL if the filters leave it out. */
 union cell *task_table_add(const struct task_table *tasks, size_t group, struct task_life life);
+/* Adds a column for the rank, after the view's own, if the run was an MPI job; else returns NONE.
+ */
+size_t task_add_rank_column(const struct selection *selection, struct table *table);
+void task_fill_rank(union cell *row, size_t column, const struct profile *profile,
+                    const struct process *process);
 /* Adds a row for the time that is in no group, if there is any. */
 void task_table_end(struct task_table *tasks, size_t name_column);
 

@@ -24,6 +24,7 @@ void view_threads(const struct view_request *request, struct table *table)
     for (uint32_t i = 0; i < profile->threads.count; i++)
         groups[i] = i;
     table_add_columns(table, columns, COUNT_OF(columns));
+    size_t rank = task_add_rank_column(selection, table);
     struct task_table tasks = task_table_begin(selection, groups, profile->threads.count, table);
     struct event_columns events = event_columns_add(selection, EVENTS_BY_THREAD, table);
     for (size_t i = 0; i < profile->threads.count; i++) {
@@ -36,6 +37,7 @@ void view_threads(const struct view_request *request, struct table *table)
             continue;
         row[TID] = cell_whole((uint64_t)thread->tid);
         row[PID] = cell_whole((uint64_t)process->pid);
+        task_fill_rank(row, rank, profile, process);
         row[NAME] = cell_text(thread->name);
         row[PROCESS] = cell_text(process->name);
         row[TRIGGERS].list = trigger_names(thread->triggers);

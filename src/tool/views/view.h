@@ -7,9 +7,10 @@
 
 struct view_request {
     const struct selection *selection;
-    bool is_text; /* columns without a title may stay empty */
-    bool unfold;  /* a tree repeats recursive calls as they happened */
-    bool abridge; /* for a person: a long chain of calls without a branch may be one row */
+    bool is_text;   /* columns without a title may stay empty */
+    bool is_sorted; /* the user chose the order, perhaps by such a column */
+    bool unfold;    /* a tree repeats recursive calls as they happened */
+    bool abridge;   /* for a person: a long chain of calls without a branch may be one row */
     /* If not 0, only so many rows in the view's own order are needed. It may count others in
      * `left_out` instead of building them. */
     size_t needed_rows;

@@ -6,6 +6,8 @@ add_library(sonde_preload_objects OBJECT ${sources}
   ${common}/base/executable.c ${common}/stream/environment.c ${common}/stream/run.c)
 set_target_properties(sonde_preload_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(sonde_preload_objects PRIVATE sonde_inside)
+set_source_files_properties(mpi.c PROPERTIES COMPILE_DEFINITIONS
+  "SONDE_OPENMPI_SONAME=\"${SONDE_MPI_openmpi_SONAME}\";SONDE_MPICH_SONAME=\"${SONDE_MPI_mpich_SONAME}\"")
 
 # A preload made of those objects and any further sources.
 function(sonde_preload name)

@@ -2,6 +2,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/environment.h"
 #include "common/stream/rank_environment.h"
+#include "preload/mpi.h"
 #include "preload/next.h"
 #include "runtime/core/recording.h"
 
@@ -17,12 +18,15 @@ NEXT(_Fork);
 static void hide_variables(char **environment, const char *folder)
 {
     static char space[4 * RAW_PATH_BYTES];
-    char preload[RAW_PATH_BYTES] = "";
+    char preload[2 * RAW_PATH_BYTES] = "";
     const char *list = environment_find(environment, "LD_PRELOAD");
+    size_t length = list ? mpi_own_preloads(list) : 0;
 
-    for (size_t i = 0; list && list[i] && list[i] != ':' && i + 1 < sizeof preload; i++)
-        preload[i] = list[i];
-    struct injection injection = {recording.run ? recording.run->preload : preload, folder};
+    if (length && length < sizeof preload)
+        memcpy(preload, list, length);
+    bool is_first = !recording.run ||
+                    strncmp(preload, recording.run->preload, strlen(recording.run->preload)) == 0;
+    struct injection injection = {is_first ? preload : recording.run->preload, folder};
     size_t size = environment_injected_size(environment, &injection);
     char *room = size <= sizeof space ? space : map_pages(size);
     if (room)
@@ -47,6 +51,7 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
 
 __attribute__((destructor)) static void finish(void)
 {
+    mpi_note_unseen();
     recording_settle(RAW_ENDED_BY_EXIT);
 }
 

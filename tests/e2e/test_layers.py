@@ -23,6 +23,7 @@ MAY_INCLUDE = {
     "compat/gptl": ["common/stream", "runtime"],
     "compat/sde": ["runtime"],
     "compat/papi": ["common/stream", "runtime"],
+    "mpi": ["common/stream", "runtime"],
     "lister": ["common/stream", "runtime"],
     "exact": ["common/isa", "common/stream", "runtime"],
     "count": ["common/stream", "runtime", "exact"],
@@ -108,6 +109,8 @@ def test_library_exports_only_its_own_names_and_those_it_interposes(library):
         allowed = {name for name in exports(library) if re.match("papif?_sde_|f_str_to_c_", name)}
     if "papi" in library.name:
         allowed = {name for name in exports(library) if re.match("PAPIF?_|papif_", name)}
+    if library.name.startswith("libsonde-mpi-"):
+        allowed = {name for name in exports(library) if re.match("P?MPI_|mpi_", name)}
     exported = exports(library)
     assert exported
     assert {name for name in exported - allowed if not name.startswith("sonde_")} == set()

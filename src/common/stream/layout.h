@@ -30,6 +30,13 @@ enum raw_drop {
     RAW_DROPS
 };
 
+/* Why the calls to an MPI that was loaded could not be seen. */
+enum raw_mpi_unseen {
+    RAW_MPI_UNKNOWN = 1, /* sonde has no wrappers for it */
+    RAW_MPI_LOADED_LATE, /* by dlopen */
+    RAW_MPI_NOT_WRAPPED, /* the wrappers could not be added */
+};
+
 /* The clock that times regions: one moment on it and on CLOCK_MONOTONIC, and its rate. */
 struct raw_clock {
     uint64_t origin_ticks, origin_ns;
@@ -72,6 +79,7 @@ struct raw_header {
     char name[256]; /* the program's base name */
     char command[1536];
     uint32_t is_translated; /* some thread ran translated, so its times are perturbed */
+    uint32_t mpi_unseen;    /* an enum raw_mpi_unseen */
 };
 
 _Static_assert(sizeof(struct raw_header) <= RAW_HEADER_BYTES, "the header must fit");
@@ -102,6 +110,9 @@ enum raw_type {
     RAW_PUBLISHED,
     RAW_COUNTER,
     RAW_HARVEST,
+    RAW_MPI_RANK,
+    RAW_MPI_SITE,
+    RAW_MPI_TRAFFIC,
     RAW_TYPES
 };
 
@@ -157,7 +168,8 @@ struct raw_spawn {
 struct raw_sample {
     struct raw_record head;
     uint32_t in_kernel : 1;
-    uint32_t region : 31; /* its number, or 0 */
+    uint32_t in_mpi : 1;
+    uint32_t region : 30; /* its number, or 0 */
     uint64_t time_ns, weight_ns;
 };
 

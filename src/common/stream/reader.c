@@ -4,6 +4,7 @@
 #include "common/base/vec.h"
 #include "common/stream/count_record.h"
 #include "common/stream/exact_record.h"
+#include "common/stream/mpi_record.h"
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
 
@@ -28,12 +29,21 @@ struct reader {
 };
 
 static const size_t least_sizes[RAW_TYPES] = {
-    [RAW_OBJECT] = sizeof(struct raw_object),   [RAW_OWNER] = sizeof(struct raw_owner),
-    [RAW_STACK] = sizeof(struct raw_stack),     [RAW_THREAD] = sizeof(struct raw_thread),
-    [RAW_SPAWN] = sizeof(struct raw_spawn),     [RAW_SAMPLE] = sizeof(struct raw_sample),
-    [RAW_REGION] = sizeof(struct raw_region),   [RAW_SLIP] = sizeof(struct raw_slip),
-    [RAW_COUNTS] = sizeof(struct raw_counts),   [RAW_PUBLISHED] = sizeof(struct raw_published),
-    [RAW_COUNTER] = sizeof(struct raw_counter), [RAW_HARVEST] = sizeof(struct raw_harvest),
+    [RAW_OBJECT] = sizeof(struct raw_object),
+    [RAW_OWNER] = sizeof(struct raw_owner),
+    [RAW_STACK] = sizeof(struct raw_stack),
+    [RAW_THREAD] = sizeof(struct raw_thread),
+    [RAW_SPAWN] = sizeof(struct raw_spawn),
+    [RAW_SAMPLE] = sizeof(struct raw_sample),
+    [RAW_REGION] = sizeof(struct raw_region),
+    [RAW_SLIP] = sizeof(struct raw_slip),
+    [RAW_COUNTS] = sizeof(struct raw_counts),
+    [RAW_PUBLISHED] = sizeof(struct raw_published),
+    [RAW_COUNTER] = sizeof(struct raw_counter),
+    [RAW_HARVEST] = sizeof(struct raw_harvest),
+    [RAW_MPI_RANK] = sizeof(struct raw_mpi_rank),
+    [RAW_MPI_SITE] = sizeof(struct raw_mpi_site),
+    [RAW_MPI_TRAFFIC] = sizeof(struct raw_mpi_traffic),
 };
 
 static bool is_chunk(const struct raw_chunk *chunk)

@@ -30,6 +30,7 @@ struct thread {
     int tid, guest_tid;
     unsigned long known_mask; /* the real mask, when `blocks_signal` was last sure */
     int destructor_rounds;
+    volatile bool is_in_mpi;
     struct raw_thread *account; /* in the stream, or else `spare_account` */
     struct raw_thread spare_account;
     struct sampler sampler;

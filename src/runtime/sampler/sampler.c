@@ -64,7 +64,8 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
     uintptr_t position = context_stack_pointer(context);
     uint32_t region = thread->is_bare ? 0 : region_current_number();
 
-    if (costly->record && costly->record->region != region)
+    if (costly->record &&
+        (costly->record->region != region || costly->record->in_mpi != thread->is_in_mpi))
         costly->record = NULL;
     if (extend_costly(costly, position, thread->stack.high, weight_ns))
         return;
@@ -83,6 +84,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
         return;
     }
     sample->in_kernel = in_kernel;
+    sample->in_mpi = thread->is_in_mpi;
     sample->region = region;
     sample->time_ns = now_ns;
     sample->weight_ns = weight_ns;

@@ -68,6 +68,7 @@ static void on_header(void *context, const struct raw_header *header)
                                   .exact = header->exact,
                                   .trouble_location = NONE,
                               });
+    mpi_read_header(ingest, header);
     ingest->regions.clock = header->region_clock;
     ingest->is_translated |= header->is_translated != 0;
     extend(&ingest->tick_ns, header->tick_ns);
@@ -169,7 +170,7 @@ static void on_sample(struct image_reader *reader, uint32_t thread, const struct
         .weight_ns = duration(raw->weight_ns),
         .stack = sampled_stack(reader),
         .thread = thread,
-        .flags = raw->in_kernel ? SAMPLE_KERNEL : 0,
+        .flags = (raw->in_kernel ? SAMPLE_KERNEL : 0) | (raw->in_mpi ? SAMPLE_MPI : 0),
         .region = raw->region, /* the stream's number, until regions_finish_image */
     };
 
@@ -193,6 +194,14 @@ static void on_counter(struct image_reader *reader, const struct raw_counter *co
                             map_find(&reader->objects, raw_frame_object(counter->place)), counter);
 }
 
+static void on_mpi_site(struct image_reader *reader, uint32_t thread,
+                        const struct raw_mpi_site *raw)
+{
+    reader->ingest->threads.items[thread].has_mpi_calls = true;
+    VEC_PUSH(&reader->ingest->mpi.sites,
+             (struct mpi_site){thread, location_of(reader, raw->place), *raw});
+}
+
 /* False for a record that belongs to its owner. */
 static bool take_ownerless(struct image_reader *reader, const void *record)
 {
@@ -208,6 +217,12 @@ static bool take_ownerless(struct image_reader *reader, const void *record)
         return true;
     case RAW_COUNTER:
         on_counter(reader, record);
+        return true;
+    case RAW_MPI_RANK:
+        reader->ingest->mpi.rank = *(const struct raw_mpi_rank *)record;
+        return true;
+    case RAW_MPI_TRAFFIC:
+        VEC_PUSH(&reader->ingest->mpi.traffic, *(const struct raw_mpi_traffic *)record);
         return true;
     case RAW_HARVEST:
         executions_read_harvest(&reader->ingest->executions, record);
@@ -244,6 +259,9 @@ static void on_event(void *context, const struct stream_event *event)
         reader->ingest->threads.items[reader->last_thread].has_counts = true;
         counts_read(reader->ingest, reader->last_thread, record);
         break;
+    case RAW_MPI_SITE:
+        on_mpi_site(reader, reader->last_thread, record);
+        break;
     case RAW_SPAWN:
         on_spawn(reader, record);
         break;
@@ -274,7 +292,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         moved[profile->samples.items[i].thread - first] = true;
     for (uint32_t i = first; i < profile->threads.count; i++) {
         bool ran = moved[i - first] || ingest->threads.items[i].has_account ||
-                   ingest->threads.items[i].has_regions || ingest->threads.items[i].has_counts;
+                   ingest->threads.items[i].has_regions || ingest->threads.items[i].has_counts ||
+                   ingest->threads.items[i].has_mpi_calls;
         moved[i - first] = ran ? kept : NONE;
         profile->threads.items[kept] = profile->threads.items[i];
         ingest->threads.items[kept] = ingest->threads.items[i];
@@ -284,6 +303,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         profile->samples.items[i].thread = moved[profile->samples.items[i].thread - first];
     VEC_EACH(node, &ingest->regions.nodes)
         node->thread = moved[node->thread - first];
+    VEC_EACH(site, &ingest->mpi.sites)
+        site->thread = moved[site->thread - first];
     VEC_EACH(count, &ingest->counts.read)
         count->thread = count->thread == NONE ? NONE : moved[count->thread - first];
     if (image->main_thread != NONE)
@@ -343,6 +364,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
+        mpi_finish_image(ingest, end_of_image(ingest));
         counts_finish_image(ingest, first_timer);
         finish_executions(&reader, state);
     }

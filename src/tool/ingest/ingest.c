@@ -87,6 +87,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     describe_run(profile, run);
     ingest_weigh(&ingest);
     ingest_settle_accounts(&ingest);
+    mpi_end(&ingest);
     ingest_place_ranks(&ingest);
     ingest_add_notes(&ingest);
     regions_add_notes(&ingest.regions);

@@ -83,13 +83,12 @@ static uint64_t whole_ns(double ns)
     return ns > 0 && ns < (double)MOST_NS ? (uint64_t)(ns + 0.5) : 0;
 }
 
-static uint64_t ticks_as_ns(const struct raw_clock *clock, uint64_t ticks)
+uint64_t ticks_as_ns(const struct raw_clock *clock, uint64_t ticks)
 {
     return whole_ns((double)ticks * clock->ns_per_tick);
 }
 
-/* On CLOCK_MONOTONIC. */
-static uint64_t moment_of(const struct raw_clock *clock, uint64_t ticks)
+uint64_t moment_of(const struct raw_clock *clock, uint64_t ticks)
 {
     return clock->origin_ns +
            (uint64_t)fmin(fmax((double)less(ticks, clock->origin_ticks) * clock->ns_per_tick, 0),

@@ -45,6 +45,10 @@ void regions_finish_image(struct regions *regions, size_t first_sample, uint64_t
 /* For a sample that a thread borrows: the part of its `region` that this thread entered too. */
 uint32_t regions_entered(const struct regions *regions, uint32_t thread, uint32_t region);
 
+/* A duration of the region clock, and one of its moments on CLOCK_MONOTONIC. */
+uint64_t ticks_as_ns(const struct raw_clock *clock, uint64_t ticks);
+uint64_t moment_of(const struct raw_clock *clock, uint64_t ticks);
+
 void regions_add_notes(const struct regions *regions);
 void regions_free(struct regions *regions);
 

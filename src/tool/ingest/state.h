@@ -7,6 +7,7 @@
 #include "tool/ingest/counts.h"
 #include "tool/ingest/executions.h"
 #include "tool/ingest/ingest.h"
+#include "tool/ingest/mpi.h"
 #include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
 
@@ -25,7 +26,7 @@ struct thread_facts {
     uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
     uint32_t routine;     /* a location; NONE if unknown */
     uint64_t no_space_ns, blocked_ns;
-    bool has_account, has_regions, has_counts, has_ended;
+    bool has_account, has_regions, has_counts, has_mpi_calls, has_ended;
 };
 
 struct ingest {
@@ -35,6 +36,7 @@ struct ingest {
     struct stacks stacks;
     struct regions regions;
     struct counts counts;
+    struct mpi_records mpi;
     struct executions executions;
     VEC(struct image_facts) images;   /* beside the profile's processes */
     VEC(struct thread_facts) threads; /* beside its threads */

@@ -1,0 +1,49 @@
+/* Counts and times each thread's outermost MPI calls. */
+#ifndef SONDE_MPI_CALL_H
+#define SONDE_MPI_CALL_H
+
+#include "common/stream/mpi_record.h"
+#include "mpi/calls.h"
+
+/* Lives on the wrapper's stack. */
+struct call {
+    struct mpi_event event;
+    struct thread *thread;     /* NULL if it is not recorded */
+    struct raw_mpi_site *site; /* NULL then too, and if the stream is full */
+    struct mpi_observer *observers;
+    MPI_Status status;
+    /* Of a wait or test that has receives to watch. */
+    struct watched *watched;
+    const MPI_Request *requests;
+    int watched_count;
+};
+
+/* False if the call is to pass unseen; else call_end must follow. */
+bool call_begin(struct call *call, enum mpi_function function, MPI_Comm comm,
+                uintptr_t return_address);
+void call_end(struct call *call);
+
+/* Shows the observers a message. */
+void call_tell(const struct call *call, struct mpi_message message);
+
+/* The program's status, or the call's own in place of MPI_STATUS_IGNORE. */
+static inline MPI_Status *call_status(struct call *call, MPI_Status *status)
+{
+    if (status != MPI_STATUS_IGNORE)
+        return status;
+    call->status = (MPI_Status){0};
+    return &call->status;
+}
+
+/* The way from the program to a wrapper, through a binding or another tool. Calls on it are
+ * charged to its site. It lives on the stack. */
+struct route {
+    uintptr_t site;
+    bool was_taken; /* by any call */
+};
+
+/* False inside another route or a call; else route_end must follow. */
+bool route_begin(struct route *route, uintptr_t site);
+void route_end(void);
+
+#endif

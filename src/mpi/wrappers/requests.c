@@ -1,0 +1,201 @@
+#include "mpi/wrappers/requests.h"
+
+#include "mpi/wrappers/job.h"
+#include "mpi/wrappers/ledger.h"
+#include "mpi/wrappers/library.h"
+#include "mpi/wrappers/peers.h"
+#include "mpi/wrappers/transfers.h"
+#include "runtime/counting/claim.h"
+
+enum request_kind {
+    REQUEST_OTHER,
+    REQUEST_RECEIVE,
+    REQUEST_READ,
+    REQUEST_PERSISTENT_RECEIVE,
+    REQUEST_PERSISTENT_SEND,
+};
+
+struct request {
+    enum request_kind kind;
+    /* Once MPI has freed a handle, another thread may get it before the first has crossed it out.
+     * This tells the two apart. */
+    uint32_t serial;
+    struct raw_mpi_site *site; /* that started a receive, or NULL */
+    uint64_t bytes;            /* these three: of a send */
+    int world_rank, tag;
+};
+
+struct watched {
+    MPI_Request handle;
+    struct request request;
+};
+
+static struct table known = {.value_size = sizeof(struct request)};
+static uint32_t last_serial;
+static _Atomic bool is_locked;
+
+static void lock(void)
+{
+    while (!world.is_serial && !claim(&is_locked, CLAIM_PATIENTLY))
+        continue;
+}
+
+static void unlock(void)
+{
+    atomic_store_explicit(&is_locked, false, memory_order_release);
+}
+
+static struct table_key key_of(MPI_Request handle)
+{
+    return (struct table_key){(uintptr_t)handle, 0};
+}
+
+static void remember(MPI_Request handle, struct request request)
+{
+    lock();
+    struct request *kept = table_put(&known, key_of(handle));
+    request.serial = ++last_serial;
+    if (kept)
+        *kept = request;
+    unlock();
+}
+
+void requests_expect(const struct call *call, MPI_Request request, bool is_real)
+{
+    if (is_real)
+        remember(request, (struct request){.kind = REQUEST_RECEIVE, .site = call->site});
+}
+
+void requests_expect_read(const struct call *call, MPI_Request request, int count)
+{
+    if (count > 0)
+        remember(request, (struct request){.kind = REQUEST_READ, .site = call->site});
+}
+
+void requests_prepare_send(const struct call *call, MPI_Request request, uint64_t bytes, int peer,
+                           int tag)
+{
+    if (peer != MPI_PROC_NULL)
+        remember(request, (struct request){.kind = REQUEST_PERSISTENT_SEND,
+                                           .bytes = bytes,
+                                           .world_rank = peer_in_comm(call->event.comm, peer),
+                                           .tag = tag});
+}
+
+void requests_prepare_receive(MPI_Request request, int peer)
+{
+    if (peer != MPI_PROC_NULL)
+        remember(request, (struct request){.kind = REQUEST_PERSISTENT_RECEIVE});
+}
+
+void requests_start(struct call *call, int count, const MPI_Request *requests)
+{
+    for (int i = 0; i < count; i++) {
+        struct request request = {0};
+        lock();
+        struct request *kept = table_find(&known, key_of(requests[i]));
+        if (kept) {
+            kept->site = call->site;
+            request = *kept;
+        }
+        unlock();
+        if (request.kind == REQUEST_PERSISTENT_SEND)
+            sent_to_world_rank(call, request.bytes, request.world_rank, request.tag);
+    }
+}
+
+void requests_forget(const MPI_Request *request)
+{
+    lock();
+    struct request *kept = request ? table_find(&known, key_of(*request)) : NULL;
+    if (kept)
+        table_remove(&known, kept);
+    unlock();
+}
+
+/* Notes the requests, since MPI overwrites their handles. Returns room for as many statuses, or
+ * NULL if none is a receive. */
+static MPI_Status *watch(struct call *call, int count, const MPI_Request *requests)
+{
+    struct watched *watched =
+        count > 0 && requests
+            ? ledger_scratch((size_t)count * (sizeof *watched + sizeof(MPI_Status)))
+            : NULL;
+    bool has_receive = false;
+
+    if (!watched)
+        return NULL;
+    lock();
+    for (int i = 0; i < count; i++) {
+        const struct request *kept = table_find(&known, key_of(requests[i]));
+        watched[i].request.kind = REQUEST_OTHER;
+        if (kept && kept->kind != REQUEST_PERSISTENT_SEND) {
+            watched[i] = (struct watched){requests[i], *kept};
+            has_receive = true;
+        }
+    }
+    unlock();
+    if (!has_receive)
+        return NULL;
+    call->watched = watched;
+    call->watched_count = count;
+    call->requests = requests;
+    return (MPI_Status *)(watched + count);
+}
+
+void requests_watch(struct call *call, int count, const MPI_Request *requests, MPI_Status **status)
+{
+    if (watch(call, count, requests))
+        *status = call_status(call, *status);
+}
+
+void requests_watch_all(struct call *call, int count, const MPI_Request *requests,
+                        MPI_Status **statuses)
+{
+    MPI_Status *room = watch(call, count, requests);
+
+    if (room && *statuses == MPI_STATUSES_IGNORE)
+        *statuses = room;
+}
+
+static void cross_out(const struct watched *watched)
+{
+    lock();
+    struct request *kept = table_find(&known, key_of(watched->handle));
+    if (kept && kept->serial == watched->request.serial)
+        table_remove(&known, kept);
+    unlock();
+}
+
+static uint64_t bytes_of(const struct call *call, enum request_kind kind, const MPI_Status *status)
+{
+    int is_cancelled = 0;
+
+    if (kind == REQUEST_READ)
+        return arrived_bytes(status);
+    library.Test_cancelled(status, &is_cancelled);
+    return is_cancelled ? 0 : arrival(call, status);
+}
+
+void requests_complete(struct call *call, int count, const int *indices, const MPI_Status *statuses)
+{
+    for (int i = 0; i < count && call->watched_count; i++) {
+        int index = indices ? indices[i] : i;
+        if (index < 0 || call->watched[index].request.kind == REQUEST_OTHER)
+            continue;
+        const struct request *request = &call->watched[index].request;
+        uint64_t bytes = bytes_of(call, request->kind, &statuses[i]);
+        if (request->site && call->thread)
+            atomic_fetch_add_explicit(&request->site->late_bytes, bytes, memory_order_relaxed);
+        if (request->kind != REQUEST_PERSISTENT_RECEIVE)
+            cross_out(&call->watched[index]);
+    }
+}
+
+void requests_fail(struct call *call)
+{
+    for (int i = 0; i < call->watched_count; i++)
+        if (call->watched[i].request.kind != REQUEST_OTHER &&
+            call->requests[i] == library.null_request)
+            cross_out(&call->watched[i]);
+}

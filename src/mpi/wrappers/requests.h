@@ -1,0 +1,31 @@
+/* Follows the requests whose bytes are not known when they are made: receives, whose bytes go to
+ * the site that started them once they arrive, and persistent sends. Any thread may complete one.
+ */
+#ifndef SONDE_MPI_REQUESTS_H
+#define SONDE_MPI_REQUESTS_H
+
+#include "mpi/wrappers/call.h"
+
+/* `is_real` is false for a receive from MPI_PROC_NULL, whose request may be a shared one. */
+void requests_expect(const struct call *call, MPI_Request request, bool is_real);
+void requests_expect_read(const struct call *call, MPI_Request request, int count);
+
+void requests_prepare_send(const struct call *call, MPI_Request request, uint64_t bytes, int peer,
+                           int tag);
+void requests_prepare_receive(MPI_Request request, int peer);
+void requests_start(struct call *call, int count, const MPI_Request *requests);
+void requests_forget(const MPI_Request *request);
+
+/* Before a wait or test with one status, or with one for each request. If a receive is among the
+ * requests, an ignored status is replaced. */
+void requests_watch(struct call *call, int count, const MPI_Request *requests, MPI_Status **status);
+void requests_watch_all(struct call *call, int count, const MPI_Request *requests,
+                        MPI_Status **statuses);
+
+/* After it: `count` requests are complete, which `indices` lists, or else the first ones. */
+void requests_complete(struct call *call, int count, const int *indices,
+                       const MPI_Status *statuses);
+/* After any call that has failed. */
+void requests_fail(struct call *call);
+
+#endif

@@ -65,6 +65,7 @@ struct raw_run {
     struct raw_rank rank; /* if sonde itself was started as one of several */
     char job_id[32];
     uint32_t counts_exactly; /* the preload is the one of `sonde count` */
+    uint32_t trace;          /* single events are kept, and not only their totals */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
     uint32_t text_size; /* bytes of `text` */

@@ -63,6 +63,9 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->ranks);
     VEC_FREE(&profile->mpi_calls);
     VEC_FREE(&profile->traffic);
+    VEC_FREE(&profile->thread_times);
+    VEC_FREE(&profile->waits);
+    VEC_FREE(&profile->wait_events);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

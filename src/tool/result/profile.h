@@ -8,6 +8,7 @@
 #include "common/base/map.h"
 #include "common/base/vec.h"
 #include "common/isa/weights.h"
+#include "common/stream/wait_kind.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -303,6 +304,39 @@ struct sample {
     uint32_t region; /* 0 outside all regions, else 1 + an index in `region_paths` */
 };
 
+/* A thread's life, in parts that add up to it. A thread has one, unless the run kept no waits. */
+struct thread_time {
+    uint32_t thread;
+    uint64_t user_ns, kernel_ns; /* on a CPU, and not spinning */
+    uint64_t spinning_ns;        /* on a CPU, in MPI or waiting in OpenMP's runtime */
+    uint64_t blocked_ns;         /* the sum of its waits' `blocked_ns` */
+    uint64_t queued_ns;          /* ready to run, and waiting for a CPU */
+};
+
+/* One thread's calls of one function that can block, from one stack, on one lock or file. A lock
+ * that was free is no wait. The stack's leaf is the call. Calls too short to be worth a walk have
+ * only that leaf, below the marker "[short calls]". */
+struct wait_total {
+    uint32_t thread;
+    uint32_t stack;  /* NONE for WAIT_UNWRAPPED */
+    uint32_t holder; /* a location: the call that took the lock; NONE if unknown or no lock */
+    enum wait_kind kind;
+    const char *call;   /* "pthread_mutex_lock"; empty for WAIT_UNWRAPPED */
+    const char *object; /* a lock's symbol or address, or a file's name; else empty */
+    uint64_t calls;
+    uint64_t open_calls; /* those of them that had not returned when the process ended */
+    uint64_t wall_ns;    /* inside the calls */
+    uint64_t blocked_ns; /* the part of that neither on a CPU nor waiting for one */
+    uint64_t bytes;      /* read or written */
+};
+
+/* One call of a traced run that was long enough to be walked. */
+struct wait_event {
+    uint32_t wait;
+    uint64_t start_ns, wall_ns;
+    bool is_open; /* it had not returned when the process ended */
+};
+
 /* A zeroed profile is empty. */
 struct profile {
     struct arena text;
@@ -331,6 +365,9 @@ struct profile {
     VEC(struct roof) roofs;
     VEC(struct mpi_call) mpi_calls;
     VEC(struct traffic) traffic;
+    VEC(struct thread_time) thread_times;
+    VEC(struct wait_total) waits;
+    VEC(struct wait_event) wait_events; /* those of one thread are in order of time */
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

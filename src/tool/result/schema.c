@@ -320,6 +320,45 @@ static const struct stored_column sample_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct thread_time
+static const struct stored_column thread_time_columns[] = {
+    {INDEX(thread, threads), .steady = true},
+    {NUMBER(user_ns)},
+    {NUMBER(kernel_ns)},
+    {NUMBER(spinning_ns)},
+    {NUMBER(blocked_ns)},
+    {NUMBER(queued_ns)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct wait_total
+static const struct stored_column wait_columns[] = {
+    {INDEX(thread, threads)},
+    {INDEX(stack, stacks), .optional = true},
+    {INDEX(holder, locations), .optional = true},
+    {CHOICE(kind, WAIT_KINDS - 1)},
+    {TEXT(call)},
+    {TEXT(object)},
+    {NUMBER(calls)},
+    {NUMBER(open_calls)},
+    {NUMBER(wall_ns)},
+    {NUMBER(blocked_ns)},
+    {NUMBER(bytes)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD struct wait_event
+static const struct stored_column wait_event_columns[] = {
+    {INDEX(wait, waits), .steady = true},
+    {MOMENT(start_ns), .steady = true},
+    {NUMBER(wall_ns)},
+    {CHOICE(is_open, true)},
+    {0},
+};
+#undef RECORD
+
 #define OF_PROFILE(vec) VECTOR(struct profile, vec)
 
 const struct stored_table profile_tables[] = {
@@ -352,6 +391,10 @@ const struct stored_table profile_tables[] = {
     {"stored_roofs", TABLE_ROWS, OF_PROFILE(roofs), roof_columns, MERGE_UNIFY},
     {"stored_mpi_calls", TABLE_ROWS, OF_PROFILE(mpi_calls), mpi_call_columns, MERGE_APPEND},
     {"stored_traffic", TABLE_ROWS, OF_PROFILE(traffic), traffic_columns, MERGE_APPEND},
+    {"stored_thread_times", TABLE_PACKED, OF_PROFILE(thread_times), thread_time_columns,
+     MERGE_APPEND},
+    {"stored_waits", TABLE_ROWS, OF_PROFILE(waits), wait_columns, MERGE_APPEND},
+    {"stored_wait_events", TABLE_PACKED, OF_PROFILE(wait_events), wait_event_columns, MERGE_APPEND},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns, MERGE_UNIFY},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns, MERGE_APPEND},
     {0},

@@ -3,7 +3,7 @@
 #ifndef SONDE_WAITS_WAITS_H
 #define SONDE_WAITS_WAITS_H
 
-#include "common/stream/wait_kind.h"
+#include "common/base/wait_kind.h"
 #include "runtime/core/export.h"
 
 #include <stdint.h>

@@ -7,8 +7,8 @@
 #include "common/base/arena.h"
 #include "common/base/map.h"
 #include "common/base/vec.h"
+#include "common/base/wait_kind.h"
 #include "common/isa/weights.h"
-#include "common/stream/wait_kind.h"
 
 #include <stdbool.h>
 #include <stdint.h>

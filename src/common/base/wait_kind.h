@@ -1,6 +1,6 @@
 /* What a thread can wait for. The numbers are stored in results, so a new kind goes last. */
-#ifndef SONDE_STREAM_WAIT_KIND_H
-#define SONDE_STREAM_WAIT_KIND_H
+#ifndef SONDE_BASE_WAIT_KIND_H
+#define SONDE_BASE_WAIT_KIND_H
 
 #include <stdbool.h>
 

@@ -5,7 +5,7 @@
  * The matrix has 4 on its diagonal, -1 below and -2 above. The solution is x[i] = 1 + i mod 7.
  * -s gives one rank eight times the rows of each other; it then has the greatest time in
  * `aprod1_spmv` and `aprod2_spmvT`. -b puts a barrier before each timer's start and stop, which
- * makes those times equal; the slow rank then has the least time in `wait_stop`. */
+ * makes those times equal; the slow rank then has the least time in `wait_spmv`. */
 #include <gptl.h>
 #include <gptlmpi.h>
 #include <math.h>
@@ -32,10 +32,10 @@ static void start(const char *name)
     GPTLstart(name);
 }
 
-static void stop(const char *name)
+static void stop(const char *name, const char *wait_name)
 {
     if (has_barriers)
-        GPTLbarrier(MPI_COMM_WORLD, "wait_stop");
+        GPTLbarrier(MPI_COMM_WORLD, wait_name);
     GPTLstop(name);
 }
 
@@ -62,8 +62,8 @@ static void aprod(int mode, double *x, double *y)
     start(name);
     for (long i = 1; i <= own_rows; i++)
         out[i] += left * in[i - 1] + diagonal * in[i] + right * in[i + 1];
-    stop(name);
-    stop("aprod");
+    stop(name, "wait_spmv");
+    stop("aprod", "wait_aprod");
 }
 
 static double *new_vector(void)

@@ -14,11 +14,10 @@
 #include <unistd.h>
 
 static long unit_microseconds = 1000;
+static _Thread_local volatile double sum;
 
 static void work(long steps)
 {
-    volatile double sum = 0;
-
     GPTLstart("work");
     GPTLstart("add");
     for (long i = 0; i < steps; i++)

@@ -2,7 +2,9 @@
 
 import random
 import re
+import sqlite3
 import statistics
+from contextlib import closing
 
 import pytest
 
@@ -70,7 +72,7 @@ def test_summary_matches_a_naive_model(obey, tmp_path):
     for file, members in [("all", calls), ("half0", calls[::-2]), ("half1", calls[-2::-2])]:
         assert f"Total ranks in communicator={len(members)}\n" in (tmp_path / file).read_text()
         rows, expected = summary(tmp_path, file), naive_summary(members)
-        rows.pop("MPI_Comm_split", None)
+        assert file == "all" or rows.pop("MPI_Comm_split")["ncalls"] == len(members)
         assert list(rows) == list(dict.fromkeys(
             name for own in members for name, _, _ in sorted(own, key=lambda call: call[1])))
         for name, row in rows.items():
@@ -83,9 +85,9 @@ def test_layout_running_timers_and_a_pending_receive(obey, tmp_path):
          [INITIALIZE, step("call", "a", 0, 3), step("start", "open"), step("receiving")])
     assert results(tmp_path, 0) == results(tmp_path, 1) == [0] * 4
     assert """
-name   ncalls nranks mean_time   std_dev   wallmax (rank  )   wallmin (rank  )
-a           2      2     2.000     1.414     3.000 (     1)     1.000 (     0)
-open NOT PRINTED: a call has not ended on rank 1
+name        ncalls nranks mean_time   std_dev   wallmax (rank  )   wallmin (rank  )
+a                2      2     2.000     1.414     3.000 (     1)     1.000 (     0)
+open      NOT PRINTED: a call has not ended on rank 1
 """ in (tmp_path / "timing.summary").read_text()
 
 
@@ -142,6 +144,42 @@ def test_plain_lgptl_serves_either_mpi_and_refuses_calls_outside_it(mpi, sonde):
     assert summary(sonde.folder) == {}
 
 
+@pytest.mark.parametrize("source", ["traffic.c", "traffic.f90"])
+@pytest.mark.parametrize("is_recorded", [False, True])
+def test_mpi_timers(mpi, sonde, source, is_recorded):
+    program = mpi.compile(f"gptl_mpi/{source}", package=f"sonde-gptl-{mpi.name}")
+    recorder = [sonde.path, "record", "-o", "run.sonde", "--"] if is_recorded else []
+    run([*recorder, *mpi.launcher(2), program], cwd=sonde.folder, timeout=60)
+    for rank, (transfer, broadcasts) in enumerate([("MPI_Send", 4), ("MPI_Recv", 3)]):
+        rows = threads_of((sonde.folder / f"timing.{rank:06}").read_text())[0]
+        assert [(row.name, row.cells["Called"], row.cells["AVG_MPI_BYTES"]) for row in rows] == [
+            ("total", 1, 0), (transfer, 2, 800), ("MPI_Irecv", 1, 0), ("MPI_Ssend", 1, 28),
+            ("MPI_Wait", 1, 28), ("sync_Bcast", broadcasts, 0),
+            ("MPI_Bcast", broadcasts, 80), ("sync_Allreduce", 2, 0), ("MPI_Allreduce", 2, 40),
+            ("meet", 1, 0)]
+    rows = summary(sonde.folder, "summary")
+    assert rows["sync_Bcast"]["wallmax"][1] == 1
+    assert rows["sync_Bcast"]["wallmax"][0] > max(0.2, rows["MPI_Bcast"]["wallmax"][0])
+    if is_recorded:
+        # The barriers are the program's two and GPTLbarrier; the summary leaves no trace.
+        with closing(sqlite3.connect(sonde.folder / "run.sonde")) as result:
+            calls = result.execute("SELECT name, sum(calls) FROM stored_mpi_calls GROUP BY name")
+            assert dict(calls) == {
+                "MPI_Init": 2, "MPI_Finalize": 2, "MPI_Send": 2, "MPI_Recv": 2, "MPI_Irecv": 2,
+                "MPI_Ssend": 2, "MPI_Wait": 2, "MPI_Bcast": 8, "MPI_Allreduce": 4, "MPI_Barrier": 6}
+
+
+def test_program_that_uses_only_wrapped_calls_still_loads_its_mpi(mpi, tmp_path):
+    mpi.run(1, mpi.compile("gptl_mpi/outside.c", package=f"sonde-gptl-{mpi.name}"), cwd=tmp_path)
+    assert summary(tmp_path) == {}
+
+
+def test_recording_adds_no_timers_to_a_program_without_the_wrappers(mpi, sonde):
+    program = mpi.compile("gptl_mpi/traffic.c", package="sonde-gptl")
+    sonde.record(*mpi.launcher(2), program)
+    assert list(summary(sonde.folder, "summary")) == ["total", "meet"]
+
+
 def test_hybrid_summary(mpi, tmp_path):
     mpi.run(2, "env", "OMP_NUM_THREADS=2", "OMP_WAIT_POLICY=passive",
             BUILD / f"examples/hybrid-summary-{mpi.name}", "-p", "PAPI_TOT_CYC", "-u", 200000,
@@ -155,14 +193,24 @@ def test_hybrid_summary(mpi, tmp_path):
     assert len(threads_of((tmp_path / "timing.000001").read_text())) == 2
 
 
-@pytest.mark.parametrize("flags, slow", [([], 1), (["-b"], 0)])
-def test_distributed_solver_names_the_slow_rank(mpi, tmp_path, flags, slow):
-    done = mpi.run(2, BUILD / f"examples/distributed-solver-{mpi.name}", "-s", slow, *flags,
-                   cwd=tmp_path)
+def solve(mpi, folder, *flags):
+    done = mpi.run(2, BUILD / f"examples/distributed-solver-{mpi.name}", *flags, cwd=folder)
     iterations, error = re.match(r"(\d+) iterations, greatest error (\S+)", done.stdout).groups()
-    rows = summary(tmp_path)
+    rows = summary(folder)
     assert float(error) < 1e-6 and rows["aprod"]["ncalls"] == 4 * (int(iterations) + 1)
-    if flags:
-        assert rows["wait_stop"]["wallmin"][1] == slow
-    else:
-        assert rows["aprod1_spmv"]["wallmax"][1] == rows["aprod2_spmvT"]["wallmax"][1] == slow
+    return rows
+
+
+def test_distributed_solver_names_the_slow_rank_by_its_timers(mpi, tmp_path):
+    rows = solve(mpi, tmp_path, "-s", 1)
+    assert rows["aprod1_spmv"]["wallmax"][1] == rows["aprod2_spmvT"]["wallmax"][1] == 1
+
+
+@pytest.mark.accuracy
+def test_distributed_solver_names_the_slow_rank_by_its_waits(mpi, tmp_path):
+    # On busy cores a rank also waits for the other to be scheduled; more rows outweigh that.
+    for size in (1_000_000, 4_000_000, 16_000_000):
+        wait = solve(mpi, tmp_path, "-s", 0, "-b", "-n", size)["wait_spmv"]
+        if wait["wallmin"][1] == 0 and wait["wallmin"][0] < 0.6 * wait["wallmax"][0]:
+            return
+    pytest.fail(f"rank 1 should wait for rank 0: {wait}")

@@ -20,7 +20,7 @@ MAY_INCLUDE = {
     "common/isa": [],
     "runtime": ["common/stream"],
     "preload": ["common/stream", "runtime"],
-    "compat/gptl": ["common/stream", "runtime"],
+    "compat/gptl": ["common/stream", "runtime", "mpi"],
     "compat/sde": ["runtime"],
     "compat/papi": ["common/stream", "runtime"],
     "mpi": ["common/stream", "runtime"],

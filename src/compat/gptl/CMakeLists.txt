@@ -38,8 +38,11 @@ foreach(mpi IN LISTS SONDE_MPIS)
   set_target_properties(gptl_binding_${mpi} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_definitions(gptl_binding_${mpi} PRIVATE BINDING=gptl_binding_${mpi})
   target_link_libraries(gptl_binding_${mpi} PRIVATE sonde_inside sonde_mpi_${mpi}_headers)
+  target_include_directories(gptl_binding_${mpi} PRIVATE ${PROJECT_SOURCE_DIR}/include/compat/gptl)
   target_sources(sonde-gptl PRIVATE $<TARGET_OBJECTS:gptl_binding_${mpi}>)
+  # The wrappers may define every MPI name that a program uses; it must still load the MPI.
   sonde_pkg_config(sonde-gptl-${mpi} DESCRIPTION "GPTL's interface with MPI timers, for ${mpi}"
-    INCLUDE_DIR include/sonde/gptl CFLAGS -DSONDE_GPTL_MPI
+    INCLUDE_DIR include/sonde/gptl CFLAGS -DSONDE_GPTL_MPI LIB_DIR lib/sonde
+    LIBS -Wl,--no-as-needed -lsonde-mpi-${mpi}
     REQUIRES sonde-gptl ${SONDE_MPI_${mpi}_PACKAGE})
 endforeach()

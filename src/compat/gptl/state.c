@@ -5,6 +5,7 @@
 #include "compat/gptl/memory.h"
 #include "compat/gptl/messages.h"
 #include "compat/gptl/meters.h"
+#include "compat/gptl/mpi/call_timers.h"
 #include "compat/gptl/threads.h"
 #include "compat/gptl/timing.h"
 
@@ -53,9 +54,9 @@ PUBLIC int GPTLinitialize(void)
         return gptl_error(__func__, "it has been called already");
     if (gptl_option(GPTLcpu) && !gptl_cpu_meter_add())
         return gptl_error(__func__, "too many meters are in use to add GPTLcpu");
-    if (!gptl_counting_begin()) {
+    if (!gptl_call_timers_begin() || !gptl_counting_begin()) {
         gptl_meters_remove();
-        return gptl_error(__func__, "too many meters are in use to count events");
+        return gptl_error(__func__, "too many meters are in use to count events or MPI's bytes");
     }
     gptl.rules = (struct region_rules){
         .longest_name = GPTL_NAME_MOST,

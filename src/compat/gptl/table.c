@@ -2,6 +2,7 @@
 
 #include "common/base/plain.h"
 #include "compat/gptl/events/columns.h"
+#include "compat/gptl/mpi/call_timers.h"
 #include "compat/gptl/state.h"
 
 #include <inttypes.h>
@@ -148,6 +149,7 @@ void gptl_table_init(struct gptl_table *table, const struct gptl_timer *first)
     }
     if (gptl_option(GPTLwall))
         add_wall_columns(table, first);
+    gptl_add_bytes_column(table);
     gptl_add_event_columns(table);
 }
 

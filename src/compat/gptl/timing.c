@@ -137,6 +137,13 @@ bool gptl_try_start(const char *name)
     return region_begin(name, &gptl.rules) == REGION_OK;
 }
 
+void gptl_try_stop(const char *name)
+{
+    region_end(name, &gptl.rules);
+    if (!has_short_way() && gptl_option(GPTLdopr_memusage))
+        gptl_memory_log("End", name, length_of(name));
+}
+
 /* The core needs no key, so a handle only serves to catch a mix-up: it is a positive hash. */
 static int handle_of(const char *name, size_t length)
 {

@@ -1,6 +1,7 @@
-/* On two ranks, under GPTLsync_mpi: rank 0 sends 100 and 300 ints to rank 1; there are three
- * broadcasts of 10 doubles, the first of which rank 0 delays by 0.3 s; and two reductions in place
- * of 5 doubles. Calls outside GPTL's session, or while it is disabled, have no timer. */
+/* On two ranks, under GPTLsync_mpi: rank 0 sends 100 and 300 ints to rank 1, and each rank 7 to
+ * itself; there are three broadcasts of 10 doubles, the first of which rank 0 delays by 0.3 s; and
+ * two reductions in place of 5 doubles. Calls outside GPTL's session, or while it is disabled, have
+ * no timer. */
 #include <gptl.h>
 #include <gptlmpi.h>
 #include <unistd.h>
@@ -23,6 +24,10 @@ int main(int argc, char **argv)
             MPI_Send(ints, count, MPI_INT, 1, 0, MPI_COMM_WORLD);
         else
             MPI_Recv(ints, count, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Request request;
+    MPI_Irecv(ints, 300, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    MPI_Ssend(doubles, 7, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (rank == 0)
         usleep(300000);
     for (int i = 0; i < 3; i++)

@@ -3,7 +3,7 @@ program traffic
   use mpi
   use gptl
   implicit none
-  integer :: ints(300) = 0, rank, i, error, ret
+  integer :: ints(300) = 0, own(7) = 0, rank, request, i, error, ret
   double precision :: doubles(10) = 0
   character(len=20) :: path = 'summary'
   interface
@@ -27,6 +27,9 @@ program traffic
       call mpi_recv(ints, i, mpi_integer, 0, 0, mpi_comm_world, mpi_status_ignore, error)
     end if
   end do
+  call mpi_irecv(ints, 300, mpi_integer, rank, 0, mpi_comm_world, request, error)
+  call mpi_ssend(own, 7, mpi_integer, rank, 0, mpi_comm_world, error)
+  call mpi_wait(request, mpi_status_ignore, error)
   if (rank == 0) call usleep(300000)
   do i = 1, 3
     call mpi_bcast(doubles, 10, mpi_double_precision, 0, mpi_comm_world, error)

@@ -2,6 +2,7 @@
  * share of the communication first, and reports its own faults afterwards. */
 #include "compat/gptl/fortran/entry.h"
 #include "compat/gptl/messages.h"
+#include "compat/gptl/mpi/call_timers.h"
 #include "compat/gptl/mpi/summary.h"
 #include "compat/gptl/output.h"
 #include "compat/gptl/timing.h"
@@ -59,7 +60,6 @@ static int summarize(const char *call, gptl_comm comm, const char *path)
             result = write_summary(call, &summary, path);
         free(summary.rows);
         /* No rank goes on, perhaps to end the job, before the file is written. */
-        mpi->barrier(team.comm);
         mpi->close(&team);
     }
     errno = saved_errno;
@@ -83,7 +83,7 @@ int GPTLbarrier(gptl_comm comm, const char *name)
 
     if (!mpi)
         return -1;
-    bool is_timed = gptl_try_start(name), is_passed = mpi->barrier(comm);
+    bool is_timed = gptl_try_start(name), is_passed = gptl_untimed_barrier(mpi, comm);
     errno = saved_errno;
     int result = is_timed ? GPTLstop(name) : 0;
     if (!is_passed)

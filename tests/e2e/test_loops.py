@@ -35,10 +35,13 @@ def line_of(source, words):
 
 
 def check_c_kernels(rows, level):
-    outer, inner = scale_nest(rows)
-    assert (outer["name"], outer["entries"], outer["mean_trips"]) == ("scale", CALLS, ROWS)
+    # Unrolling the outer loop makes copies of the inner one.
+    copies = [row for row in rows if row["name"] == "scale_row"]
+    outer, = [row for row in rows if row["id"] in {copy["parent"] for copy in copies}]
+    assert (outer["name"], outer["entries"]) == ("scale", CALLS)
+    assert outer["mean_trips"] * len(copies) == ROWS
     assert outer["nest_flops"] == CALLS * ROWS * LENGTH
-    assert (inner["holder"], inner["entries"]) == ("scale", CALLS * ROWS)
+    assert {(row["holder"], row["entries"]) for row in copies} == {("scale", outer["iterations"])}
     dispatch, = loops_of(rows, "dispatch")
     assert not dispatch["partial"]
     assert dispatch["entries"] == CALLS

@@ -20,12 +20,12 @@ static node_set only(uint32_t node)
 static struct graph random_graph(unsigned seed)
 {
     struct graph graph = {0};
-    uint32_t count = 2 + (uint32_t)rand_r(&seed) % (MOST_NODES - 1);
+    uint32_t count = 2 + seed % (MOST_NODES - 1);
 
     for (uint32_t node = 0; node < count; node++)
         if (graph_add_node(&graph) && rand_r(&seed) % 12)
             graph_add_edge(&graph, node - 1, node, false);
-    for (uint32_t more = (uint32_t)rand_r(&seed) % count; more > 0; more--) {
+    for (uint32_t more = count > 1 ? (uint32_t)rand_r(&seed) % count : 0; more > 0; more--) {
         uint32_t from = (uint32_t)rand_r(&seed) % count;
         graph_add_edge(&graph, from, 1 + (uint32_t)rand_r(&seed) % (count - 1), false);
     }

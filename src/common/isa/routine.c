@@ -191,6 +191,7 @@ struct routine routine_make(const struct routine_code *code)
 {
     struct routine routine = {0};
 
+    VEC_RESERVE(&routine.steps, 1);
     decode(&routine, code);
     end_dead_calls(&routine, code);
     split_blocks(&routine, code);

@@ -27,6 +27,7 @@ static void add_loops(struct loop_list *list, const struct routine *routine, uin
 {
     uint32_t first = (uint32_t)list->loops.count;
 
+    VEC_RESERVE(&list->loops, first + routine->nest.loops.count);
     VEC_EACH(found, &routine->nest.loops) {
         struct loop loop = {
             .object = object,
@@ -235,6 +236,7 @@ struct loop_list loop_list_make(const struct selection *selection)
             is_counted(profile) && !filter->from_ns && !filter->to_ns && !filter->region,
     };
 
+    VEC_RESERVE(&builder.list.loops, 1);
     for (uint32_t function = 0; function < profile->functions.count; function++)
         if (builder.routines.inputs[function].stretches.count)
             find_loops(&builder, function);

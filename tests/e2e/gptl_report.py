@@ -64,6 +64,7 @@ def summary_of(text):
         rows[name] = None
         if "NOT PRINTED:" not in line:
             assert len(line) == len(heading) and len(cells) == len(headings), line
-            rows[name] = {key: tuple(map(number, [value, *place.split()])) if place else number(value)
-                          for key, (value, place) in zip(headings, cells)}
+            rows[name] = {
+                key: tuple(map(number, [value, *place.split()])) if place else number(value)
+                for key, (value, place) in zip(headings, cells)}
     return rows

@@ -24,6 +24,8 @@ static int needs_wrappers(struct dl_phdr_info *object, size_t size, void *contex
     for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_STRTAB)
             names = entry->d_un.d_ptr;
+    if (!names)
+        return false;
     /* The loader relocates only a section that it may write. */
     names += names < object->dlpi_addr ? object->dlpi_addr : 0;
     for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)

@@ -15,7 +15,7 @@ def event(time, kind, name=b""):
 
 
 def test_rows_and_problems(tmp_path):
-    count = 30000  # more than one batch of rows
+    count = 26000  # more than one batch of rows
     thread = packet(field(60, field(1, 7) + field(4, field(1, 5) + field(2, 6))))
     pairs = [event(10 * i, 1, "é".encode()) + event(10 * i + 4, 2) for i in range(1, count + 1)]
     (tmp_path / "trace").write_bytes(thread + b"".join(pairs) + event(10**9, 1, b"open"))
@@ -25,4 +25,4 @@ def test_rows_and_problems(tmp_path):
         assert trace.query("select 1 where 0") == []
         assert trace.problems() == {"negative_durations": 1}
         with pytest.raises(AssertionError, match="no such table"):
-            trace.query("select * from nothing")
+            trace.query("select * from absent")

@@ -42,7 +42,9 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
 
     (void)count;
     if (folder) {
+        mpi_add_wrappers(arguments, environment);
         recording_start(folder, arguments, rank_in_environment(environment));
+        mpi_note_unseen();
         hide_variables(environment, folder);
     }
     next_find_all();

@@ -46,7 +46,7 @@ def test_constants_are_those_of_c():
 
 def test_every_declared_procedure_is_defined():
     declared = re.findall(r"(?:function|subroutine|external ::) (gptl\w+)",
-                          (HEADERS / "gptl.inc").read_text())
+                          "".join(path.read_text() for path in HEADERS.glob("*.inc")))
     defined = run(["nm", "-D", "--defined-only", BUILD / "lib/sonde/gptl/libgptl.so"]).stdout
     assert {name + "_" for name in declared} == set(re.findall(r" (gptl\w+_)\b", defined))
 

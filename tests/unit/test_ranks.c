@@ -277,7 +277,7 @@ static struct profile empty_job(uint32_t size, uint32_t cpus)
 {
     struct profile p = {
         .run = {.host = "node", .wall_ns = 1000 * MS, .cpus = cpus, .ending = ENDING_EXITED},
-        .job = {size, "MPI"}};
+        .job = {.size = size, .library = "MPI"}};
 
     VEC_PUSH(&p.objects, (struct object){"app", "/app", "", OBJECT_SYMBOLS});
     for (uint32_t i = 0; i < 2; i++) {

@@ -219,7 +219,8 @@ static void print_cautions(const struct screen *screen)
     else if (summary->sampled.samples < FEW_SAMPLES)
         terminal_field(terminal, "Note", COLOUR_WARM,
                        "With so few samples the shares are rough; a longer run firms them up.");
-    if (!summary->is_filtered && summary->wall_ns > 100000000 &&
+    /* A job's wall time includes its launch, and its own lines say who waited. */
+    if (!summary->is_filtered && !screen->selection->rank_count && summary->wall_ns > 100000000 &&
         summary->cpu_ns < summary->wall_ns / 3)
         terminal_field(terminal, "Note", COLOUR_WARM,
                        "The program was off the CPU for most of the run; CPU samples do not show "

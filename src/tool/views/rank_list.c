@@ -19,11 +19,13 @@ struct rank_list rank_list_of(const struct selection *selection, enum rank_need 
                                  alloc_array(profile->threads.count, sizeof(uint32_t))};
     uint32_t *places = alloc_array(profile->ranks.count, sizeof *places);
 
+    /* NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers */
     VEC_EACH(rank, &profile->ranks)
         if (selection->ranks[rank->number] &&
             (need == RANKS_MEASURED ? rank_is_measured(rank) : rank->state != RANK_MISSING))
             VEC_PUSH(&list.ranks, rank);
     VEC_SORT(&list.ranks, compare_numbers);
+    /* NOLINTEND(bugprone-sizeof-expression) */
     memset(places, 0xff, profile->ranks.count * sizeof *places);
     for (uint32_t place = 0; place < list.ranks.count; place++)
         places[list.ranks.items[place] - profile->ranks.items] = place;

@@ -28,7 +28,7 @@ static void add_ended_calls(struct region_total *total, const struct region_time
 
 static void add_timer(struct region_total *total, const struct region_timer *timer)
 {
-    struct thread_time time = {timer->thread, timer->total_ns};
+    struct timed_thread time = {timer->thread, timer->total_ns};
 
     if (!total->threads || time.ns < total->fastest.ns)
         total->fastest = time;

@@ -4,7 +4,7 @@
 
 #include "tool/result/profile.h"
 
-struct thread_time {
+struct timed_thread {
     uint32_t thread;
     uint64_t ns;
 };
@@ -13,7 +13,7 @@ struct region_total {
     struct region_timer sum; /* as if one thread had made all the calls; no `thread` or `path` */
     double scatter;          /* the ended calls' squared distances from their mean, summed */
     uint32_t threads;
-    struct thread_time fastest, slowest; /* by total time, among the threads that entered it */
+    struct timed_thread fastest, slowest; /* by total time, among the threads that entered it */
     uint64_t self_cpu_ns, total_cpu_ns;
     uint64_t samples; /* interrupts, in it and in the regions inside it */
 };

@@ -7,16 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchlib.figures import Figure
+from benchlib.mpis import LAUNCHERS
 from benchlib.profilers import Sonde
 from benchlib.runner import ROOT, Bench, Run, RunFailed, medians
 
 SMALL, LARGE, REAL = 1024, 4096, 32
-LAUNCHERS = {
-    "openmpi": "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
-               "--mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1",
-    "mpich": "env UCX_TLS=self,posix mpirun.mpich -launcher fork -hosts 127.0.0.1 "
-             "-localhost 127.0.0.1",
-}
 
 
 def check_ranks(result: Path, ranks: int) -> None:

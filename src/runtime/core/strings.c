@@ -10,6 +10,7 @@ int memcmp(const void *left, const void *right, size_t size);
 size_t strlen(const char *text);
 size_t strnlen(const char *text, size_t most);
 int strcmp(const char *left, const char *right);
+int strncmp(const char *left, const char *right, size_t most);
 char *stpcpy(char *to, const char *from);
 char *strcpy(char *to, const char *from);
 char *strrchr(const char *text, int wanted);
@@ -77,6 +78,13 @@ int strcmp(const char *left, const char *right)
     while (*left && *left == *right)
         left++, right++;
     return (unsigned char)*left - (unsigned char)*right;
+}
+
+int strncmp(const char *left, const char *right, size_t most)
+{
+    while (most && *left && *left == *right)
+        left++, right++, most--;
+    return most ? (unsigned char)*left - (unsigned char)*right : 0;
 }
 
 char *stpcpy(char *to, const char *from)

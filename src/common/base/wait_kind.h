@@ -23,15 +23,16 @@ enum wait_kind {
     WAIT_OPEN,
     WAIT_CONNECT, /* or accept */
     WAIT_FILE_LOCK,
+    WAIT_OPENMP, /* asleep in its runtime: at a barrier, for a lock, or between regions */
     WAIT_KINDS
 };
 
 static inline const char *wait_kind_name(enum wait_kind kind)
 {
     static const char *const names[WAIT_KINDS] = {
-        "unwrapped", "mutex", "rwlock", "condition", "barrier", "semaphore",
-        "futex",     "join",  "sleep",  "poll",      "child",   "signal",
-        "read",      "write", "sync",   "open",      "connect", "file_lock"};
+        "unwrapped", "mutex", "rwlock",  "condition", "barrier", "semaphore", "futex",
+        "join",      "sleep", "poll",    "child",     "signal",  "read",      "write",
+        "sync",      "open",  "connect", "file_lock", "openmp"};
 
     return names[kind];
 }

@@ -292,6 +292,7 @@ enum sample_flag {
     SAMPLE_DERIVED =
         4,          /* from the CPU clocks, not from an interrupt: it is not counted as a sample */
     SAMPLE_MPI = 8, /* its thread was inside an MPI call */
+    SAMPLE_OPENMP_WAIT = 16, /* its thread was waiting or idle in OpenMP's runtime */
 };
 
 /* A stack whose leaf is a FUNCTION_REMAINDER is time that is not attributed. */
@@ -337,6 +338,25 @@ struct wait_event {
     bool is_open; /* it had not returned when the process ended */
 };
 
+/* One thread's part in all runs of one OpenMP parallel region. A region's figures are the sums
+ * over the records that have its location. All times are wall time. */
+struct parallel_total {
+    uint32_t thread;
+    uint32_t location;       /* its first frame has the directive's line */
+    uint32_t level;          /* 1, or more inside other parallel regions */
+    uint32_t most_threads;   /* the largest team that the thread was in */
+    uint64_t instances;      /* that this thread started */
+    uint64_t open_instances; /* those of them that had not ended with the process */
+    uint64_t wall_ns;        /* of those that it started */
+    uint64_t shares;         /* instances that it took part in */
+    uint64_t work_ns;
+    uint64_t explicit_ns;  /* waiting at `barrier` directives */
+    uint64_t implicit_ns;  /* waiting at the end of the region, a loop or sections */
+    uint64_t lock_ns;      /* waiting for critical sections, locks, ordered parts and tasks */
+    uint64_t imbalance_ns; /* its waits for the last thread to arrive, over the team's size: the
+                            * sum is the wall time that even shares would have saved */
+};
+
 /* A zeroed profile is empty. */
 struct profile {
     struct arena text;
@@ -368,6 +388,7 @@ struct profile {
     VEC(struct thread_time) thread_times;
     VEC(struct wait_total) waits;
     VEC(struct wait_event) wait_events; /* those of one thread are in order of time */
+    VEC(struct parallel_total) parallels;
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

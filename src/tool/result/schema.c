@@ -4,7 +4,8 @@
 
 enum {
     ALL_TRIGGERS = TRIGGER_PERF | TRIGGER_TIMER,
-    ALL_SAMPLE_FLAGS = SAMPLE_KERNEL | SAMPLE_ESTIMATE | SAMPLE_DERIVED | SAMPLE_MPI,
+    ALL_SAMPLE_FLAGS =
+        SAMPLE_KERNEL | SAMPLE_ESTIMATE | SAMPLE_DERIVED | SAMPLE_MPI | SAMPLE_OPENMP_WAIT,
 };
 
 #define RECORD struct run
@@ -359,6 +360,18 @@ static const struct stored_column wait_event_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct parallel_total
+static const struct stored_column parallel_columns[] = {
+    {INDEX(thread, threads)}, {INDEX(location, locations)},
+    {NUMBER(level)},          {NUMBER(most_threads)},
+    {NUMBER(instances)},      {NUMBER(open_instances)},
+    {NUMBER(wall_ns)},        {NUMBER(shares)},
+    {NUMBER(work_ns)},        {NUMBER(explicit_ns)},
+    {NUMBER(implicit_ns)},    {NUMBER(lock_ns)},
+    {NUMBER(imbalance_ns)},   {0},
+};
+#undef RECORD
+
 #define OF_PROFILE(vec) VECTOR(struct profile, vec)
 
 const struct stored_table profile_tables[] = {
@@ -395,6 +408,7 @@ const struct stored_table profile_tables[] = {
      MERGE_APPEND},
     {"stored_waits", TABLE_ROWS, OF_PROFILE(waits), wait_columns, MERGE_APPEND},
     {"stored_wait_events", TABLE_PACKED, OF_PROFILE(wait_events), wait_event_columns, MERGE_APPEND},
+    {"stored_parallels", TABLE_ROWS, OF_PROFILE(parallels), parallel_columns, MERGE_APPEND},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns, MERGE_UNIFY},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns, MERGE_APPEND},
     {0},

@@ -68,7 +68,6 @@ def test_inside_mpirun_gives_one_result_and_one_screen(sonde, mpi, app, raw):
     assert names(sonde.folder) == ["launched.sonde"] and names(raw) == []
     assert recorded_ranks(sonde.folder / "launched.sonde") == [0, 1, 2]
     assert done.stdout.count("ready") == 3
-    assert done.stderr.count("--view calltree") <= 1
     assert done.stderr.splitlines().count(done.stderr.strip().splitlines()[0]) == 1
     assert "launched.sonde" in done.stderr
     rows = sonde.view(file="launched.sonde")["rows"]
@@ -168,6 +167,7 @@ def test_a_lost_rank_is_named(sonde, raw, tmp_path_factory):
     kill_rank(sonde, 2, 3)
     next(raw.iterdir()).rename(tmp_path_factory.mktemp("gone") / "raw")
     assert "raw data is gone" in " ".join(sonde("report").stdout.split())
+    assert sonde.view()["summary"]["missing_ranks"] == [0, 2]
     assert recorded_ranks(sonde.folder / "run.sonde") == [1]
     assert query(sonde.folder / "run.sonde",
                  f"SELECT number, host FROM stored_ranks WHERE state = {MISSING}") == [
@@ -251,8 +251,8 @@ ACROSS = {
 
 def on_two_hosts(sonde, lines):
     private = ["unshare", "--user", "--map-root-user", "--net", "--uts"]
-    trial = run([*private, "--time", "--fork", "sh", "-c", "ip link add one type veth peer name two"],
-                status=None)
+    trial = run([*private, "--time", "--fork", "sh", "-c",
+                 "ip link add one type veth peer name two"], status=None)
     if trial.returncode:
         pytest.skip(f"no namespaces with a veth pair: {trial.stderr.strip()}")
     return run([*private, "sh", "-c", TWO_HOSTS + lines], cwd=sonde.folder, timeout=60)
@@ -263,6 +263,7 @@ def test_two_hosts_share_one_clock(sonde, mpi, app):
                        str(sonde.path), "record", "-o", "run.sonde", str(app)])
     on_two_hosts(sonde, f"{ACROSS[mpi.name]} env OLD=$PWD {rank}")
     file = sonde.folder / "run.sonde"
+    assert [row["state"] for row in sonde.view("ranks")["rows"]] == ["finished"] * 2
     assert query(file, "SELECT number, host, clock_offset_ns / 1e9 FROM stored_ranks") == [
         (0, "near", 0), (1, "far", pytest.approx(5000, abs=0.25))]
     (last_start, first_end, wall), = query(

@@ -77,9 +77,14 @@ static struct profile make_part(uint32_t rank, uint32_t size)
                             .ending = ENDING_EXITED};
     VEC_PUSH(&part.run.arguments, "solver");
     VEC_PUSH(&part.ranks, (struct rank){.number = rank, .host = host, .finalize_ns = RUN_NS});
-    VEC_PUSH(&part.processes,
-             (struct process){.name = "solver", .command = "", .end_ns = RUN_NS, .cpu_ns = RUN_NS});
-    VEC_PUSH(&part.threads, (struct thread){.name = "solver", .end_ns = RUN_NS, .cpu_ns = RUN_NS});
+    VEC_PUSH(&part.processes, (struct process){.pid = (int32_t)rank,
+                                               .name = "solver",
+                                               .command = "",
+                                               .end_ns = RUN_NS,
+                                               .cpu_ns = RUN_NS});
+    VEC_PUSH(&part.threads,
+             (struct thread){
+                 .tid = (int32_t)rank, .name = "solver", .end_ns = RUN_NS, .cpu_ns = RUN_NS});
     add_work(&part, rank, size);
     return part;
 }

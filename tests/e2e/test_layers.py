@@ -35,8 +35,9 @@ MAY_INCLUDE = {
     "tool/launch": ["common/stream", "tool/ingest", "tool/result", "tool/render"],
     "tool/roofs": ["tool/launch", "tool/result", "tool/render"],
     "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
+    "tool/export": ["common/isa", "tool/result", "tool/views", "tool/render"],
     "tool/cli": ["common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
-                 "tool/annotate", "tool/launch", "tool/roofs", "tool/doctor"],
+                 "tool/annotate", "tool/launch", "tool/roofs", "tool/doctor", "tool/export"],
 }
 
 

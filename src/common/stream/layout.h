@@ -27,6 +27,7 @@ enum raw_drop {
     RAW_DROP_BLOCKED,   /* samples not taken while a thread had the signal blocked */
     RAW_DROP_NO_TIMER,  /* threads that the kernel refused a timer */
     RAW_DROP_NO_MEMORY, /* threads that got no state of their own */
+    RAW_DROP_TRACE,     /* trace events that found no room */
     RAW_DROPS
 };
 
@@ -74,6 +75,8 @@ struct raw_header {
     _Atomic uint64_t claimed;          /* no chunk lies past this offset */
     _Atomic uint64_t drops[RAW_DROPS];
     struct raw_clock region_clock;
+    _Atomic double trace_ns_per_tick; /* that clock's rate over the longest span yet */
+    uint64_t trace_full_ns;           /* when the trace ran out of room, or 0 */
     struct raw_exact exact;
     struct raw_rank launched_as;
     char name[256]; /* the program's base name */
@@ -87,6 +90,7 @@ _Static_assert(sizeof(struct raw_header) <= RAW_HEADER_BYTES, "the header must f
 enum raw_chunk_kind {
     RAW_CHUNK_DEFINITIONS, /* what events refer to; these are read first */
     RAW_CHUNK_EVENTS,
+    RAW_CHUNK_TRACE, /* read last */
     RAW_CHUNK_KINDS
 };
 
@@ -113,6 +117,9 @@ enum raw_type {
     RAW_MPI_RANK,
     RAW_MPI_SITE,
     RAW_MPI_TRAFFIC,
+    RAW_TRACE,
+    RAW_TRACE_NAME,
+    RAW_MESSAGE,
     RAW_TYPES
 };
 

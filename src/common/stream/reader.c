@@ -7,6 +7,7 @@
 #include "common/stream/mpi_record.h"
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
+#include "common/stream/trace_record.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -30,6 +31,9 @@ struct reader {
 
 static const size_t least_sizes[RAW_TYPES] = {
     [RAW_OBJECT] = sizeof(struct raw_object),
+    [RAW_TRACE] = sizeof(struct raw_trace),
+    [RAW_TRACE_NAME] = sizeof(struct raw_trace_name),
+    [RAW_MESSAGE] = sizeof(struct raw_message),
     [RAW_OWNER] = sizeof(struct raw_owner),
     [RAW_STACK] = sizeof(struct raw_stack),
     [RAW_THREAD] = sizeof(struct raw_thread),
@@ -130,6 +134,10 @@ static bool take_record(struct reader *reader, struct stream_event *event)
         if (!has_text_at(record, offsetof(struct raw_slip, name)))
             return false;
         break;
+    case RAW_TRACE_NAME:
+        if (!has_text_at(record, offsetof(struct raw_trace_name, text)))
+            return false;
+        break;
     case RAW_PUBLISHED:
         if (!has_text_at(record, offsetof(struct raw_published, name)) ||
             !has_text_at(record, ((const struct raw_published *)record)->meaning_offset))
@@ -162,6 +170,8 @@ static bool read_chunk(struct reader *reader, const struct chunk_place *place)
     size_t end = got < 0 ? 0 : (size_t)got;
     size_t at = sizeof(struct raw_chunk);
 
+    if (place->kind == RAW_CHUNK_TRACE && at + sizeof(struct raw_trace) <= end)
+        ((struct raw_record *)(bytes + at))->size = (uint32_t)(end - at) / 8 * 8;
     while (at + sizeof(struct raw_record) <= end) {
         const struct raw_record *record = event.record = (const void *)(bytes + at);
         if (record->type == 0 || record->type >= RAW_TYPES || record->size % 8 != 0 ||

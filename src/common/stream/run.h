@@ -66,6 +66,7 @@ struct raw_run {
     char job_id[32];
     uint32_t counts_exactly; /* the preload is the one of `sonde count` */
     uint32_t trace;          /* single events are kept, and not only their totals */
+    uint32_t traces;         /* single events are kept, for a timeline */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
     uint32_t text_size; /* bytes of `text` */

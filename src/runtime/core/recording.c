@@ -116,8 +116,11 @@ void recording_start(const char *folder, char *const arguments[], struct raw_ran
     unwind_init();
     threads_init();
     sampler_init();
-    if (recording.run->event_count) /* their sources may load libraries */
+    /* Events' sources may load libraries, and the trace's clock reads the environment. */
+    if (recording.run->event_count || recording.run->traces)
         early_libc_init(arguments);
+    if (recording.run->traces)
+        ticks_init();
     counting_init();
     pthread_atfork(NULL, NULL, recording_follow_fork);
 

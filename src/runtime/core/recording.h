@@ -5,6 +5,7 @@
 #include "common/stream/run.h"
 #include "common/stream/writer.h"
 #include "runtime/core/export.h"
+#include "runtime/trace/writer.h"
 
 #include <stdbool.h>
 
@@ -20,6 +21,7 @@ struct image {
     struct thread *_Atomic threads; /* all blocks, in use or not */
     _Atomic uint64_t idle_threads;
     _Atomic uint8_t has_object[RAW_OBJECT_MARKER + 1];
+    struct trace_image trace;
 };
 
 struct recording {

@@ -13,6 +13,7 @@ struct thread {
     struct thread *next; /* in the image's list */
     struct thread *_Atomic next_idle;
     struct track sample_track, call_track;
+    struct trace_writer trace;
     char *signal_stack;
     size_t signal_stack_size;
 

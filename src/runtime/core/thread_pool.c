@@ -56,6 +56,7 @@ void thread_pool_enrol(struct thread *thread)
         .lane = {.stream = stream, .last_stack = block->stacks[0]}, .frames = block->stacks[1]};
     thread->call_track = (struct track){.lane = {.stream = stream, .last_stack = block->stacks[2]},
                                         .frames = block->stacks[3]};
+    thread->trace = (struct trace_writer){0};
     thread->next = atomic_load(&recording.image->threads);
     while (!atomic_compare_exchange_weak(&recording.image->threads, &thread->next, thread))
         continue;
@@ -66,7 +67,7 @@ void thread_pool_renew(struct thread *thread)
     memset(&thread->number, 0, sizeof *thread - offsetof(struct thread, number));
     thread->number = atomic_fetch_add(&recording.image->thread_count, 1) + 1;
     thread->sample_track.owner = thread->call_track.owner = thread->number;
-    thread->sample_track.is_busy = thread->call_track.is_busy = false;
+    thread->sample_track.is_busy = thread->call_track.is_busy = thread->trace.is_busy = false;
 }
 
 struct thread *thread_take(void)

@@ -94,6 +94,11 @@ void ticks_init(void)
         run_once(&once, choose_clock);
 }
 
+static double rate_until(struct reading now)
+{
+    return (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+}
+
 static void measure_rate(void)
 {
     struct reading now;
@@ -101,7 +106,7 @@ static void measure_rate(void)
     do
         now = read_both();
     while (now.ns - origin.ns < SHORTEST_SPAN_NS);
-    ns_per_tick = (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+    ns_per_tick = rate_until(now);
     next_span_ns = (now.ns - origin.ns) * SPAN_GROWTH;
 }
 
@@ -114,6 +119,16 @@ void ticks_calibrate(void)
     if (is_recording())
         recording.image->stream.header->region_clock =
             (struct raw_clock){origin.ticks, origin.ns, ns_per_tick};
+}
+
+void ticks_mark(void)
+{
+    struct raw_header *header = recording.image->stream.header;
+    struct reading now = uses_counter ? read_both() : origin;
+
+    header->region_clock.origin_ticks = origin.ticks;
+    header->region_clock.origin_ns = origin.ns;
+    header->trace_ns_per_tick = now.ticks > origin.ticks ? rate_until(now) : 1;
 }
 
 uint64_t region_ticks(void)

@@ -9,4 +9,7 @@ void ticks_init(void);
  * Does nothing before ticks_init. Safe in a signal handler. */
 void ticks_calibrate(void);
 
+/* Gives a trace the clock's rate over the whole run so far, which keeps processes in step. */
+void ticks_mark(void);
+
 #endif

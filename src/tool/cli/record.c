@@ -57,6 +57,7 @@ static bool read_options(const struct invocation *invocation, struct record_opti
     options->output = option_value(invocation, "output");
     options->hz = (uint32_t)hz;
     options->timer_only = trigger == CHOICE_TIMER;
+    options->traces = option_value(invocation, "trace");
     options->save = save_options_given(invocation);
     return true;
 }
@@ -104,6 +105,7 @@ static const struct command_option options[] = {
     {"frequency", 'F', "HZ", "samples a CPU second in each thread (default: 500)"},
     {"trigger", 0, "KIND",
      "auto: perf events where they open, else the timer\ntimer: the CPU-time timer alone"},
+    {"trace", 0, NULL, "keep each region, wait and MPI call, for a timeline\n(see 'sonde export')"},
     {"max-raw", 0, "SIZE", "most raw data for one process (default: 4G)"},
     SAVE_OPTIONS,
     {0},

@@ -72,6 +72,9 @@ static void note_drops(const struct ingest *ingest)
                                "The kernel refused some threads a timer; raise `ulimit -i`."},
         [RAW_DROP_NO_MEMORY] = {"threads_without_memory",
                                 "Some threads were not recorded, for want of address space."},
+        [RAW_DROP_TRACE] = {"trace_events",
+                            "The timeline lacks events, which found no room (see --max-raw). "
+                            "Totals still count them."},
     };
 
     for (int i = 0; i < RAW_DROPS; i++) {

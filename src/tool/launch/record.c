@@ -79,6 +79,7 @@ static int prepare_folder(const struct record_options *options,
     if (status || (options->events && events_choose(options->events, folder->run, error)))
         return -1;
     folder->run->counts_exactly = options->counts_exactly;
+    folder->run->traces = options->traces;
     folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
     folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;
     folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_PENDING;

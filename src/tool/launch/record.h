@@ -17,6 +17,7 @@ struct record_options {
     uint32_t hz;
     uint64_t stream_cap; /* most raw bytes for one process image */
     bool timer_only;
+    bool traces;         /* keeps single events, for a timeline */
     bool counts_exactly; /* runs it translated, as `sonde count` does */
     struct save_options save;
 };

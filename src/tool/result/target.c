@@ -134,9 +134,8 @@ static int write_and_close(const struct target *target, int fd, const char *byte
     return failure ? refuse(target, strerror(failure)) : 0;
 }
 
-static int write_stream(const struct target *target, const void *bytes, size_t size)
+static int open_stream(const struct target *target)
 {
-    struct sigaction ignore = {.sa_handler = SIG_IGN}, before;
     int fd = open(target->given, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 
     if (fd < 0)
@@ -146,6 +145,16 @@ static int write_stream(const struct target *target, const void *bytes, size_t s
         return refuse(target, "it is a terminal");
     }
     fcntl(fd, F_SETFL, 0);
+    return fd;
+}
+
+static int write_stream(const struct target *target, const void *bytes, size_t size)
+{
+    struct sigaction ignore = {.sa_handler = SIG_IGN}, before;
+    int fd = open_stream(target);
+
+    if (fd < 0)
+        return -1;
     sigaction(SIGPIPE, &ignore, &before);
     int status = write_and_close(target, fd, bytes, size, false);
     sigaction(SIGPIPE, &before, NULL);
@@ -166,16 +175,19 @@ static int write_draft(struct target *target, const void *bytes, size_t size, bo
     return fd < 0 ? -1 : write_and_close(target, fd, bytes, size, durably);
 }
 
-/* An earlier result gives way only to one that has reached the disk. */
-static int replace_file(struct target *target, const void *bytes, size_t size)
+static int adopt_draft(struct target *target)
 {
-    if (write_draft(target, bytes, size, target->exists) < 0)
-        return -1;
     if (rename(target->draft, target->path) < 0)
         return refuse(target, strerror(errno));
     free(target->draft);
     target->draft = NULL;
     return 0;
+}
+
+/* An earlier result gives way only to one that has reached the disk. */
+static int replace_file(struct target *target, const void *bytes, size_t size)
+{
+    return write_draft(target, bytes, size, target->exists) < 0 ? -1 : adopt_draft(target);
 }
 
 static void release(struct target *target)
@@ -194,6 +206,40 @@ int target_write(const char *path, const void *bytes, size_t size, struct error 
     if (status == 0)
         status = target.is_stream ? write_stream(&target, bytes, size)
                                   : replace_file(&target, bytes, size);
+    release(&target);
+    return status;
+}
+
+/* Closes `fd`. */
+static int print_and_close(const struct target *target, int fd, target_printer *print,
+                           void *context)
+{
+    struct sigaction ignore = {.sa_handler = SIG_IGN}, on_pipe, on_size;
+    FILE *out = fdopen(fd, "w");
+
+    if (!out)
+        alloc_fail();
+    sigaction(SIGPIPE, &ignore, &on_pipe);
+    sigaction(SIGXFSZ, &ignore, &on_size);
+    int status = print(context, out, target->error);
+    if (status == 0 && (fflush(out) != 0 || ferror(out) ||
+                        (target->exists && fdatasync(fd) < 0 && errno != EINVAL)))
+        status = refuse(target, strerror(errno));
+    if (fclose(out) != 0 && status == 0)
+        status = refuse(target, strerror(errno));
+    sigaction(SIGPIPE, &on_pipe, NULL);
+    sigaction(SIGXFSZ, &on_size, NULL);
+    return status;
+}
+
+int target_print(const char *path, target_printer *print, void *context, struct error *error)
+{
+    struct target target = {.given = path, .error = error};
+    int fd = inspect(&target) ? -1 : target.is_stream ? open_stream(&target) : open_draft(&target);
+    int status = fd < 0 ? -1 : print_and_close(&target, fd, print, context);
+
+    if (status == 0 && !target.is_stream)
+        status = adopt_draft(&target);
     release(&target);
     return status;
 }

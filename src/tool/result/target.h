@@ -4,10 +4,15 @@
 
 #include "common/base/error.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 /* A file, or the file that a symbolic link names, is replaced in one step; a pipe or a character
  * device is written to. */
 int target_write(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* The same for what `print` writes, which need not fit in memory. It returns 0, or -1 with `error`
+ * set. */
+typedef int target_printer(void *context, FILE *out, struct error *error);
+int target_print(const char *path, target_printer *print, void *context, struct error *error);
 
 #endif

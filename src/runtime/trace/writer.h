@@ -1,0 +1,41 @@
+/* Where one thread writes its trace events. */
+#ifndef SONDE_TRACE_WRITER_H
+#define SONDE_TRACE_WRITER_H
+
+#include "common/stream/trace_record.h"
+
+#include <stdbool.h>
+
+enum { TRACE_NAME_SLOTS = 4096 };
+
+/* It passes with a thread's block to later threads, so short threads share chunks. */
+struct trace_writer {
+    uint64_t *next, *limit;
+    struct raw_chunk *chunk;
+    uint64_t last_time;
+    uint32_t owner;
+    volatile bool is_busy;
+};
+
+/* What the threads of a process image share. */
+struct trace_image {
+    _Atomic bool is_full;
+    _Atomic uint32_t name_count;
+    _Atomic uint64_t message_count;
+    _Atomic uint64_t next_tick_ns;            /* when the counter tracks are due */
+    uint64_t tick_time, tick_ns, tick_cpu_ns; /* when they were last read */
+    const struct raw_trace_name *_Atomic names[TRACE_NAME_SLOTS]; /* recent ones, by hash */
+};
+
+/* Writes a long event for the calling thread, under `name` unless that is NULL. */
+bool trace_write(struct raw_trace_event event, const char *name);
+
+/* Readers see all below `next`. */
+static inline void trace_commit(struct trace_writer *writer, uint64_t *next)
+{
+    writer->next = next;
+    atomic_store_explicit(&writer->chunk->used, (uint32_t)((char *)next - (char *)writer->chunk),
+                          memory_order_release);
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* A result in the formats of other tools. */
+#ifndef SONDE_EXPORT_EXPORT_H
+#define SONDE_EXPORT_EXPORT_H
+
+#include "common/base/error.h"
+#include "tool/result/profile.h"
+
+#include <stdio.h>
+
+struct export_source {
+    const char *path; /* of the result, from which a timeline's events are read as needed */
+    const struct profile *profile;
+};
+
+/* Errors in writing to `out` are the caller's to find. */
+typedef int export_function(const struct export_source *source, FILE *out, struct error *error);
+
+struct export_format {
+    const char *name;
+    const char *suffix; /* of its files, with the dot */
+    export_function *write;
+};
+
+#define FORMAT(name, suffix) export_function export_##name;
+#include "tool/export/formats.def"
+#undef FORMAT
+
+/* Ends with a NULL name. */
+extern const struct export_format export_formats[];
+
+/* NULL if there is none. */
+const struct export_format *export_format_named(const char *name);
+
+/* Replaces `output` in one step or, on any failure, leaves it as it was. */
+int export_save(const struct export_source *source, const struct export_format *format,
+                const char *output, struct error *error);
+
+#endif

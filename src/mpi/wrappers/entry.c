@@ -9,9 +9,19 @@ typedef uintptr_t any_function(ENTRY_WORDS(uintptr_t));
 
 static void *next_of(struct entry *entry)
 {
-    if (!entry->next)
-        entry->next = library_next(entry->name);
-    return entry->next;
+    void *next = __atomic_load_n(&entry->next, __ATOMIC_ACQUIRE);
+
+    if (!next) {
+        next = library_next(entry->name);
+        __atomic_store_n(&entry->next, next, __ATOMIC_RELEASE);
+    }
+    return next;
+}
+
+static void *aim(struct entry *entry, void *target)
+{
+    __atomic_store_n(&entry->target, target, __ATOMIC_RELEASE);
+    return target;
 }
 
 /* The code that serves the entry. Its stub goes straight there from now on, if it may. */
@@ -23,17 +33,16 @@ static void *destination_of(struct entry *entry)
     if (!next)
         return NULL;
     if (!library_bind())
-        return entry->target = next;
+        return aim(entry, next);
     if (entry->level != ENTRY_FORTRAN && next == next_of(wrapper->real))
-        return entry->target = wrapper->code;
+        return aim(entry, wrapper->code);
     return next;
 }
 
 uintptr_t entry_forward(ENTRY_WORDS(uintptr_t))
 {
     struct entry *entry = entry_taken;
-    any_function *destination =
-        entry->next && entry->level == ENTRY_FORTRAN ? entry->next : destination_of(entry);
+    any_function *destination = destination_of(entry);
     struct route route;
 
     if (!destination)

@@ -10,9 +10,10 @@
 
 enum entry_level { ENTRY_PMPI, ENTRY_MPI, ENTRY_FORTRAN };
 
+/* Threads may fill one in at the same time, with the same values. */
 struct entry {
-    void *_Atomic target; /* where the stub jumps; first */
-    void *_Atomic next;   /* the definition that it hides */
+    void *target; /* where the stub jumps; first */
+    void *next;   /* the definition that it hides */
     const char *name;
     enum mpi_function function;
     enum entry_level level;

@@ -67,6 +67,8 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->waits);
     VEC_FREE(&profile->wait_events);
     VEC_FREE(&profile->parallels);
+    VEC_FREE(&profile->heaps);
+    VEC_FREE(&profile->heap_totals);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

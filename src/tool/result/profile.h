@@ -357,6 +357,29 @@ struct parallel_total {
                             * sum is the wall time that even shares would have saved */
 };
 
+/* A process whose allocations were recorded, under `sonde record --heap`. Sizes here and below are
+ * those that the program asked for. */
+struct heap {
+    uint32_t process;
+    uint64_t peak_bytes; /* the most that was live at once: the sum of its `at_peak_bytes` */
+    uint64_t peak_ns;    /* when that was first reached, to within a scheduler tick */
+};
+
+/* The blocks of one class of size that one thread allocated from one stack, whoever freed them.
+ * The classes end at 1 KiB and at each higher power of two. A realloc is a free and an allocation.
+ */
+struct heap_total {
+    uint32_t heap;
+    uint32_t thread; /* NONE for one that was not being recorded */
+    uint32_t stack;  /* its leaf is the caller of malloc; see heap_sites.h for the program's line */
+    uint64_t allocations, bytes;
+    uint64_t least_bytes, greatest_bytes; /* of one block */
+    uint64_t leaks, leaked_bytes;         /* not freed when the process ended */
+    uint64_t at_peak_bytes;               /* live at the process's peak */
+    uint64_t stack_peak_bytes; /* the most that the stack had live at once, in all threads and
+                                * classes: the same in all its records, so never summed */
+};
+
 /* A zeroed profile is empty. */
 struct profile {
     struct arena text;
@@ -389,6 +412,8 @@ struct profile {
     VEC(struct wait_total) waits;
     VEC(struct wait_event) wait_events; /* those of one thread are in order of time */
     VEC(struct parallel_total) parallels;
+    VEC(struct heap) heaps;
+    VEC(struct heap_total) heap_totals;
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

@@ -372,6 +372,28 @@ static const struct stored_column parallel_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct heap
+static const struct stored_column heap_columns[] = {
+    {INDEX(process, processes)}, {NUMBER(peak_bytes)}, {MOMENT(peak_ns)}, {0}};
+#undef RECORD
+
+#define RECORD struct heap_total
+static const struct stored_column heap_total_columns[] = {
+    {INDEX(heap, heaps), .steady = true},
+    {INDEX(thread, threads), .optional = true, .steady = true},
+    {INDEX(stack, stacks), .steady = true},
+    {NUMBER(allocations)},
+    {NUMBER(bytes)},
+    {NUMBER(least_bytes)},
+    {NUMBER(greatest_bytes)},
+    {NUMBER(leaks)},
+    {NUMBER(leaked_bytes)},
+    {NUMBER(at_peak_bytes)},
+    {NUMBER(stack_peak_bytes)},
+    {0},
+};
+#undef RECORD
+
 #define OF_PROFILE(vec) VECTOR(struct profile, vec)
 
 const struct stored_table profile_tables[] = {
@@ -409,6 +431,8 @@ const struct stored_table profile_tables[] = {
     {"stored_waits", TABLE_ROWS, OF_PROFILE(waits), wait_columns, MERGE_APPEND},
     {"stored_wait_events", TABLE_PACKED, OF_PROFILE(wait_events), wait_event_columns, MERGE_APPEND},
     {"stored_parallels", TABLE_ROWS, OF_PROFILE(parallels), parallel_columns, MERGE_APPEND},
+    {"stored_heaps", TABLE_ROWS, OF_PROFILE(heaps), heap_columns, MERGE_APPEND},
+    {"stored_heap_totals", TABLE_PACKED, OF_PROFILE(heap_totals), heap_total_columns, MERGE_APPEND},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns, MERGE_UNIFY},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns, MERGE_APPEND},
     {0},

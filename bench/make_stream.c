@@ -42,6 +42,7 @@ static int write_run(const char *folder)
         return -1;
     fwrite(&run, offsetof(struct raw_run, text), 1, file);
     fwrite(text, sizeof text, 1, file);
+    fwrite(run.text, sizeof run - offsetof(struct raw_run, text), 1, file); /* its padding */
     return fclose(file);
 }
 

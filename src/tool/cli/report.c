@@ -4,6 +4,7 @@
 #include "tool/render/render.h"
 #include "tool/render/words.h"
 #include "tool/views/view.h"
+#include "tool/views/wall_selection.h"
 
 #include <string.h>
 
@@ -22,17 +23,25 @@ struct report {
     const char *view;
     enum format format;
     uint64_t limit;
+    enum metric metric;
 };
 
 static bool parse_report(const struct invocation *invocation, struct report *report)
 {
-    int view = 0, format = FORMAT_TEXT;
+    int view = 0, format = FORMAT_TEXT, metric = METRIC_CPU;
 
     if (!option_choice(invocation, "view", view_names, &view) ||
-        !option_choice(invocation, "format", format_names, &format))
+        !option_choice(invocation, "format", format_names, &format) ||
+        !option_choice(invocation, "metric", metric_names, &metric))
         return false;
     *report = (struct report){view_names[view], (enum format)format,
-                              format == FORMAT_TEXT ? USUAL_TEXT_ROWS : 0};
+                              format == FORMAT_TEXT ? USUAL_TEXT_ROWS : 0, (enum metric)metric};
+    if (metric != METRIC_CPU && strcmp(report->view, "calltree") != 0 &&
+        strcmp(report->view, "callers") != 0) {
+        command_usage_error(invocation, "--metric %s needs --view calltree or --view callers",
+                            metric_names[metric]);
+        return false;
+    }
     return option_number(invocation, "limit", 0, UINT32_MAX, &report->limit);
 }
 
@@ -55,11 +64,12 @@ static int choose_order(const struct invocation *invocation, struct table *table
     return status;
 }
 
+/* The heading is of `selection`, and the rows are of `weighed`. */
 static int print_table(const struct invocation *invocation, const struct report *report,
-                       const struct selection *selection)
+                       const struct selection *selection, const struct selection *weighed)
 {
     struct view_request request = {
-        .selection = selection,
+        .selection = weighed,
         .is_text = report->format == FORMAT_TEXT,
         .is_sorted = option_value(invocation, "sort") != NULL,
         .unfold = option_value(invocation, "unfold") != NULL,
@@ -81,6 +91,21 @@ static int print_table(const struct invocation *invocation, const struct report 
     return status;
 }
 
+static int print_by_metric(const struct invocation *invocation, const struct report *report,
+                           const struct selection *selection)
+{
+    struct wall_selection wall;
+    struct error error;
+
+    if (report->metric == METRIC_CPU)
+        return print_table(invocation, report, selection, selection);
+    if (wall_selection_make(selection, report->metric, &wall, &error) < 0)
+        return command_fail(invocation, "%s", error.message);
+    int status = print_table(invocation, report, selection, &wall.selection);
+    wall_selection_free(&wall);
+    return status;
+}
+
 static int run_report(const struct invocation *invocation)
 {
     struct report report;
@@ -97,7 +122,7 @@ static int run_report(const struct invocation *invocation)
     if (report.view == summary_view && report.format == FORMAT_TEXT)
         first_screen_print_selection(stdout, &reading.selection, reading.path);
     else
-        status = print_table(invocation, &report, &reading.selection);
+        status = print_by_metric(invocation, &report, &reading.selection);
     reading_close(&reading);
     return status;
 }
@@ -107,6 +132,7 @@ static const struct command_option options[] = {
     {"format", 0, "FORMAT", "text (the default), json or csv"},
     {"limit", 'n', "N", "at most N rows, or all with 0 (default: 40 as text,\nelse all)"},
     {"sort", 0, "COLUMN", "order by a column: its title, or its key in JSON"},
+    {"metric", 0, "TIME", "for calltree and callers: cpu (the default), wall\nor blocked"},
     READING_FILTER_OPTIONS,
     {"function", 0, "NAME", "only samples with this function on the stack"},
     {"no-inline", 0, NULL, "count inlined code as the function that holds it"},
@@ -122,6 +148,7 @@ static const char details[] =
     "\nExamples:\n"
     "  sonde report --sort total\n"
     "  sonde report --view callers --function memcpy\n"
+    "  sonde report --view calltree --metric wall\n"
     "  sonde report --region solve\n"
     "  sonde report --rank 0,4-7 --outside-mpi\n"
     "  sonde report --view lines --thread 'worker*' --time 2:5\n"

@@ -6,6 +6,7 @@
 #include "tool/render/job.h"
 #include "tool/render/number.h"
 #include "tool/render/render.h"
+#include "tool/render/waiting.h"
 #include "tool/render/words.h"
 #include "tool/views/columns.h"
 #include "tool/views/spread.h"
@@ -17,6 +18,7 @@ enum {
     MOST_FUNCTIONS = 10,
     MOST_FUNCTIONS_WITH_OTHERS = 5,
     MOST_MPI_CALLS = 3,
+    MOST_WAITS = 3,
     MOST_LOOPS = 8,
     MOST_REGIONS = 5,
     MOST_COUNTERS = 6,
@@ -32,12 +34,15 @@ struct screen {
     struct summary summary;
     const char *result_path;
     char *quoted_path;
+    struct table waits;
 };
 
 static void print_heading(const struct screen *screen)
 {
     fputc('\n', screen->terminal.out);
     heading_print(&screen->terminal, &screen->summary);
+    if (!screen->summary.work)
+        waiting_print_split(&screen->terminal, screen->selection);
     fputc('\n', screen->terminal.out);
 }
 
@@ -52,6 +57,14 @@ static void print_job(const struct screen *screen)
 static void print_mpi_calls(const struct screen *screen)
 {
     job_print_calls(&screen->terminal, screen->selection, MOST_MPI_CALLS);
+}
+
+static void print_waits(const struct screen *screen)
+{
+    if (!screen->waits.rows.count)
+        return;
+    render_text(&screen->terminal, &screen->waits);
+    fputc('\n', screen->terminal.out);
 }
 
 /* A new row with the sums of some rows' columns of one type. */
@@ -145,7 +158,9 @@ static void print_functions(const struct screen *screen)
     struct table table = {0};
     const struct work *work = screen->summary.work;
     bool is_job = screen->selection->profile->mpi_calls.count > 0;
-    size_t most = has_regions(screen) || is_job ? MOST_FUNCTIONS_WITH_OTHERS : MOST_FUNCTIONS;
+    size_t most = has_regions(screen) || screen->waits.rows.count || is_job
+                      ? MOST_FUNCTIONS_WITH_OTHERS
+                      : MOST_FUNCTIONS;
 
     if (print_roofline(screen) ||
         (work ? !work->of[COUNT_INSTRUCTIONS] : !screen->computing->attributed_ns))
@@ -221,7 +236,7 @@ static void print_cautions(const struct screen *screen)
                        "With so few samples the shares are rough; a longer run firms them up.");
     /* A job's wall time includes its launch, and its own lines say who waited. */
     if (!summary->is_filtered && !screen->selection->rank_count && summary->wall_ns > 100000000 &&
-        summary->cpu_ns < summary->wall_ns / 3)
+        !summary->profile->thread_times.count && summary->cpu_ns < summary->wall_ns / 3)
         terminal_field(terminal, "Note", COLOUR_WARM,
                        "The program was off the CPU for most of the run; CPU samples do not show "
                        "what it waited for.");
@@ -308,23 +323,28 @@ static void print_next(const struct screen *screen)
         suggest(screen, "Next", "report", "--view ranks");
         suggest(screen, "", "report", "--view mpi");
     }
+    bool has_begun = is_job || screen->waits.rows.count;
+
+    if (!is_job && screen->waits.rows.count)
+        suggest(screen, "Next", "report", "--view waits");
     if (!hottest)
         return;
     char *name = words_quote(hottest->name);
     if (summary->profile->code.count && strlen(name) <= LONGEST_SUGGESTED_NAME)
-        suggest(screen, is_job ? "" : "Next", "annotate", name);
+        suggest(screen, has_begun ? "" : "Next", "annotate", name);
     else
-        suggest(screen, is_job ? "" : "Next", "report", "--view lines");
+        suggest(screen, has_begun ? "" : "Next", "report", "--view lines");
     if (!is_job || has_regions(screen))
         suggest(screen, "", "report",
-                has_regions(screen) ? "--view regions"
-                : summary->work     ? "--view loops"
-                                    : "--view calltree");
+                has_regions(screen)        ? "--view regions"
+                : summary->work            ? "--view loops"
+                : screen->waits.rows.count ? "--view calltree --metric wall"
+                                           : "--view calltree");
     if (summary->profile->roofs.count)
         suggest(screen, "", "report", "--view roofline");
     if (summary->profile->events.count)
         suggest(screen, "", "report", "--view counters");
-    if (summary->threads > 1 && !is_job)
+    if (summary->threads > 1 && !has_begun)
         suggest(screen, "", "report",
                 summary->threads > summary->processes ? "--view threads" : "--view processes");
     free(name);
@@ -332,16 +352,20 @@ static void print_next(const struct screen *screen)
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
-    print_heading,  print_job,   print_functions, print_mpi_calls, print_regions,
-    print_counters, print_notes, print_cautions,  print_saved,     print_next,
+    print_heading,  print_job,   print_functions, print_waits, print_mpi_calls, print_regions,
+    print_counters, print_notes, print_cautions,  print_saved, print_next,
 };
 
 static void print_screen(FILE *out, const struct selection *selection,
                          const struct selection *computing, const char *result_path)
 {
     char *operand = alloc_format("%s%s", *result_path == '-' ? "./" : "", result_path);
-    struct screen screen = {terminal_open(out),    selection,   computing,
-                            summary_of(selection), result_path, words_quote(operand)};
+    struct screen screen = {.terminal = terminal_open(out),
+                            .selection = selection,
+                            .computing = computing,
+                            .summary = summary_of(selection),
+                            .result_path = result_path,
+                            .quoted_path = words_quote(operand)};
     char *text = NULL;
     size_t size = 0;
 
@@ -351,12 +375,14 @@ static void print_screen(FILE *out, const struct selection *selection,
         alloc_fail();
     if (!screen.terminal.width || screen.terminal.width > TERMINAL_USUAL_WIDTH)
         screen.terminal.width = TERMINAL_USUAL_WIDTH;
+    waiting_tabulate(selection, selection->rank_count ? 1 : MOST_WAITS, &screen.waits);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         sections[i](&screen);
     if (fclose(screen.terminal.out) != 0)
         alloc_fail();
     fwrite(text, 1, size, out);
     free(text);
+    table_free(&screen.waits);
     free(screen.quoted_path);
     free(operand);
 }

@@ -3,6 +3,7 @@
 #include "tool/render/number.h"
 #include "tool/render/render.h"
 #include "tool/views/balance.h"
+#include "tool/views/wall_split.h"
 
 #include <math.h>
 #include <string.h>
@@ -146,12 +147,27 @@ static void write_job(FILE *out, size_t *count, const struct selection *selectio
     balance_free(&balance);
 }
 
+static void write_wall_split(FILE *out, size_t *count, const struct selection *selection)
+{
+    struct wall_split split = wall_split_of(selection);
+
+    write_member(out, count, "thread_wall_s", COLUMN_SECONDS,
+                 split.is_known ? cell_whole(wall_life_ns(&split.sum)) : CELL_ABSENT);
+    for (enum wall_part part = 0; part < WALL_PARTS; part++)
+        write_member(out, count, wall_part_column(part).key, COLUMN_SECONDS,
+                     split.is_known ? cell_whole(split.sum.ns[part]) : CELL_ABSENT);
+    write_member(out, count, "idle_s", COLUMN_SECONDS,
+                 split.is_known ? cell_whole(split.idle_ns) : CELL_ABSENT);
+    wall_split_free(&split);
+}
+
 static void write_summary(FILE *out, const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
     size_t count = 0, causes = 0;
 
     write_figures(out, &count, summary);
+    write_wall_split(out, &count, summary->selection);
     if (is_counted(profile))
         write_work(out, &count, summary);
     if (summary->selection->rank_count)

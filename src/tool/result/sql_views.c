@@ -79,7 +79,19 @@ static const struct stored_column caller_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct wait_place
+static const struct stored_column wait_place_columns[] = {
+    {FIELD(caller.function, STORED_INDEX)},
+    {FIELD(caller.file, STORED_INDEX)},
+    {NUMBER(caller.line)},
+    {FIELD(holder.function, STORED_INDEX)},
+    {TEXT(kind)},
+    {0},
+};
+#undef RECORD
+
 static const struct stored_table total_tables[] = {
+    {"total_waits", TABLE_ROWS, VECTOR(struct totals, wait_places), wait_place_columns, MERGE_RUN},
     {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns, MERGE_RUN},
     {"total_threads", TABLE_ROWS, VECTOR(struct totals, threads), thread_columns, MERGE_RUN},
     {"total_lines", TABLE_ROWS, VECTOR(struct totals, lines), line_columns, MERGE_RUN},
@@ -221,6 +233,23 @@ static const char *const views[] = {
 
     "CREATE VIEW traffic AS SELECT sender, receiver, sum(messages) AS messages,"
     " sum(bytes) AS message_bytes FROM stored_traffic GROUP BY 1, 2",
+
+    "CREATE VIEW waits AS SELECT thread AS thread_id, at.kind, call, f.name AS caller,"
+    " s.path AS file, nullif([caller.line], 0) AS line, nullif(w.object, '') AS target,"
+    " h.name AS holder, calls, open_calls, bytes, wall_ns / 1e9 AS wall_s,"
+    " blocked_ns / 1e9 AS blocked_s FROM stored_waits w JOIN total_waits at ON at.id = w.id"
+    " LEFT JOIN stored_functions f ON f.id = [caller.function]"
+    " LEFT JOIN stored_functions h ON h.id = [holder.function]"
+    " LEFT JOIN stored_files s ON s.id = [caller.file]",
+
+    "CREATE VIEW io AS SELECT target AS path, kind, call, caller, file, line, sum(calls) AS calls,"
+    " sum(bytes) AS bytes, total(wall_s) AS wall_s, total(blocked_s) AS blocked_s FROM waits"
+    " WHERE kind IN ('read', 'write', 'sync', 'open', 'connect', 'file_lock')"
+    " GROUP BY 1, 2, 3, 4, 5, 6",
+
+    "CREATE VIEW thread_times AS SELECT thread AS thread_id, user_ns / 1e9 AS user_wall_s,"
+    " kernel_ns / 1e9 AS kernel_wall_s, spinning_ns / 1e9 AS spinning_s,"
+    " blocked_ns / 1e9 AS blocked_s, queued_ns / 1e9 AS queued_s FROM stored_thread_times",
 
     "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
     " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s,"

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/walk.h"
+#include "tool/result/program_frames.h"
 
 static void add_cost(struct self_cost *sum, struct self_cost part)
 {
@@ -164,6 +165,17 @@ static void find_mpi_callers(const struct profile *profile, struct totals *total
     }
 }
 
+static void place_waits(const struct profile *profile, struct totals *totals)
+{
+    struct program_frames frames = program_frames_find(profile, false);
+
+    VEC_EACH(wait, &profile->waits)
+        VEC_PUSH(&totals->wait_places, (struct wait_place){program_caller(&frames, wait->stack),
+                                                           program_frame_at(&frames, wait->holder),
+                                                           wait_kind_name(wait->kind)});
+    program_frames_free(&frames);
+}
+
 struct totals totals_of(const struct profile *profile)
 {
     size_t functions = profile->functions.count, threads = profile->threads.count;
@@ -183,6 +195,7 @@ struct totals totals_of(const struct profile *profile)
         sum_inclusive(&totals);
     omit_light_calls(&totals);
     find_mpi_callers(profile, &totals);
+    place_waits(profile, &totals);
     return totals;
 }
 
@@ -195,4 +208,5 @@ void totals_free(struct totals *totals)
     VEC_FREE(&totals->calls);
     VEC_FREE(&totals->regions);
     VEC_FREE(&totals->mpi_callers);
+    VEC_FREE(&totals->wait_places);
 }

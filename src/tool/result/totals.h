@@ -36,6 +36,12 @@ struct call_total {
     uint64_t omitted_ns; /* of the callees that are too light to be kept */
 };
 
+/* A function is NONE if it is unknown. */
+struct wait_place {
+    struct frame caller, holder;
+    const char *kind;
+};
+
 struct totals {
     VEC(struct function_total) functions; /* beside the profile's */
     VEC(struct self_cost) threads;        /* beside the profile's */
@@ -44,6 +50,7 @@ struct totals {
     VEC(struct call_total) calls;     /* the heaviest; a parent comes before its children */
     VEC(struct region_total) regions; /* beside the profile's paths */
     VEC(struct frame) mpi_callers;    /* beside the profile's MPI calls; the function may be NONE */
+    VEC(struct wait_place) wait_places; /* beside the profile's waits */
 };
 
 /* The profile must be valid. */

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "tool/views/lookup.h"
+#include "tool/views/wall_selection.h"
 
 /* A tally is two runs of a time and its cost columns, the emphasised one first. */
 enum { SECONDS, COST, TIME_COLUMNS = COST + COST_COLUMNS };
@@ -11,6 +12,8 @@ enum { SHOWN_PERCENT = 5 };
 
 enum source columns_time_source(const struct selection *selection)
 {
+    if (selection->metric == METRIC_BLOCKED)
+        return SOURCE_TIMED;
     return selection->total.estimate_ns > selection->total.ns / 2 ? SOURCE_ESTIMATE
                                                                   : SOURCE_SAMPLED;
 }
@@ -20,19 +23,24 @@ size_t columns_add_cost(struct table *table, const struct selection *selection, 
 {
     enum source source = columns_time_source(selection);
     struct cost all = selection->total;
+    bool shows_cpu = shows_parts && selection->metric != METRIC_BLOCKED;
+    bool shows_off_cpu = shows_parts && selection->metric != METRIC_CPU;
     bool shows_other = shows_parts && cost_part_reaches(all, all.other_ns, SHOWN_PERCENT);
     bool shows_estimate = shows_parts && cost_part_reaches(all, all.estimate_ns, SHOWN_PERCENT);
     struct column columns[COST_COLUMNS] = {
         {"percent", title, COLUMN_PERCENT, source, false},
-        {"user_s", shows_parts ? "User s" : NULL, COLUMN_SECONDS, source, false},
-        {"kernel_s", shows_parts ? "Kernel s" : NULL, COLUMN_SECONDS, source, false},
+        {"user_s", shows_cpu ? "User s" : NULL, COLUMN_SECONDS, source, false},
+        {"kernel_s", shows_cpu ? "Kernel s" : NULL, COLUMN_SECONDS, source, false},
         {"other_s", shows_other ? "Other s" : NULL, COLUMN_SECONDS, SOURCE_KERNEL, false},
         {"estimated_s", shows_estimate ? "Estim. s" : NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, false},
+        {"off_cpu_s", shows_off_cpu ? "Off CPU s" : NULL, COLUMN_SECONDS, SOURCE_TIMED, false},
         {"samples", NULL, COLUMN_COUNT, SOURCE_SAMPLED, false},
     };
 
     for (size_t i = 0; i < COST_COLUMNS; i++)
         columns[i].key = arena_format(&table->text, "%s%s", prefix, columns[i].key);
+    if (selection->metric == METRIC_CPU)
+        columns[COST_OFF_CPU].key = NULL;
     return table_add_columns(table, columns, COST_COLUMNS);
 }
 
@@ -43,13 +51,16 @@ void columns_fill_cost(union cell *cells, struct cost cost, uint64_t all_ns)
     cells[COST_KERNEL] = cell_whole(cost.kernel_ns);
     cells[COST_OTHER] = cell_whole(cost.other_ns);
     cells[COST_ESTIMATED] = cell_whole(cost.estimate_ns);
+    cells[COST_OFF_CPU] = cell_whole(cost.off_cpu_ns);
     cells[COST_SAMPLES] = cell_whole(cost.samples);
 }
 
 static void add_time(struct table *table, const struct selection *selection, bool is_self,
                      bool is_first)
 {
-    struct column seconds = {.key = is_self ? "self_cpu_s" : "total_cpu_s",
+    struct column seconds = {.key =
+                                 arena_format(&table->text, "%s_%s_s", is_self ? "self" : "total",
+                                              metric_names[selection->metric]),
                              .type = COLUMN_SECONDS,
                              .source = columns_time_source(selection)};
 

@@ -16,6 +16,7 @@ enum cost_column {
     COST_KERNEL,
     COST_OTHER,
     COST_ESTIMATED,
+    COST_OFF_CPU, /* neither shown nor keyed if the metric is CPU time */
     COST_SAMPLES,
     COST_COLUMNS,
 };

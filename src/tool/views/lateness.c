@@ -1,6 +1,7 @@
 #include "tool/views/lateness.h"
 
 #include "common/base/alloc.h"
+#include "tool/result/program_frames.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,27 +19,12 @@ struct blame {
     uint32_t function, caller;
 };
 
-static bool is_blamable(const struct profile *profile, uint32_t function)
-{
-    static const char *const system[] = {"libc.so",  "libm.so",    "libmvec.so",     "libstdc++.so",
-                                         "ld-linux", "libgomp.so", "libgfortran.so", "libsonde",
-                                         "[vdso",    "linux-vdso"};
-    const struct function *named = &profile->functions.items[function];
-
-    for (size_t i = 0; i < COUNT_OF(system); i++)
-        if (strncmp(profile->objects.items[named->object].name, system[i], strlen(system[i])) == 0)
-            return false;
-    return named->kind <= FUNCTION_UNNAMED;
-}
-
 static struct blame *blame_stacks(const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
     struct blame *blames = alloc_array(profile->stacks.count, sizeof *blames);
-    bool *blamable = alloc_array(profile->functions.count, sizeof *blamable);
+    struct program_frames program = program_frames_find(profile, selection->filter.no_inline);
 
-    for (uint32_t i = 0; i < profile->functions.count; i++)
-        blamable[i] = is_blamable(profile, i);
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
         uint32_t parent = profile->stacks.items[stack].parent;
         struct blame blame = parent == NONE ? (struct blame){NONE, NONE} : blames[parent];
@@ -47,7 +33,7 @@ static struct blame *blame_stacks(const struct selection *selection)
         for (uint32_t frame = frames.end; frame-- > frames.first;) {
             uint32_t function = profile->frames.items[frame].function;
 
-            if (blamable[function] && function != blame.function)
+            if (program.is_own[function] && function != blame.function)
                 blame = (struct blame){function, blame.function};
         }
         blames[stack] = blame;
@@ -55,7 +41,7 @@ static struct blame *blame_stacks(const struct selection *selection)
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
         if (blames[stack].function == NONE)
             blames[stack].function = selection_leaf(selection, stack);
-    free(blamable);
+    program_frames_free(&program);
     return blames;
 }
 

@@ -18,16 +18,24 @@ struct filter {
     bool no_inline;          /* inlined code counts as the function that holds it */
 };
 
+/* What a selection's costs measure; wall_selection.h makes all but the first. */
+enum metric { METRIC_CPU, METRIC_WALL, METRIC_BLOCKED };
+
+/* A flag of the samples that such a selection adds; no result holds it. */
+enum { SAMPLE_OFF_CPU = 1 << 30 };
+
 struct cost {
     uint64_t ns;
     uint64_t kernel_ns, estimate_ns; /* parts of `ns` */
     uint64_t other_ns;               /* the part that is not known to be user or kernel time */
     uint64_t samples;                /* interrupts: derived samples add only time */
+    uint64_t off_cpu_ns;             /* a part of `ns`, unless the metric is CPU time */
 };
 
 struct selection {
     const struct profile *profile;
     struct filter filter; /* its lists stay the caller's */
+    enum metric metric;
 
     /* What the filter lets through, by index. */
     bool *processes, *threads;
@@ -132,6 +140,7 @@ static inline struct cost cost_of_sample(const struct sample *sample)
         .ns = sample->weight_ns,
         .kernel_ns = sample->flags & SAMPLE_KERNEL ? sample->weight_ns : 0,
         .estimate_ns = sample->flags & SAMPLE_ESTIMATE ? sample->weight_ns : 0,
+        .off_cpu_ns = sample->flags & SAMPLE_OFF_CPU ? sample->weight_ns : 0,
         .samples = !(sample->flags & SAMPLE_DERIVED),
     };
 }
@@ -142,6 +151,7 @@ static inline void cost_add(struct cost *sum, struct cost cost)
     sum->kernel_ns += cost.kernel_ns;
     sum->estimate_ns += cost.estimate_ns;
     sum->other_ns += cost.other_ns;
+    sum->off_cpu_ns += cost.off_cpu_ns;
     sum->samples += cost.samples;
 }
 
@@ -154,7 +164,7 @@ static inline struct cost cost_as_remainder(struct cost cost)
 
 static inline uint64_t cost_user_ns(struct cost cost)
 {
-    return cost.ns - cost.kernel_ns - cost.other_ns;
+    return cost.ns - cost.kernel_ns - cost.other_ns - cost.off_cpu_ns;
 }
 
 static inline bool cost_part_reaches(struct cost cost, uint64_t part_ns, unsigned percent)

@@ -4,6 +4,7 @@
 #include "tool/views/summary.h"
 #include "tool/views/tasks.h"
 #include "tool/views/view.h"
+#include "tool/views/wall_split.h"
 
 enum { TID, PID, NAME, PROCESS, TRIGGERS };
 
@@ -14,6 +15,27 @@ static const struct column columns[] = {
     [PROCESS] = {"process", NULL, COLUMN_TEXT, SOURCE_KERNEL, false},
     [TRIGGERS] = {"triggers", NULL, COLUMN_LIST, SOURCE_SAMPLED, false},
 };
+
+/* In text the split takes the place of the CPU time's parts, which count spinning as work. */
+static size_t add_split(const struct wall_split *split, struct table *table)
+{
+    static const char *const replaced[] = {"user_s", "kernel_s", "other_s", "cpu_s"};
+    size_t first = table->columns.count;
+
+    for (size_t i = 0; i < COUNT_OF(replaced) && split->is_known; i++)
+        table->columns.items[table_find_column(table, replaced[i])].title = NULL;
+    for (enum wall_part part = 0; part < WALL_PARTS; part++) {
+        struct column column = wall_part_column(part);
+
+        if (part == WALL_SPINNING && !split->sum.ns[part])
+            column.title = NULL;
+        table_add_columns(table, &column, 1);
+    }
+    if (split->is_known)
+        table->legend = "Share is of the CPU time. The times after Wall s add up to it; Queued s "
+                        "is waiting for a CPU.";
+    return first;
+}
 
 void view_threads(const struct view_request *request, struct table *table)
 {
@@ -26,6 +48,8 @@ void view_threads(const struct view_request *request, struct table *table)
     table_add_columns(table, columns, COUNT_OF(columns));
     size_t rank = task_add_rank_column(selection, table);
     struct task_table tasks = task_table_begin(selection, groups, profile->threads.count, table);
+    struct wall_split split = wall_split_of(selection);
+    size_t first_part = add_split(&split, table);
     struct event_columns events = event_columns_add(selection, EVENTS_BY_THREAD, table);
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
@@ -41,8 +65,12 @@ void view_threads(const struct view_request *request, struct table *table)
         row[NAME] = cell_text(thread->name);
         row[PROCESS] = cell_text(process->name);
         row[TRIGGERS].list = trigger_names(thread->triggers);
+        for (int part = 0; part < WALL_PARTS && split.is_known; part++)
+            if (wall_life_ns(&split.threads[i]))
+                row[first_part + part] = cell_whole(split.threads[i].ns[part]);
         event_columns_fill(&events, row, (uint32_t)i);
     }
+    wall_split_free(&split);
     event_columns_free(&events);
     task_table_end(&tasks, NAME);
     free(groups);

@@ -19,6 +19,8 @@ function(sonde_preload name)
   # initfirst: the other libraries' constructors are measured too.
   # An RPATH, unlike a RUNPATH, wins over the program's LD_LIBRARY_PATH.
   target_link_options(${name} PRIVATE LINKER:-z,initfirst,--disable-new-dtags)
+  target_link_options(${name} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/preload/versions.map)
   install(TARGETS ${name} LIBRARY DESTINATION lib/sonde)
 endfunction()
 

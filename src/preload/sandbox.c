@@ -1,8 +1,9 @@
 /* The two ways to install a seccomp filter through libc. Both end in a jump, so they add no frame
- * and a raw vfork still works. */
-#include "preload/next.h"
+ * and a raw vfork still works. Libraries also wait on futexes through syscall. */
+#include "preload/waits/timed.h"
 #include "runtime/core/seccomp.h"
 
+#include <linux/futex.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
 #include <stdbool.h>
@@ -38,9 +39,32 @@ INTERPOSED int prctl(int option, long a, long b, long c, long d)
     return REAL(prctl)(option, a, b, c, d);
 }
 
+static bool is_futex_wait(int operation)
+{
+    int command = operation & FUTEX_CMD_MASK;
+
+    return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI ||
+           command == FUTEX_WAIT_REQUEUE_PI;
+}
+
+/* Not inlined, so that the other calls stay jumps. */
+static __attribute__((noinline)) long wait_on_futex(long a, long b, long c, long d, long e, long f)
+{
+    TIMED("futex", WAIT_FUTEX, a, REAL(syscall)(SYS_futex, a, b, c, d, e, f), 0);
+    return result;
+}
+
 INTERPOSED long syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (number == SYS_prctl)
+    if (number == SYS_futex && is_futex_wait((int)b))
+        return wait_on_futex(a, b, c, d, e, f);
+    if (number == SYS_close)
+        wait_forget_files((unsigned)a, (unsigned)a);
+    else if (number == SYS_close_range)
+        wait_forget_files((unsigned)a, (unsigned)b);
+    else if (number == SYS_dup3)
+        wait_forget_files((unsigned)b, (unsigned)b);
+    else if (number == SYS_prctl)
         before_prctl((int)a, b, c);
     else if (number == SYS_seccomp)
         before_seccomp((int)a == SECCOMP_SET_MODE_STRICT && (int)b == 0,

@@ -2,7 +2,7 @@
  * command is wrapped in one that starts a second shell with sonde's variables. */
 #include "common/base/syscall.h"
 #include "preload/handover.h"
-#include "preload/next.h"
+#include "preload/waits/timed.h"
 
 #include <paths.h>
 #include <stdio.h>
@@ -75,7 +75,10 @@ static int run_shell(const struct shell_call *call)
 
 INTERPOSED int system(const char *command)
 {
-    return command ? run_shell(&(struct shell_call){command, NULL, NULL}) : REAL(system)(NULL);
+    struct shell_call call = {command, NULL, NULL};
+
+    TIMED("system", WAIT_CHILD, 0, command ? run_shell(&call) : REAL(system)(NULL), 0);
+    return result;
 }
 
 INTERPOSED FILE *popen(const char *command, const char *mode)

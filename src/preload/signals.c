@@ -1,5 +1,5 @@
 /* Hides the sampling signal, its handler and its stack from the program. */
-#include "preload/next.h"
+#include "preload/waits/timed.h"
 #include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_mask.h"
 #include "runtime/sampler/signal_set.h"
@@ -70,7 +70,7 @@ static bool may_take_sample_signal(const sigset_t *set)
 }
 
 /* A signal of sonde's can only have been pending already, so the timeout starts again at once. */
-INTERPOSED int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+static int take_signal(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
     siginfo_t taken;
     int number;
@@ -87,12 +87,19 @@ INTERPOSED int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct t
     return number;
 }
 
-INTERPOSED int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+INTERPOSED int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
-    return sigtimedwait(set, info, NULL);
+    TIMED("sigtimedwait", WAIT_SIGNAL, 0, take_signal(set, info, timeout), 0);
+    return result;
 }
 
-INTERPOSED int sigwait(const sigset_t *set, int *number)
+INTERPOSED int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+{
+    TIMED("sigwaitinfo", WAIT_SIGNAL, 0, take_signal(set, info, NULL), 0);
+    return result;
+}
+
+static int take_number(const sigset_t *set, int *number)
 {
     int saved_errno = errno;
     int taken;
@@ -100,11 +107,17 @@ INTERPOSED int sigwait(const sigset_t *set, int *number)
     if (!may_take_sample_signal(set))
         return REAL(sigwait)(set, number);
     do
-        taken = sigtimedwait(set, NULL, NULL);
+        taken = take_signal(set, NULL, NULL);
     while (taken < 0 && errno == EINTR);
     int error = taken < 0 ? errno : 0;
     if (taken > 0)
         *number = taken;
     errno = saved_errno;
     return error;
+}
+
+INTERPOSED int sigwait(const sigset_t *set, int *number)
+{
+    TIMED("sigwait", WAIT_SIGNAL, 0, take_number(set, number), 0);
+    return result;
 }

@@ -120,6 +120,8 @@ enum raw_type {
     RAW_TRACE,
     RAW_TRACE_NAME,
     RAW_MESSAGE,
+    RAW_WAIT,
+    RAW_WAIT_EVENT,
     RAW_TYPES
 };
 
@@ -160,6 +162,9 @@ struct raw_thread {
     uint64_t start_ns, seen_ns;
     uint64_t cpu_ns;
     uint64_t no_space_ns, blocked_ns; /* CPU time whose samples were lost */
+    uint64_t preempted_ns;            /* off the CPU, without having given it up */
+    uint64_t queued_ns;               /* waiting for a CPU, as the scheduler says; 0 if not read */
+    uint64_t sleeps;                  /* how often it gave up the CPU */
     uint32_t triggers;
     uint32_t has_ended;
     char name[16];

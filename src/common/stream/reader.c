@@ -8,6 +8,7 @@
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
 #include "common/stream/trace_record.h"
+#include "common/stream/wait_record.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -34,6 +35,8 @@ static const size_t least_sizes[RAW_TYPES] = {
     [RAW_TRACE] = sizeof(struct raw_trace),
     [RAW_TRACE_NAME] = sizeof(struct raw_trace_name),
     [RAW_MESSAGE] = sizeof(struct raw_message),
+    [RAW_WAIT] = sizeof(struct raw_wait),
+    [RAW_WAIT_EVENT] = sizeof(struct raw_wait_event),
     [RAW_OWNER] = sizeof(struct raw_owner),
     [RAW_STACK] = sizeof(struct raw_stack),
     [RAW_THREAD] = sizeof(struct raw_thread),
@@ -98,6 +101,14 @@ static bool has_text_at(const struct raw_record *record, size_t offset)
     return offset < record->size && memchr((const char *)record + offset, 0, record->size - offset);
 }
 
+static bool is_whole_wait(const struct stream_event *event)
+{
+    const struct raw_wait *wait = (const void *)event->record;
+
+    return event->depth && wait->kind != WAIT_UNWRAPPED && wait->kind < WAIT_KINDS &&
+           has_text_at(event->record, offsetof(struct raw_wait, file));
+}
+
 static bool take_stack(struct reader *reader, struct stream_event *event)
 {
     const struct raw_stack *stack = (const void *)event->record;
@@ -146,6 +157,10 @@ static bool take_record(struct reader *reader, struct stream_event *event)
     case RAW_COUNTER:
         if (((const struct raw_counter *)record)->size >
             event->record->size - offsetof(struct raw_counter, bytes))
+            return false;
+        break;
+    case RAW_WAIT:
+        if (!is_whole_wait(event))
             return false;
         break;
     case RAW_SAMPLE:

@@ -36,6 +36,14 @@ struct raw_miss {
     char program[56]; /* base name */
 };
 
+/* When a parent found its child killed. The last few are kept. */
+struct raw_death {
+    int32_t pid;
+    uint64_t ns;
+};
+
+enum { RAW_DEATHS = 256 };
+
 enum raw_event_source {
     RAW_EVENT_KERNEL,
     RAW_EVENT_HARDWARE,
@@ -65,7 +73,6 @@ struct raw_run {
     struct raw_rank rank; /* if sonde itself was started as one of several */
     char job_id[32];
     uint32_t counts_exactly; /* the preload is the one of `sonde count` */
-    uint32_t trace;          /* single events are kept, and not only their totals */
     uint32_t traces;         /* single events are kept, for a timeline */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
@@ -86,6 +93,8 @@ struct raw_run {
     _Atomic uint32_t counted_forks; /* each of these should have opened a stream */
     _Atomic uint32_t is_perf_fatal; /* a seccomp filter of the program's may kill for it */
     struct raw_miss misses[RAW_NAMED_MISSES];
+    _Atomic uint32_t death_count;
+    struct raw_death deaths[RAW_DEATHS];
 
     /* NUL-ended strings: the result's absolute path, the working folder, then each argument. */
     char text[];

@@ -89,13 +89,10 @@ static bool may_harm_any(const struct sock_fprog *filter, const uint32_t *calls,
 void seccomp_make_way(const struct sock_fprog *filter)
 {
     static const uint32_t perf[] = {PERF_SYSTEM_CALLS}, others[] = {OTHER_SYSTEM_CALLS};
-    static const uint32_t counting[] = {COUNTING_SYSTEM_CALLS};
 
     if (!recording.image || recording.is_abandoned)
         return;
-    if (may_harm_any(filter, others, sizeof others / sizeof *others) ||
-        (recording.run->event_count &&
-         may_harm_any(filter, counting, sizeof counting / sizeof *counting))) {
+    if (may_harm_any(filter, others, sizeof others / sizeof *others)) {
         recording_abandon(RAW_MISS_SECCOMP);
     } else if (may_harm_any(filter, perf, sizeof perf / sizeof *perf)) {
         /* For the whole run, since the filter passes to children and across exec. */

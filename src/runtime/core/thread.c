@@ -6,6 +6,7 @@
 #include "runtime/core/thread_pool.h"
 #include "runtime/counting/counting.h"
 #include "runtime/sampler/triggers.h"
+#include "runtime/waits/schedule.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -63,6 +64,7 @@ void thread_begin(struct thread *thread)
         thread_current = thread;
         pthread_setspecific(exit_key, thread);
     }
+    waits_start(thread);
     sampler_start(thread);
     counting_begin(thread);
 }
@@ -75,7 +77,7 @@ void thread_end(struct thread *thread)
     thread_update_name(thread);
     sampler_settle(thread);
     bool is_stack_free = sampler_finish(thread);
-    thread_update_account(thread, clock_now());
+    waits_finish(thread);
     thread->account->has_ended = true;
     thread->is_live = false;
     if (thread->is_bare)
@@ -133,6 +135,7 @@ struct thread *thread_prepare(void (*routine)(void), void *argument)
         thread->blocks_signal = creator->blocks_signal;
         record_spawn(creator, thread);
     }
+    thread->created_ns = clock_now();
     return thread;
 }
 
@@ -157,7 +160,7 @@ static void read_other_name(struct raw_thread *account)
 static void settle_other(struct thread *thread, uint64_t now_ns)
 {
     struct raw_thread *account = thread->account;
-    uint64_t base_ns = thread->cpu_base_ns;
+    uint64_t base_ns = thread->cpu_base_ns, queued_base_ns = thread->waits.queued_base_ns;
 
     if (!account)
         return;
@@ -167,6 +170,7 @@ static void settle_other(struct thread *thread, uint64_t now_ns)
     account->cpu_ns = cpu_ns - base_ns;
     account->seen_ns = now_ns;
     read_other_name(account);
+    schedule_read_queued(account, queued_base_ns);
 }
 
 void threads_settle(void)
@@ -178,7 +182,7 @@ void threads_settle(void)
         if (thread->is_live && thread->tid == tid) {
             thread_update_name(thread);
             sampler_settle(thread);
-            thread_update_account(thread, now_ns);
+            waits_settle(thread);
         } else if (thread->is_live) {
             settle_other(thread, now_ns);
         }

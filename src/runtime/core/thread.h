@@ -6,6 +6,7 @@
 #include "runtime/core/track.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/unwind/unwind.h"
+#include "runtime/waits/state.h"
 
 #include <signal.h>
 
@@ -26,6 +27,7 @@ struct thread {
     bool is_bare;         /* made by clone: it has no TLS of its own, and no destructors run */
     bool blocks_signal;   /* as the program sees it; see signal_mask.h */
     uint64_t cpu_base_ns; /* CPU time from before this image */
+    uint64_t created_ns;  /* when its creator asked for it; 0 for a process's first thread */
 
     _Atomic bool is_live;
     int tid, guest_tid;
@@ -37,6 +39,7 @@ struct thread {
     struct sampler sampler;
     struct thread_counts *counts; /* NULL if it counts no events */
     stack_t small_stack; /* an alternate stack of the program's that sonde's stands in for */
+    struct thread_waits waits;
 };
 
 extern _Thread_local struct thread *thread_current EXPORTED(thread_current);

@@ -159,6 +159,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     bool in_kernel = count_ticks(thread, context_leaves_system_call(context));
 
     counting_tick(thread);
+    waits_tick(thread, context_stack_pointer(context));
     if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
         ticks_calibrate();

@@ -149,6 +149,9 @@ static void on_account(struct image_reader *reader, uint32_t index,
                        (account->triggers & RAW_TRIGGER_TIMER ? TRIGGER_TIMER : 0);
     facts->no_space_ns = duration(account->no_space_ns);
     facts->blocked_ns = duration(account->blocked_ns);
+    facts->preempted_ns = duration(account->preempted_ns);
+    facts->queued_ns = duration(account->queued_ns);
+    facts->sleeps = duration(account->sleeps);
     facts->has_account = true;
     facts->has_ended = account->has_ended;
 }
@@ -200,6 +203,29 @@ static void on_mpi_site(struct image_reader *reader, uint32_t thread,
     reader->ingest->threads.items[thread].has_mpi_calls = true;
     VEC_PUSH(&reader->ingest->mpi.sites,
              (struct mpi_site){thread, location_of(reader, raw->place), *raw});
+}
+
+static void on_wait(struct image_reader *reader, uint32_t thread, const struct raw_wait *raw)
+{
+    struct wait_places places = {
+        .thread = thread,
+        .stack = VEC_LAST(&reader->steps)->caller,
+        .holder = raw->holder ? location_of(reader, raw->holder) : NONE,
+        .lock_object = map_find(&reader->objects, raw_frame_object(raw->lock)),
+    };
+
+    reader->ingest->threads.items[thread].has_waits = true;
+    if (places.stack == NONE)
+        places.stack = sampled_stack(reader);
+    waits_read(reader->ingest, raw, places);
+}
+
+static void on_wait_event(struct image_reader *reader, uint32_t thread,
+                          const struct raw_wait_event *raw)
+{
+    reader->ingest->threads.items[thread].has_waits = true;
+    VEC_PUSH(&reader->ingest->waits.moments,
+             (struct wait_moment){thread, raw->wait, raw->start_ns, raw->wall_ns});
 }
 
 /* False for a record that belongs to its owner. */
@@ -262,6 +288,12 @@ static void on_event(void *context, const struct stream_event *event)
     case RAW_MPI_SITE:
         on_mpi_site(reader, reader->last_thread, record);
         break;
+    case RAW_WAIT:
+        on_wait(reader, reader->last_thread, record);
+        break;
+    case RAW_WAIT_EVENT:
+        on_wait_event(reader, reader->last_thread, record);
+        break;
     case RAW_SPAWN:
         on_spawn(reader, record);
         break;
@@ -291,9 +323,9 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
     for (size_t i = first_sample; i < profile->samples.count; i++)
         moved[profile->samples.items[i].thread - first] = true;
     for (uint32_t i = first; i < profile->threads.count; i++) {
-        bool ran = moved[i - first] || ingest->threads.items[i].has_account ||
-                   ingest->threads.items[i].has_regions || ingest->threads.items[i].has_counts ||
-                   ingest->threads.items[i].has_mpi_calls;
+        bool ran = moved[i - first] || ingest->threads.items[i].has_waits ||
+                   ingest->threads.items[i].has_account || ingest->threads.items[i].has_regions ||
+                   ingest->threads.items[i].has_counts || ingest->threads.items[i].has_mpi_calls;
         moved[i - first] = ran ? kept : NONE;
         profile->threads.items[kept] = profile->threads.items[i];
         ingest->threads.items[kept] = ingest->threads.items[i];
@@ -303,6 +335,10 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         profile->samples.items[i].thread = moved[profile->samples.items[i].thread - first];
     VEC_EACH(node, &ingest->regions.nodes)
         node->thread = moved[node->thread - first];
+    VEC_EACH(row, &ingest->waits.rows)
+        row->total.thread = moved[row->total.thread - first];
+    VEC_EACH(call, &ingest->waits.moments)
+        call->thread = moved[call->thread - first];
     VEC_EACH(site, &ingest->mpi.sites)
         site->thread = moved[site->thread - first];
     VEC_EACH(count, &ingest->counts.read)
@@ -363,6 +399,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
     if (state == STREAM_WHOLE || state == STREAM_DAMAGED) {
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
+        waits_finish_image(ingest, end_of_image(ingest));
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
         mpi_finish_image(ingest, end_of_image(ingest));
         counts_finish_image(ingest, first_timer);

@@ -86,6 +86,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     read_images(&ingest, folder);
     describe_run(profile, run);
     ingest_weigh(&ingest);
+    waits_split_cpu_time(&ingest);
     ingest_settle_accounts(&ingest);
     mpi_end(&ingest);
     ingest_place_ranks(&ingest);
@@ -96,8 +97,11 @@ void ingest_folder(const char *folder, const struct raw_run *run,
                     &(struct symbols_options){.store_source = options->store_source,
                                               .use_debuginfod = options->use_debuginfod,
                                               .is_part = run->rank.size != 0,
+                                              .variables = ingest.waits.variables.items,
+                                              .variable_count = ingest.waits.variables.count,
                                               .progress = on_symbols_progress,
                                               .context = (void *)options});
+    waits_end(&ingest);
     if (run->counts_exactly)
         ingest_total_executions(&ingest);
     executions_free(&ingest.executions);

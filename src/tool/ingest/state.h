@@ -10,6 +10,7 @@
 #include "tool/ingest/mpi.h"
 #include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
+#include "tool/ingest/waits.h"
 
 struct image_facts {
     enum raw_origin origin;
@@ -26,6 +27,8 @@ struct thread_facts {
     uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
     uint32_t routine;     /* a location; NONE if unknown */
     uint64_t no_space_ns, blocked_ns;
+    uint64_t preempted_ns, queued_ns, sleeps;
+    bool has_waits;
     bool has_account, has_regions, has_counts, has_mpi_calls, has_ended;
 };
 
@@ -38,6 +41,7 @@ struct ingest {
     struct counts counts;
     struct mpi_records mpi;
     struct executions executions;
+    struct wait_records waits;
     VEC(struct image_facts) images;   /* beside the profile's processes */
     VEC(struct thread_facts) threads; /* beside its threads */
     uint64_t tick_ns;

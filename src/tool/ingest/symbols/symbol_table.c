@@ -35,6 +35,12 @@ static bool is_code(const struct elf_file *file, const GElf_Sym *symbol)
            spans_find(&file->code, symbol->st_value);
 }
 
+static bool is_variable(const GElf_Sym *symbol)
+{
+    return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_shndx != SHN_UNDEF &&
+           symbol->st_shndx != SHN_ABS;
+}
+
 static bool read_section(struct symbol_table *table, const struct elf_file *file, uint32_t type)
 {
     GElf_Shdr header = {0}, version_header;
@@ -46,7 +52,7 @@ static bool read_section(struct symbol_table *table, const struct elf_file *file
         versions = elf_getdata(section_of_type(file, SHT_GNU_versym, &version_header), NULL);
     for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
         bool is_file = GELF_ST_TYPE(symbol.st_info) == STT_FILE;
-        if (!is_file && !is_code(file, &symbol))
+        if (!is_file && !(table->has_variables ? is_variable(&symbol) : is_code(file, &symbol)))
             continue;
         const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
         bool named = name && *name, is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
@@ -119,6 +125,13 @@ void symbol_table_read(struct symbol_table *table, const struct elf_file *file,
         spans_add(&table->extents, symbol->address, symbol->address + symbol->size, (uint32_t)i);
     }
     spans_finish(&table->extents);
+}
+
+void symbol_table_read_variables(struct symbol_table *table, const struct elf_file *file,
+                                 const struct elf_file *debug)
+{
+    table->has_variables = true;
+    symbol_table_read(table, file, debug);
 }
 
 const struct elf_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)

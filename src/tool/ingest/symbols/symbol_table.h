@@ -19,11 +19,15 @@ struct symbol_table {
     struct spans extents;           /* to indexes of `symbols` */
     struct bytes_map originals;     /* the scopes and names of all that are no clones; lazy */
     bool is_full;                   /* else it has exported names at most */
+    bool has_variables;             /* in place of functions */
 };
 
 /* Reads the full table of `debug` (which may be closed) or `file`, or else the dynamic one. */
 void symbol_table_read(struct symbol_table *table, const struct elf_file *file,
                        const struct elf_file *debug);
+/* The same for the variables, instead of the functions. */
+void symbol_table_read_variables(struct symbol_table *table, const struct elf_file *file,
+                                 const struct elf_file *debug);
 /* The symbol whose stated extent holds the address, or NULL. */
 const struct elf_symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 /* The last symbol that starts at or before the address, or NULL. `*next` is where another does. */

@@ -3,6 +3,9 @@
 #include "common/base/alloc.h"
 #include "tool/ingest/symbols/debug_file.h"
 #include "tool/ingest/symbols/hot.h"
+#include "tool/ingest/symbols/names.h"
+
+#include <inttypes.h>
 
 /* A package's compressed debug information is read if the object itself ran for this long for each
  * byte of it: several times what the reading costs. */
@@ -52,6 +55,29 @@ static void give_frames(struct resolver *resolver, struct module *module, struct
         report_progress(resolver);
 }
 
+static void name_variables(const struct resolver *resolver, const struct module *module)
+{
+    struct arena *text = &resolver->catalog.profile->text;
+    struct symbol_table table = {0};
+    bool is_read = false;
+
+    for (size_t i = 0; i < resolver->options->variable_count; i++) {
+        struct variable *variable = &resolver->options->variables[i];
+        if (variable->object != module->object)
+            continue;
+        if (!is_read)
+            symbol_table_read_variables(&table, &module->file, &module->debug_file);
+        is_read = true;
+        const struct elf_symbol *symbol = symbol_table_find(&table, variable->address);
+        if (!symbol)
+            continue;
+        const char *name = names_of_symbol(text, symbol->name, 0).name;
+        uint64_t offset = variable->address - symbol->address;
+        variable->name = offset ? arena_format(text, "%s+0x%" PRIx64, name, offset) : name;
+    }
+    symbol_table_free(&table);
+}
+
 static void resolve_object(struct resolver *resolver, uint32_t object,
                            const struct object_origin *origin, const struct location_list *list)
 {
@@ -68,6 +94,7 @@ static void resolve_object(struct resolver *resolver, uint32_t object,
         give_frames(resolver, &module, &profile->locations.items[*index]);
     if (resolver->options->store_source && module.file.elf)
         hot_store_module(&resolver->hot, &module, list->indexes.items, list->indexes.count);
+    name_variables(resolver, &module);
     module_close(&module);
 }
 

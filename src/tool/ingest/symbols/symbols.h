@@ -11,6 +11,13 @@ struct object_origin {
     size_t image_size;
 };
 
+/* An address in an object's data. */
+struct variable {
+    uint32_t object;
+    uint64_t address;
+    const char *name; /* "table" or "table+0x28", in the profile's text; NULL if none is found */
+};
+
 struct symbols_options {
     bool store_source; /* the source files and machine code of the hot functions */
     bool use_debuginfod;
@@ -18,6 +25,8 @@ struct symbols_options {
     void (*progress)(void *context, size_t done, size_t total);
     void *context;
     bool is_part; /* of a job, whose ranks must all name an address alike, however hot it was */
+    struct variable *variables; /* to be named */
+    size_t variable_count;
 };
 
 /* Takes a profile that has its objects, locations, stacks and samples; `origins` runs beside

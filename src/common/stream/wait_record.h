@@ -1,0 +1,30 @@
+/* What a thread has waited for. Moments are CLOCK_MONOTONIC. */
+#ifndef SONDE_STREAM_WAIT_RECORD_H
+#define SONDE_STREAM_WAIT_RECORD_H
+
+#include "common/base/wait_kind.h"
+#include "common/stream/layout.h"
+
+/* The owner's calls from the current stack, which it keeps up to date in place. */
+struct raw_wait {
+    struct raw_record head;
+    uint32_t number; /* from 1, in its thread */
+    uint8_t kind;
+    uint8_t is_unwalked; /* the stack is only the call's own place */
+    char call[30];
+    raw_frame lock, holder; /* or 0 */
+    uint64_t open_ns;       /* when the call that has not returned began, or 0 */
+    uint64_t calls, wall_ns, bytes;
+    uint64_t asleep_ns; /* off the CPU, with the wait for one after each waking */
+    uint64_t sleeps;    /* how often it gave up the CPU */
+    char file[];        /* ends with a NUL */
+};
+
+/* One of those calls, in a traced run. */
+struct raw_wait_event {
+    struct raw_record head;
+    uint32_t wait; /* its number */
+    uint64_t start_ns, wall_ns;
+};
+
+#endif

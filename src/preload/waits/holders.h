@@ -1,0 +1,44 @@
+/* The call that last took each lock. A word holds the site and part of the lock's hash, so it is
+ * never torn, and a lock whose word another has taken over has no known holder. */
+#ifndef SONDE_PRELOAD_HOLDERS_H
+#define SONDE_PRELOAD_HOLDERS_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum { HOLDER_INDEX_BITS = 16, HOLDER_SITE_BITS = 48 };
+
+extern _Atomic uint64_t holders[1 << HOLDER_INDEX_BITS] __attribute__((visibility("hidden")));
+
+struct holder_place {
+    _Atomic uint64_t *word;
+    uint64_t tag;
+};
+
+static inline struct holder_place holder_place(const void *lock)
+{
+    uint64_t hash = (uintptr_t)lock * 0x9e3779b97f4a7c15ULL;
+
+    return (struct holder_place){&holders[hash >> (64 - HOLDER_INDEX_BITS)],
+                                 hash << HOLDER_INDEX_BITS >> HOLDER_SITE_BITS << HOLDER_SITE_BITS};
+}
+
+/* Mostly the word is right already, and then its cache line stays shared. */
+static inline void holder_note(const void *lock, uintptr_t site)
+{
+    struct holder_place place = holder_place(lock);
+
+    if (atomic_load_explicit(place.word, memory_order_relaxed) != (place.tag | site))
+        atomic_store_explicit(place.word, place.tag | site, memory_order_relaxed);
+}
+
+/* 0 if it is not known. */
+static inline uintptr_t holder_of(const void *lock)
+{
+    struct holder_place place = holder_place(lock);
+    uint64_t site = atomic_load_explicit(place.word, memory_order_relaxed) ^ place.tag;
+
+    return site >> HOLDER_SITE_BITS ? 0 : site;
+}
+
+#endif

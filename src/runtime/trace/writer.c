@@ -16,22 +16,31 @@ enum {
     EVENT_WORDS = sizeof(struct raw_trace_event) / sizeof(uint64_t),
 };
 
+static void note_full(void)
+{
+    if (!recording.image->trace.is_full)
+        recording.image->stream.header->trace_full_ns = clock_now();
+    recording.image->trace.is_full = true;
+}
+
 /* The last quarter of the stream is kept for totals and samples. The trace ends for good at its
  * first refusal, so that it has no gaps. */
+bool trace_has_room(size_t bytes)
+{
+    const struct stream *stream = &recording.image->stream;
+
+    if (stream->header->claimed + bytes > stream->size / 4 * 3)
+        note_full();
+    return !recording.image->trace.is_full;
+}
+
 static struct raw_chunk *claim(enum raw_chunk_kind kind, size_t bytes)
 {
-    struct image *image = recording.image;
-    struct stream *stream = &image->stream;
-    struct raw_chunk *chunk = NULL;
+    struct raw_chunk *chunk =
+        trace_has_room(bytes) ? stream_claim(&recording.image->stream, kind, bytes) : NULL;
 
-    if (image->trace.is_full)
-        return NULL;
-    if (stream->header->claimed + bytes <= stream->size / 4 * 3)
-        chunk = stream_claim(stream, kind, bytes);
-    if (!chunk) {
-        stream->header->trace_full_ns = clock_now();
-        image->trace.is_full = true;
-    }
+    if (!chunk)
+        note_full();
     return chunk;
 }
 

@@ -5,6 +5,7 @@
 #include "common/stream/trace_record.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { TRACE_NAME_SLOTS = 4096 };
 
@@ -37,5 +38,8 @@ static inline void trace_commit(struct trace_writer *writer, uint64_t *next)
     atomic_store_explicit(&writer->chunk->used, (uint32_t)((char *)next - (char *)writer->chunk),
                           memory_order_release);
 }
+
+/* Whether single events may take this much more of the stream. */
+bool trace_has_room(size_t bytes);
 
 #endif

@@ -57,8 +57,12 @@ static inline struct thread *enter(void)
 static void trace(struct thread *thread, const struct open_wait *open, uint64_t wall_ns)
 {
     struct track *track = &thread->call_track;
-    struct raw_wait_event *event = track_append(track, RAW_WAIT_EVENT, sizeof *event, 0);
 
+    if (!trace_has_room(sizeof(struct raw_wait_event))) {
+        stream_drop(track->lane.stream, RAW_DROP_TRACE, 1);
+        return;
+    }
+    struct raw_wait_event *event = track_append(track, RAW_WAIT_EVENT, sizeof *event, 0);
     if (!event)
         return;
     event->wait = open->row->number;

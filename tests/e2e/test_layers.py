@@ -23,6 +23,7 @@ MAY_INCLUDE = {
     "compat/gptl": ["common/stream", "runtime", "mpi"],
     "compat/sde": ["runtime"],
     "compat/papi": ["common/stream", "runtime"],
+    "compat/rocprof-sys": ["runtime"],
     "mpi": ["common/stream", "runtime"],
     "lister": ["common/stream", "runtime"],
     "exact": ["common/isa", "common/stream", "runtime"],
@@ -36,7 +37,9 @@ MAY_INCLUDE = {
     "tool/roofs": ["tool/launch", "tool/result", "tool/render"],
     "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
     "tool/export": ["common/isa", "tool/result", "tool/views", "tool/render"],
-    "tool/cli": ["common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
+    "tool/rocprof": ["common/stream", "tool/launch", "tool/result", "tool/render", "tool/export"],
+    "tool/cli": ["tool/rocprof",
+                 "common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
                  "tool/annotate", "tool/launch", "tool/roofs", "tool/doctor", "tool/export"],
 }
 
@@ -108,6 +111,8 @@ def test_library_exports_only_its_own_names_and_those_it_interposes(library):
         allowed = {name for name in exports(library) if re.match("GPTL|gptl|__cyg_profile_", name)}
     if "libsde" in library.name:
         allowed = {name for name in exports(library) if re.match("papif?_sde_|f_str_to_c_", name)}
+    if "rocprof" in library.name:
+        allowed = {name for name in exports(library) if re.match("roctx|rocprofsys_user_", name)}
     if "papi" in library.name:
         allowed = {name for name in exports(library) if re.match("PAPIF?_|papif_", name)}
     if library.name.startswith("libsonde-mpi-"):

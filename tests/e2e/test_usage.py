@@ -6,7 +6,8 @@ import pytest
 
 from harness import ROOT
 
-COMMANDS = re.findall(r"^COMMAND\((\w+)\)", (ROOT / "src/tool/cli/commands.def").read_text(),
+COMMANDS = re.findall(r"^COMMAND\((\S+)\)",
+                      (ROOT / "src/tool/cli/commands.def").read_text().replace("_", "-"),
                       re.MULTILINE)
 
 

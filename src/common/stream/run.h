@@ -58,6 +58,11 @@ struct raw_event {
     uint8_t source, is_process_wide, is_level;
 };
 
+/* A stretch of the run, from its start. A duration of 0 lasts to the end. */
+struct raw_window {
+    uint64_t delay_ns, duration_ns;
+};
+
 /* All times are CLOCK_MONOTONIC unless named otherwise. */
 struct raw_run {
     uint64_t magic;
@@ -74,6 +79,7 @@ struct raw_run {
     char job_id[32];
     uint32_t counts_exactly; /* the preload is the one of `sonde count` */
     uint32_t traces;         /* single events are kept, for a timeline */
+    struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
     uint32_t text_size; /* bytes of `text` */

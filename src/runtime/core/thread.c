@@ -212,6 +212,7 @@ void thread_follow_fork(void)
         thread->stack = before.stack;
         thread->blocks_signal = before.blocks_signal;
         thread->small_stack = before.small_stack;
+        thread->pause_order = before.pause_order;
     } else if (!(thread = thread_take())) {
         return;
     }

@@ -34,7 +34,8 @@ struct thread {
     unsigned long known_mask; /* the real mask, when `blocks_signal` was last sure */
     int destructor_rounds;
     volatile bool is_in_mpi;
-    struct raw_thread *account; /* in the stream, or else `spare_account` */
+    _Atomic uint64_t pause_order; /* see pause.c */
+    struct raw_thread *account;   /* in the stream, or else `spare_account` */
     struct raw_thread spare_account;
     struct sampler sampler;
     struct thread_counts *counts; /* NULL if it counts no events */

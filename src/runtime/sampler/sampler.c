@@ -1,6 +1,7 @@
 #include "runtime/sampler/sampler.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/core/pause.h"
 #include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
 #include "runtime/regions/regions.h"
@@ -55,6 +56,12 @@ static bool extend_costly(struct costly_sample *costly, uintptr_t position, uint
     return true;
 }
 
+static size_t hide_stack(struct track *track)
+{
+    track->frames[0] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_PAUSED);
+    return 1;
+}
+
 static void take_sample(struct thread *thread, const ucontext_t *context, uint64_t weight_ns,
                         bool in_kernel)
 {
@@ -63,16 +70,18 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
     struct costly_sample *costly = &sampler->costly[in_kernel];
     uintptr_t position = context_stack_pointer(context);
     uint32_t region = thread->is_bare ? 0 : region_current_number();
+    uint64_t now_ns = clock_now();
+    bool is_hidden = pause_hides_sample(thread, now_ns);
 
-    if (costly->record &&
-        (costly->record->region != region || costly->record->in_mpi != thread->is_in_mpi))
+    if (costly->record && (is_hidden || costly->record->region != region ||
+                           costly->record->in_mpi != thread->is_in_mpi))
         costly->record = NULL;
     if (extend_costly(costly, position, thread->stack.high, weight_ns))
         return;
-    uint64_t now_ns = clock_now();
     bool is_timed = sampler->was_deep;
     uint64_t cpu_ns = is_timed ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) : 0;
-    size_t depth = unwind_context(context, thread->stack, track->frames);
+    size_t depth =
+        is_hidden ? hide_stack(track) : unwind_context(context, thread->stack, track->frames);
     uint64_t cost_ns = is_timed ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - cpu_ns : 0;
     sampler->was_deep = depth > COSTLY_DEPTH;
 

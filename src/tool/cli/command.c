@@ -201,7 +201,7 @@ static int take_option(struct invocation *invocation, char ***next)
 
 static int parse(struct invocation *invocation, char **next)
 {
-    bool options_ended = false;
+    bool options_ended = invocation->command->parses_itself;
 
     while (*next) {
         if (options_ended || (*next)[0] != '-' || (*next)[1] == '\0') {

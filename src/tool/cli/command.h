@@ -31,6 +31,7 @@ struct command {
     const char *details;  /* the rest of --help, with examples */
     const struct command_option *options;
     bool wraps_program; /* options end at the first operand, and failures exit with 125 */
+    bool parses_itself; /* all words are operands, and `options` is only for --help */
     int (*run)(const struct invocation *invocation);
 };
 

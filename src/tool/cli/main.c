@@ -20,7 +20,7 @@ static void print_overview(FILE *out)
 {
     fputs("Usage: sonde COMMAND [OPTIONS]\nSay where a program's time went.\n\nCommands:\n", out);
     for (const struct command *const *command = commands; *command; command++)
-        fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-18s %s\n", (*command)->name, (*command)->summary);
     fputs("\nStart with 'sonde record -- ./program ARGUMENTS'.\n"
           "'sonde COMMAND --help' describes a command; 'sonde --version' gives the version.\n",
           out);
@@ -64,6 +64,11 @@ static int print_help(const char *topic)
 
 int main(int argc, char **argv)
 {
+    /* `sonde env` offers links to sonde under the names of other tools' commands. */
+    const struct command *linked = argc > 0 ? find_command(basename(argv[0])) : NULL;
+
+    if (linked && linked->parses_itself)
+        return command_run(linked, argc - 1, argv + 1);
     if (argc < 2) {
         print_overview(stderr);
         return STATUS_USAGE;

@@ -85,6 +85,8 @@ static uint32_t label_for(struct stacks *stacks, raw_frame frame)
         return stacks_label(stacks, "[generated code]", FUNCTION_UNNAMED);
     if (raw_frame_object(frame) != RAW_OBJECT_MARKER)
         return stacks_label(stacks, "[unknown object]", FUNCTION_UNNAMED);
+    if (raw_frame_address(frame) == RAW_MARKER_PAUSED)
+        return stacks_label(stacks, FUNCTION_PAUSED, FUNCTION_REMAINDER);
     return stacks_label(stacks,
                         raw_frame_address(frame) == RAW_MARKER_FRAMES_OMITTED ? "[frames omitted]"
                                                                               : "[callers unknown]",

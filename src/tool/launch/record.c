@@ -80,6 +80,8 @@ static int prepare_folder(const struct record_options *options,
         return -1;
     folder->run->counts_exactly = options->counts_exactly;
     folder->run->traces = options->traces;
+    folder->run->sample_window = options->sample_window;
+    folder->run->range_window = options->range_window;
     folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
     folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;
     folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_PENDING;

@@ -19,6 +19,7 @@ struct record_options {
     bool timer_only;
     bool traces;         /* keeps single events, for a timeline */
     bool counts_exactly; /* runs it translated, as `sonde count` does */
+    struct raw_window sample_window, range_window;
     struct save_options save;
 };
 

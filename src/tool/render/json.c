@@ -10,8 +10,7 @@
 
 enum { SCHEMA = 1 };
 
-/* Always valid UTF-8, and as safe on a terminal as plain_write. */
-static void write_string(FILE *out, const char *text)
+void render_json_string(FILE *out, const char *text)
 {
     putc_unlocked('"', out);
     for (size_t left = strlen(text); left;) {
@@ -38,7 +37,7 @@ static void write_key(FILE *out, size_t *count, const char *key)
 {
     if ((*count)++)
         fputs_unlocked(", ", out);
-    write_string(out, key);
+    render_json_string(out, key);
     fputs_unlocked(": ", out);
 }
 
@@ -47,7 +46,7 @@ static void write_strings(FILE *out, const char *const *strings, size_t most)
     fputc('[', out);
     for (size_t i = 0; i < most && strings[i]; i++) {
         fputs(i ? ", " : "", out);
-        write_string(out, strings[i]);
+        render_json_string(out, strings[i]);
     }
     fputc(']', out);
 }
@@ -59,7 +58,7 @@ static void write_member(FILE *out, size_t *count, const char *key, enum column_
     if (cell_is_absent(cell) || (type == COLUMN_REAL && !isfinite(cell.real)))
         fputs_unlocked("null", out);
     else if (type == COLUMN_TEXT || type == COLUMN_PATH)
-        write_string(out, cell.text);
+        render_json_string(out, cell.text);
     else if (type == COLUMN_LIST)
         write_strings(out, cell.list, SIZE_MAX);
     else
@@ -223,7 +222,7 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
     size_t count = 0;
 
     fprintf(out, "{\"schema\": %d, \"view\": ", SCHEMA);
-    write_string(out, table->view);
+    render_json_string(out, table->view);
     fputs(",\n \"sources\": {", out);
     VEC_EACH(column, &table->columns)
         if (column->key)
@@ -234,7 +233,7 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
         write_summary(out, summary);
     fputs("},\n ", out);
     if (table->annex) {
-        write_string(out, table->annex->view);
+        render_json_string(out, table->annex->view);
         fputs(": ", out);
         write_rows(out, table->annex);
         fputs(",\n ", out);

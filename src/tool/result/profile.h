@@ -152,6 +152,9 @@ enum function_kind {
     FUNCTION_REMAINDER, /* bracketed too: CPU time that no stack explains */
 };
 
+/* The remainder that holds the CPU time of pauses. */
+#define FUNCTION_PAUSED "[paused]"
+
 /* One function of the source: its inlined copies, clones and cold parts are all this one. */
 struct function {
     const char *name;        /* readable, without parameters: "ns::Grid::step", "solver::relax" */

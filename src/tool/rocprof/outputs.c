@@ -1,0 +1,194 @@
+#include "tool/rocprof/outputs.h"
+
+#include "common/base/alloc.h"
+#include "common/base/plain.h"
+#include "tool/export/export.h"
+#include "tool/render/render.h"
+#include "tool/result/result.h"
+#include "tool/result/target.h"
+#include "tool/rocprof/tables.h"
+
+#include <string.h>
+
+struct outputs {
+    const struct naming *naming;
+    const struct recording *recording;
+    bool tells; /* on stderr, what it writes */
+    VEC(char *) written;
+    int status;
+    struct error *error;
+};
+
+static int print_text(void *file, FILE *out, struct error *error)
+{
+    (void)error;
+    graph_print_text(out, file);
+    return 0;
+}
+
+static int print_json(void *file, FILE *out, struct error *error)
+{
+    (void)error;
+    graph_print_json(out, file);
+    return 0;
+}
+
+static bool ended_before(const struct run *earlier, const struct run *run)
+{
+    return earlier->start_unix_ns + earlier->wall_ns < run->start_unix_ns;
+}
+
+/* A rank holds only its part, and the trace is of the whole job. */
+static int print_trace(void *context, FILE *out, struct error *error)
+{
+    const struct outputs *outputs = context;
+    const struct profile *own = &outputs->recording->profile;
+    struct profile whole = {0};
+    struct export_source source = {outputs->recording->result.path, &whole};
+    int status;
+
+    if (!outputs->naming->rank.size)
+        return export_perfetto(&(struct export_source){source.path, own}, out, error);
+    if (result_load(source.path, &whole, error) || ended_before(&whole.run, &own->run))
+        status = error_set(error,
+                           "the job's result is not whole yet, so there is no trace; when the job "
+                           "is over, run 'sonde export %s --format perfetto'",
+                           source.path);
+    else
+        status = export_perfetto(&source, out, error);
+    profile_free(&whole);
+    return status;
+}
+
+static void print_settings(FILE *out, const struct settings *settings)
+{
+    for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
+        const struct setting_value *value = &settings->of[setting];
+
+        fprintf(out, "%s\n  \"%s\": {\"value\": ", setting ? "," : "", setting_name(setting));
+        if (setting_kind(setting) == KIND_TEXT)
+            render_json_string(out, value->text);
+        else if (setting_kind(setting) == KIND_BOOLEAN)
+            fputs(setting_is_on(settings, setting) ? "true" : "false", out);
+        else
+            fprintf(out, "%.15g", value->number);
+        fputc('}', out);
+    }
+}
+
+static void print_list(FILE *out, const char *key, const char *const *texts, size_t count)
+{
+    fprintf(out, "\"%s\": [", key);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", out);
+        render_json_string(out, texts[i]);
+    }
+    fputc(']', out);
+}
+
+static int print_metadata(void *context, FILE *out, struct error *error)
+{
+    const struct outputs *outputs = context;
+    const struct settings *settings = outputs->naming->settings;
+    const struct run *run = &outputs->recording->profile.run;
+    char launch[64] = "";
+    struct tm parts;
+
+    (void)error;
+    if (localtime_r(&outputs->naming->start, &parts))
+        strftime(launch, sizeof launch, "\"LAUNCH_DATE\": \"%F\", \"LAUNCH_TIME\": \"%H:%M\", ",
+                 &parts);
+    fprintf(out,
+            "{\"rocprofiler-systems\": {\"metadata\": {\n \"info\": {%s\"HW_CONCURRENCY\": %u, "
+            "\"SONDE_VERSION\": \"" SONDE_VERSION "\", \"HOSTNAME\": ",
+            launch, run->host_cpus);
+    render_json_string(out, run->host);
+    fputs(",\n  ", out);
+    print_list(out, "COMMAND_LINE", run->arguments.items, run->arguments.count);
+    fputs("},\n \"settings\": {", out);
+    print_settings(out, settings);
+    fputs("},\n ", out);
+    print_list(out, "ignored", settings->ignored.items, settings->ignored.count);
+    fputs(",\n \"output\": {\"result\": ", out);
+    render_json_string(out, outputs->recording->result.path);
+    fputs(",\n  ", out);
+    print_list(out, "files", (const char *const *)outputs->written.items, outputs->written.count);
+    fputs("}}}}\n", out);
+    return 0;
+}
+
+static void write_file(struct outputs *outputs, const char *name, target_printer *print,
+                       void *context)
+{
+    char *path = path_of_output(outputs->naming, name);
+    struct error later, *error = outputs->status ? &later : outputs->error;
+    size_t kept;
+
+    if (path_make_folders(path, &kept, error) || target_print(path, print, context, error)) {
+        outputs->status = -1;
+        free(path);
+        return;
+    }
+    VEC_PUSH(&outputs->written, path);
+    if (outputs->tells) {
+        fputs("sonde: wrote ", stderr);
+        plain_write(stderr, path);
+        fputc('\n', stderr);
+    }
+}
+
+static void write_metric(struct outputs *outputs, enum metric metric, bool with_waits)
+{
+    const struct settings *settings = outputs->naming->settings;
+    const struct profile *profile = &outputs->recording->profile;
+    struct graph_file file = {
+        graph_build(profile, metric, setting_is_on(settings, SETTING_FLAT_PROFILE), with_waits),
+        profile->threads.count, outputs->naming->rank};
+    char name[64];
+
+    snprintf(name, sizeof name, "%s.txt", metric_name(metric));
+    if (setting_is_on(settings, SETTING_TEXT_OUTPUT))
+        write_file(outputs, name, print_text, &file);
+    snprintf(name, sizeof name, "%s.json", metric_name(metric));
+    if (setting_is_on(settings, SETTING_JSON_OUTPUT))
+        write_file(outputs, name, print_json, &file);
+    if (setting_is_on(settings, SETTING_COUT_OUTPUT))
+        graph_print_text(stdout, &file);
+    VEC_FREE(&file.graph.rows);
+}
+
+static void write_profiles(struct outputs *outputs, const struct raw_window *window)
+{
+    write_metric(outputs, METRIC_REGIONS, false);
+    if (!setting_is_on(outputs->naming->settings, SETTING_USE_SAMPLING))
+        return;
+    bool is_whole = !window->delay_ns && !window->duration_ns &&
+                    !profile_has_pauses(&outputs->recording->profile);
+    if (!is_whole && outputs->tells)
+        fputs(
+            "sonde: only a part of the run was sampled, so sampling_wall_clock leaves out waits\n",
+            stderr);
+    for (enum metric metric = METRIC_SAMPLED_WALL; metric < METRICS; metric++)
+        write_metric(outputs, metric, is_whole);
+}
+
+int outputs_write(const struct naming *naming, const struct record_options *options,
+                  const struct recording *recording, struct error *error)
+{
+    struct outputs outputs = {.naming = naming,
+                              .recording = recording,
+                              .tells = !options->save.quiet && !naming->rank.number,
+                              .error = error};
+
+    if (setting_is_on(naming->settings, SETTING_PROFILE))
+        write_profiles(&outputs, &options->sample_window);
+    if (setting_is_on(naming->settings, SETTING_TRACE) && !naming->rank.number)
+        write_file(&outputs, naming->settings->of[SETTING_PERFETTO_FILE].text, print_trace,
+                   &outputs);
+    write_file(&outputs, "metadata.json", print_metadata, &outputs);
+    fflush(stdout);
+    VEC_EACH(path, &outputs.written)
+        free(*path);
+    VEC_FREE(&outputs.written);
+    return outputs.status;
+}

@@ -20,7 +20,7 @@ static void print_overview(FILE *out)
 {
     fputs("Usage: sonde COMMAND [OPTIONS]\nSay where a program's time went.\n\nCommands:\n", out);
     for (const struct command *const *command = commands; *command; command++)
-        fprintf(out, "  %-18s %s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
     fputs("\nStart with 'sonde record -- ./program ARGUMENTS'.\n"
           "'sonde COMMAND --help' describes a command; 'sonde --version' gives the version.\n",
           out);

@@ -194,7 +194,7 @@ static bool is_recursive(const struct builder *builder, const struct graph_row *
 }
 
 /* Gives each name one row in its thread. Time inside the same name is counted once. */
-static void flatten(struct builder *tree, enum metric metric)
+static void flatten(struct builder *tree, enum graph_metric metric)
 {
     struct builder flat = {.profile = tree->profile};
 
@@ -207,7 +207,7 @@ static void flatten(struct builder *tree, enum metric metric)
         struct graph_row *sum = &flat.rows.items[index];
         if (!is_recursive(tree, row))
             add_row(sum, row);
-        else if (metric == METRIC_REGIONS)
+        else if (metric == GRAPH_REGIONS)
             add_row(sum, &(struct graph_row){.count = row->count, .laps = row->laps});
         sum->self += row->self;
     }
@@ -247,7 +247,7 @@ static void list_rows(struct builder *builder, struct graph *graph, bool is_flat
     size_t count = builder->rows.count;
     struct sibling *order = alloc_array(count, sizeof *order);
     uint32_t *first = alloc_array(count, sizeof *first);
-    bool shows_roots = graph->metric == METRIC_REGIONS;
+    bool shows_roots = graph->metric == GRAPH_REGIONS;
 
     for (uint32_t i = 0; i < count; i++) {
         const struct graph_row *row = &builder->rows.items[i];
@@ -276,7 +276,7 @@ static void list_rows(struct builder *builder, struct graph *graph, bool is_flat
     free(first);
 }
 
-struct graph graph_build(const struct profile *profile, enum metric metric, bool is_flat,
+struct graph graph_build(const struct profile *profile, enum graph_metric metric, bool is_flat,
                          bool with_waits)
 {
     struct builder builder = {.profile = profile};
@@ -291,14 +291,14 @@ struct graph graph_build(const struct profile *profile, enum metric metric, bool
 
         VEC_PUSH(&builder.rows, (struct graph_row){.name = name, .thread = i, .parent = NONE});
     }
-    if (metric == METRIC_REGIONS)
+    if (metric == GRAPH_REGIONS)
         add_regions(&builder);
     else
-        add_samples(&builder, with_waits && metric == METRIC_SAMPLED_WALL);
-    is_flat |= metric == METRIC_SHARE;
+        add_samples(&builder, with_waits && metric == GRAPH_SAMPLED_WALL);
+    is_flat |= metric == GRAPH_SHARE;
     if (is_flat)
         flatten(&builder, metric);
-    if (metric == METRIC_SHARE)
+    if (metric == GRAPH_SHARE)
         turn_to_shares(&builder);
     list_rows(&builder, &graph, is_flat);
     free_builder(&builder);

@@ -4,7 +4,13 @@
 
 #include "tool/result/profile.h"
 
-enum metric { METRIC_REGIONS, METRIC_SAMPLED_WALL, METRIC_SAMPLED_CPU, METRIC_SHARE, METRICS };
+enum graph_metric {
+    GRAPH_REGIONS,
+    GRAPH_SAMPLED_WALL,
+    GRAPH_SAMPLED_CPU,
+    GRAPH_SHARE,
+    GRAPH_METRICS
+};
 
 /* Of the calls that ended, or of the samples that were taken. */
 struct laps {
@@ -13,7 +19,7 @@ struct laps {
     double scatter; /* the squared distances from the mean, summed */
 };
 
-/* Its figures are in seconds, or in percent for METRIC_SHARE. */
+/* Its figures are in seconds, or in percent for GRAPH_SHARE. */
 struct graph_row {
     const char *name;
     uint32_t thread, depth;
@@ -25,7 +31,7 @@ struct graph_row {
 
 /* Threads come in order, each depth first with the greatest sum first; if flat, by self time. */
 struct graph {
-    enum metric metric;
+    enum graph_metric metric;
     VEC(struct graph_row) rows;
 };
 
@@ -33,7 +39,7 @@ struct graph {
 bool profile_has_pauses(const struct profile *profile);
 
 /* Blocked time is not known by moment, so it is left out unless `with_waits`. */
-struct graph graph_build(const struct profile *profile, enum metric metric, bool is_flat,
+struct graph graph_build(const struct profile *profile, enum graph_metric metric, bool is_flat,
                          bool with_waits);
 
 #endif

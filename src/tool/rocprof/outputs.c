@@ -137,7 +137,7 @@ static void write_file(struct outputs *outputs, const char *name, target_printer
     }
 }
 
-static void write_metric(struct outputs *outputs, enum metric metric, bool with_waits)
+static void write_metric(struct outputs *outputs, enum graph_metric metric, bool with_waits)
 {
     const struct settings *settings = outputs->naming->settings;
     const struct profile *profile = &outputs->recording->profile;
@@ -146,10 +146,10 @@ static void write_metric(struct outputs *outputs, enum metric metric, bool with_
         profile->threads.count, outputs->naming->rank};
     char name[64];
 
-    snprintf(name, sizeof name, "%s.txt", metric_name(metric));
+    snprintf(name, sizeof name, "%s.txt", graph_metric_name(metric));
     if (setting_is_on(settings, SETTING_TEXT_OUTPUT))
         write_file(outputs, name, print_text, &file);
-    snprintf(name, sizeof name, "%s.json", metric_name(metric));
+    snprintf(name, sizeof name, "%s.json", graph_metric_name(metric));
     if (setting_is_on(settings, SETTING_JSON_OUTPUT))
         write_file(outputs, name, print_json, &file);
     if (setting_is_on(settings, SETTING_COUT_OUTPUT))
@@ -159,7 +159,7 @@ static void write_metric(struct outputs *outputs, enum metric metric, bool with_
 
 static void write_profiles(struct outputs *outputs, const struct raw_window *window)
 {
-    write_metric(outputs, METRIC_REGIONS, false);
+    write_metric(outputs, GRAPH_REGIONS, false);
     if (!setting_is_on(outputs->naming->settings, SETTING_USE_SAMPLING))
         return;
     bool is_whole = !window->delay_ns && !window->duration_ns &&
@@ -168,7 +168,7 @@ static void write_profiles(struct outputs *outputs, const struct raw_window *win
         fputs(
             "sonde: only a part of the run was sampled, so sampling_wall_clock leaves out waits\n",
             stderr);
-    for (enum metric metric = METRIC_SAMPLED_WALL; metric < METRICS; metric++)
+    for (enum graph_metric metric = GRAPH_SAMPLED_WALL; metric < GRAPH_METRICS; metric++)
         write_metric(outputs, metric, is_whole);
 }
 

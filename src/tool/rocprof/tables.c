@@ -15,17 +15,17 @@ enum { WIDEST_LABEL = 100, COLUMNS = 12 };
 static const struct {
     const char *name, *unit, *description;
 } metrics[] = {
-    [METRIC_REGIONS] = {"wall_clock", "sec", "Wall time of threads and regions"},
-    [METRIC_SAMPLED_WALL] = {"sampling_wall_clock", "sec", "Wall time by call stack"},
-    [METRIC_SAMPLED_CPU] = {"sampling_cpu_clock", "sec", "CPU time by call stack"},
-    [METRIC_SHARE] = {"sampling_percent", "%", "Share of the thread's sampled CPU time"},
+    [GRAPH_REGIONS] = {"wall_clock", "sec", "Wall time of threads and regions"},
+    [GRAPH_SAMPLED_WALL] = {"sampling_wall_clock", "sec", "Wall time by call stack"},
+    [GRAPH_SAMPLED_CPU] = {"sampling_cpu_clock", "sec", "CPU time by call stack"},
+    [GRAPH_SHARE] = {"sampling_percent", "%", "Share of the thread's sampled CPU time"},
 };
 
 static const char *const titles[COLUMNS] = {"LABEL", "COUNT", "DEPTH",  "METRIC",
                                             "UNITS", "SUM",   "MEAN",   "MIN",
                                             "MAX",   "VAR",   "STDDEV", "% SELF"};
 
-const char *metric_name(enum metric metric)
+const char *graph_metric_name(enum graph_metric metric)
 {
     return metrics[metric].name;
 }
@@ -126,7 +126,7 @@ void graph_print_text(FILE *out, const struct graph_file *file)
 
 static double unit_value(const struct graph_file *file)
 {
-    return file->graph.metric == METRIC_SHARE ? 1 : 1e9;
+    return file->graph.metric == GRAPH_SHARE ? 1 : 1e9;
 }
 
 static void print_json_row(FILE *out, const struct graph_file *file, const struct graph_row *row)
@@ -152,7 +152,7 @@ static void print_json_row(FILE *out, const struct graph_file *file, const struc
 
 void graph_print_json(FILE *out, const struct graph_file *file)
 {
-    enum metric metric = file->graph.metric;
+    enum graph_metric metric = file->graph.metric;
 
     fprintf(out,
             "{\"timemory\": {\"%s\": {\"type\": \"%s\", \"description\": \"%s\",\n"

@@ -14,7 +14,7 @@ struct graph_file {
 };
 
 /* Also the stem of its files. */
-const char *metric_name(enum metric metric);
+const char *graph_metric_name(enum graph_metric metric);
 
 void graph_print_text(FILE *out, const struct graph_file *file);
 void graph_print_json(FILE *out, const struct graph_file *file);

@@ -9,6 +9,7 @@ import pytest
 
 from harness import BUILD, package_flags, run
 from perfetto import Trace
+from profiles import Profile
 
 COLUMNS = "LABEL,COUNT,DEPTH,METRIC,UNITS,SUM,MEAN,MIN,MAX,VAR,STDDEV,% SELF".split(",")
 PLAIN_NAMES = {"OUTPUT_PATH": "out", "TIME_OUTPUT": "off", "USE_PID": "off"}
@@ -125,10 +126,10 @@ def test_ranges_and_marks_in_the_profile_and_the_trace(launch, annotated, out):
 def test_paused_time_is_one_row_and_in_no_function(sonde, launch, annotated, out):
     launch("-F", "-f", 1000, "--", annotated, command="rocprof-sys-sample")
     times = self_times(table(out / "sampling_cpu_clock.txt"))
-    assert [times[name] for name in ("shown", "other_shown")] == pytest.approx([0.06] * 2, abs=0.025)
+    assert [times["shown"], times["other_shown"]] == pytest.approx([0.06] * 2, abs=0.025)
     assert times["hidden"] == times["[paused]"] == 0
-    own = {row["name"]: row["self_s"] for row in sonde.view(file="out/roctx.sonde")["rows"]}
-    assert own["[paused]"] == pytest.approx(0.12, abs=0.03)
+    (out / "roctx.sonde").rename(sonde.folder / "run.sonde")
+    assert Profile(sonde).own("[paused]") == pytest.approx(0.12, abs=0.03)
     [deep] = [row for row in table(out / "wall_clock.txt") if row["name"] == "deep"]
     assert deep["COUNT"] == "40" and deep["SUM"] == deep["MAX"]
     shares = self_times(table(out / "sampling_percent.txt"))
@@ -145,6 +146,15 @@ def test_delays_and_durations(launch, compiler, out, flags, sampled, ranges):
     for name, expected in ("sampling_cpu_clock", sampled), ("wall_clock", ranges):
         names = {row["name"] for row in table(out / f"{name}.txt")}
         assert names & {"early", "middle", "late"} == expected
+
+
+def test_wall_time_has_waits_and_cpu_time_has_none(launch, out):
+    launch("-FS", "--", "sleep", "0.3")
+    wall, cpu = (self_times(table(out / f"sampling_{kind}_clock.txt")) for kind in ("wall", "cpu"))
+    [(name, seconds)] = wall.most_common(1)
+    assert "sleep" in name and seconds > 0.25 > sum(cpu.values())
+    [life] = table(out / "wall_clock.txt")
+    assert sum(wall.values()) == pytest.approx(float(life["SUM"]), rel=0.1)
 
 
 @pytest.mark.parametrize("flags, settings, expected", [

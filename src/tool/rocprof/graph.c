@@ -113,7 +113,8 @@ static void add_regions(struct builder *builder)
         struct graph_row *root = &builder->rows.items[i];
         double life = seconds(thread->end_ns - thread->start_ns);
 
-        add_row(root, &(struct graph_row){.count = 1, .sum = life, .laps = {1, life, life, life}});
+        add_row(root,
+                &(struct graph_row){.count = 1, .sum = life, .laps = {1, life, life, life, 0}});
         root->self = fmax(root->self + life, 0);
     }
 }
@@ -122,8 +123,8 @@ static void add_time(struct graph_row *row, uint64_t ns, bool is_lap)
 {
     double time = seconds(ns);
 
-    add_row(row,
-            &(struct graph_row){.count = is_lap, .sum = time, .laps = {is_lap, time, time, time}});
+    add_row(row, &(struct graph_row){
+                     .count = is_lap, .sum = time, .laps = {is_lap, time, time, time, 0}});
     row->self += time;
 }
 
@@ -198,6 +199,7 @@ static void flatten(struct builder *tree, enum graph_metric metric)
 {
     struct builder flat = {.profile = tree->profile};
 
+    VEC_RESERVE(&flat.rows, tree->rows.count);
     VEC_EACH(row, &tree->rows) {
         if (row->parent == NONE) {
             VEC_PUSH(&flat.rows, *row);

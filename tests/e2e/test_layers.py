@@ -28,6 +28,7 @@ MAY_INCLUDE = {
     "lister": ["common/stream", "runtime"],
     "exact": ["common/isa", "common/stream", "runtime"],
     "count": ["common/stream", "runtime", "exact"],
+    "heap": ["common/stream", "runtime", "preload"],
     "tool/result": ["common/isa"],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
     "tool/views": ["common/isa", "tool/result"],
@@ -104,7 +105,7 @@ def test_library_needs_only_libc_and_the_runtime(library):
 
 def test_library_exports_only_its_own_names_and_those_it_interposes(library):
     allowed = set()
-    if library.name in ("libsonde-preload.so", "libsonde-count.so"):
+    if library.name in ("libsonde-preload.so", "libsonde-preload-heap.so", "libsonde-count.so"):
         libc = run(["gcc", "-print-file-name=libc.so.6"]).stdout.strip()
         allowed = exports(libc)
     if "gptl" in library.name:

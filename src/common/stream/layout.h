@@ -28,6 +28,7 @@ enum raw_drop {
     RAW_DROP_NO_TIMER,  /* threads that the kernel refused a timer */
     RAW_DROP_NO_MEMORY, /* threads that got no state of their own */
     RAW_DROP_TRACE,     /* trace events that found no room */
+    RAW_DROP_HEAP,      /* allocations that were not counted */
     RAW_DROPS
 };
 
@@ -117,6 +118,9 @@ enum raw_type {
     RAW_MPI_RANK,
     RAW_MPI_SITE,
     RAW_MPI_TRAFFIC,
+    RAW_HEAP,
+    RAW_HEAP_STACK,
+    RAW_HEAP_TOTAL,
     RAW_TRACE,
     RAW_TRACE_NAME,
     RAW_MESSAGE,

@@ -4,6 +4,7 @@
 #include "common/base/vec.h"
 #include "common/stream/count_record.h"
 #include "common/stream/exact_record.h"
+#include "common/stream/heap_record.h"
 #include "common/stream/mpi_record.h"
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
@@ -48,6 +49,9 @@ static const size_t least_sizes[RAW_TYPES] = {
     [RAW_PUBLISHED] = sizeof(struct raw_published),
     [RAW_COUNTER] = sizeof(struct raw_counter),
     [RAW_HARVEST] = sizeof(struct raw_harvest),
+    [RAW_HEAP] = sizeof(struct raw_heap),
+    [RAW_HEAP_STACK] = sizeof(struct raw_heap_stack),
+    [RAW_HEAP_TOTAL] = sizeof(struct raw_heap_total),
     [RAW_MPI_RANK] = sizeof(struct raw_mpi_rank),
     [RAW_MPI_SITE] = sizeof(struct raw_mpi_site),
     [RAW_MPI_TRAFFIC] = sizeof(struct raw_mpi_traffic),

@@ -77,8 +77,9 @@ struct raw_run {
     uint32_t cpus, host_cpus;
     struct raw_rank rank; /* if sonde itself was started as one of several */
     char job_id[32];
-    uint32_t counts_exactly; /* the preload is the one of `sonde count` */
-    uint32_t traces;         /* single events are kept, for a timeline */
+    uint32_t counts_exactly;                       /* the preload is the one of `sonde count` */
+    uint32_t traces;                               /* single events are kept, for a timeline */
+    uint32_t records_heap;                         /* the preload is the one of --heap */
     struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];

@@ -20,6 +20,8 @@ struct image {
     _Atomic bool is_opening_perf;
     struct thread *_Atomic threads; /* all blocks, in use or not */
     _Atomic uint64_t idle_threads;
+    struct heap *_Atomic heap; /* under --heap */
+    _Atomic bool is_heap_claimed;
     _Atomic uint8_t has_object[RAW_OBJECT_MARKER + 1];
     struct trace_image trace;
 };

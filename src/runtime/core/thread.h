@@ -17,6 +17,7 @@ struct thread {
     struct trace_writer trace;
     char *signal_stack;
     size_t signal_stack_size;
+    struct allocator *allocator; /* under --heap; it passes to the block's next thread */
 
     /* The rest is zeroed for each thread. Its creator fills in up to `is_live`. */
     uint32_t number;

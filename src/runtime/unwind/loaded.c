@@ -69,11 +69,12 @@ static const struct object *identify_unloadable(const struct dl_find_object *fou
 }
 
 static const struct object *identify(const struct dl_find_object *found, bool is_guess,
-                                     struct memory *memory)
+                                     struct memory *memory, bool *is_permanent)
 {
     uint64_t key = (uintptr_t)found->dlfo_link_map, number;
     struct pair_set *set = pair_set_of(loads, LOAD_SET_BITS, key);
 
+    *is_permanent = true;
     if (pair_get(set, key, &number))
         return object_numbered(number);
     if (startup_has(found->dlfo_link_map)) {
@@ -83,6 +84,7 @@ static const struct object *identify(const struct dl_find_object *found, bool is
             pair_put(set, key, object->number);
         return object;
     }
+    *is_permanent = false;
     /* dlclose unmaps an object before the loader stops reporting it. */
     if (is_guess && !memory_readable(memory, (uintptr_t)found->dlfo_map_start, 1))
         return NULL;
@@ -96,7 +98,8 @@ bool loaded_find(uintptr_t address, bool is_guess, struct memory *memory, struct
     if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
         return false;
 
-    const struct object *object = identify(&found, is_guess, memory);
+    bool is_permanent;
+    const struct object *object = identify(&found, is_guess, memory, &is_permanent);
 
     if (!object)
         return false;
@@ -105,6 +108,7 @@ bool loaded_find(uintptr_t address, bool is_guess, struct memory *memory, struct
         .size = (uintptr_t)found.dlfo_map_end - (uintptr_t)found.dlfo_map_start,
         .bias = found.dlfo_link_map->l_addr,
         .object = object,
+        .is_permanent = is_permanent,
     };
     return true;
 }

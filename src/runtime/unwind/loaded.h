@@ -9,6 +9,7 @@ struct loaded {
     uintptr_t start, size;
     uintptr_t bias; /* an address in memory less the same one in the file */
     const struct object *object;
+    bool is_permanent; /* it was there at the start, and is never unloaded */
 };
 
 /* False for generated code. An object whose code is on the stack cannot be unloaded meanwhile;

@@ -1,12 +1,11 @@
 #include "runtime/unwind/unwind.h"
 
 #include "runtime/unwind/pair_cache.h"
-#include "runtime/unwind/step.h"
+#include "runtime/unwind/walk.h"
 
 enum {
     FIRST_SET_BITS = 8, /* 1024 rules in 16 KiB */
     LAST_SET_BITS = 14,
-    RECENT_OBJECTS = 4,
     GENERATED_KEY_WORDS = 5,
     /* A walk must take less time than there is between two samples. */
     MAX_FRAMES_WALKED = 1 << 17,
@@ -23,14 +22,7 @@ static const uint64_t interrupted_key = 1ULL << 47;
  * that growth leaves in the wrong set are merely worked out again. */
 static atomic_uint set_bits = FIRST_SET_BITS, misses;
 
-struct walk {
-    struct position at;
-    struct loaded recent[RECENT_OBJECTS];
-    unsigned objects_met;
-};
-
-/* Each object is checked against the loader once a walk. NULL for generated code. */
-static const struct loaded *locate(struct walk *walk, uintptr_t address)
+const struct loaded *walk_locate(struct walk *walk, uintptr_t address)
 {
     struct loaded *loaded = &walk->recent[walk->objects_met % RECENT_OBJECTS];
 
@@ -41,12 +33,6 @@ static const struct loaded *locate(struct walk *walk, uintptr_t address)
         return NULL;
     walk->objects_met++;
     return loaded;
-}
-
-static raw_frame frame_in(const struct loaded *loaded, uintptr_t address)
-{
-    return loaded ? raw_frame_make(loaded->object->number, address - loaded->bias)
-                  : raw_frame_make(RAW_OBJECT_NONE, address);
 }
 
 static void count_miss(void)
@@ -69,7 +55,7 @@ static uint64_t key_of_generated(struct position *at, uint64_t place)
     return key | 1;
 }
 
-static rule find_rule(struct position *at, const struct loaded *loaded, raw_frame frame)
+rule walk_rule(struct position *at, const struct loaded *loaded, raw_frame frame)
 {
     uint64_t key = at->is_return ? frame : frame | interrupted_key;
 
@@ -167,10 +153,10 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
         uintptr_t address = at->registers.value[PROGRAM_COUNTER] - at->is_return;
 
         if (!loaded || address - loaded->start >= loaded->size)
-            loaded = locate(walk, address);
+            loaded = walk_locate(walk, address);
 
         raw_frame frame = frame_in(loaded, address);
-        rule how = find_rule(at, loaded, frame);
+        rule how = walk_rule(at, loaded, frame);
         enum rule_kind kind = rule_kind(how);
 
         if (kind == RULE_NOT_A_CALL_SITE)

@@ -27,7 +27,7 @@ void unwind_init(void);
  */
 size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames);
 /* The first frame is that of the function that calls this. */
-size_t unwind_caller(struct stack_bounds stack, raw_frame *frames);
+size_t unwind_caller(struct stack_bounds stack, raw_frame *frames) EXPORTED(unwind_caller);
 
 /* The frame for one code address. */
 raw_frame unwind_frame_at(uintptr_t address) EXPORTED(unwind_frame_at);

@@ -58,6 +58,7 @@ static bool read_options(const struct invocation *invocation, struct record_opti
     options->hz = (uint32_t)hz;
     options->timer_only = trigger == CHOICE_TIMER;
     options->traces = option_value(invocation, "trace");
+    options->records_heap = option_value(invocation, "heap");
     options->save = save_options_given(invocation);
     return true;
 }
@@ -106,6 +107,7 @@ static const struct command_option options[] = {
     {"trigger", 0, "KIND",
      "auto: perf events where they open, else the timer\ntimer: the CPU-time timer alone"},
     {"trace", 0, NULL, "keep each region, wait and MPI call, for a timeline\n(see 'sonde export')"},
+    {"heap", 0, NULL, "count allocations, their peak and leaks by call stack"},
     {"max-raw", 0, "SIZE", "most raw data for one process (default: 4G)"},
     SAVE_OPTIONS,
     {0},

@@ -228,6 +228,14 @@ static void on_wait_event(struct image_reader *reader, uint32_t thread,
              (struct wait_moment){thread, raw->wait, raw->start_ns, raw->wall_ns});
 }
 
+static void on_heap_total(struct image_reader *reader, const struct stream_event *event)
+{
+    uint32_t thread = event->owner ? thread_of(reader, event->owner) : NONE;
+
+    VEC_PUSH(&reader->ingest->heap.tallies,
+             (struct heap_tally){thread, *(const struct raw_heap_total *)event->record});
+}
+
 /* False for a record that belongs to its owner. */
 static bool take_ownerless(struct image_reader *reader, const void *record)
 {
@@ -250,6 +258,13 @@ static bool take_ownerless(struct image_reader *reader, const void *record)
     case RAW_MPI_TRAFFIC:
         VEC_PUSH(&reader->ingest->mpi.traffic, *(const struct raw_mpi_traffic *)record);
         return true;
+    case RAW_HEAP:
+        heap_read(reader->ingest, record);
+        return true;
+    case RAW_HEAP_STACK:
+        heap_read_stack(reader->ingest,
+                        reader->steps.count ? VEC_LAST(&reader->steps)->caller : NONE, record);
+        return true;
     case RAW_HARVEST:
         executions_read_harvest(&reader->ingest->executions, record);
         return true;
@@ -264,6 +279,10 @@ static void on_event(void *context, const struct stream_event *event)
     const void *record = event->record;
 
     follow_stack(reader, event);
+    if (event->record->type == RAW_HEAP_TOTAL) {
+        on_heap_total(reader, event);
+        return;
+    }
     if (take_ownerless(reader, event->record))
         return;
     if (event->owner != reader->last_owner || reader->last_thread == NONE) {
@@ -341,6 +360,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         call->thread = moved[call->thread - first];
     VEC_EACH(site, &ingest->mpi.sites)
         site->thread = moved[site->thread - first];
+    VEC_EACH(tally, &ingest->heap.tallies)
+        tally->thread = tally->thread == NONE ? NONE : moved[tally->thread - first];
     VEC_EACH(count, &ingest->counts.read)
         count->thread = count->thread == NONE ? NONE : moved[count->thread - first];
     if (image->main_thread != NONE)
@@ -402,6 +423,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         waits_finish_image(ingest, end_of_image(ingest));
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
         mpi_finish_image(ingest, end_of_image(ingest));
+        heap_finish_image(ingest);
         counts_finish_image(ingest, first_timer);
         finish_executions(&reader, state);
     }

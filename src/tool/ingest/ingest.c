@@ -89,6 +89,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     waits_split_cpu_time(&ingest);
     ingest_settle_accounts(&ingest);
     mpi_end(&ingest);
+    heap_end(&ingest);
     ingest_place_ranks(&ingest);
     ingest_add_notes(&ingest);
     regions_add_notes(&ingest.regions);

@@ -72,6 +72,9 @@ static void note_drops(const struct ingest *ingest)
                                "The kernel refused some threads a timer; raise `ulimit -i`."},
         [RAW_DROP_NO_MEMORY] = {"threads_without_memory",
                                 "Some threads were not recorded, for want of address space."},
+        [RAW_DROP_HEAP] =
+            {"heap_allocations",
+             "The heap's figures lack some allocations, for want of memory or space."},
         [RAW_DROP_TRACE] = {"trace_events",
                             "The timeline lacks events, which found no room (see --max-raw). "
                             "Totals still count them."},

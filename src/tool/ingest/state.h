@@ -6,6 +6,7 @@
 #include "common/stream/run.h"
 #include "tool/ingest/counts.h"
 #include "tool/ingest/executions.h"
+#include "tool/ingest/heap.h"
 #include "tool/ingest/ingest.h"
 #include "tool/ingest/mpi.h"
 #include "tool/ingest/regions.h"
@@ -42,6 +43,7 @@ struct ingest {
     struct mpi_records mpi;
     struct executions executions;
     struct wait_records waits;
+    struct heap_records heap;
     VEC(struct image_facts) images;   /* beside the profile's processes */
     VEC(struct thread_facts) threads; /* beside its threads */
     uint64_t tick_ns;

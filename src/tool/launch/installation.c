@@ -45,3 +45,8 @@ int installation_check_counting(const struct installation *installation, struct 
         return -1;
     return check_part(installation->lib, TRANSLATOR_FILE, error);
 }
+
+int installation_check_heap(const struct installation *installation, struct error *error)
+{
+    return check_part(installation->lib, HEAP_PRELOAD_FILE, error);
+}

@@ -9,7 +9,8 @@
 /* Relative to the lib folder. */
 #define RUNTIME_FILE "libsonde.so.1"
 #define PRELOAD_FILE "sonde/libsonde-preload.so"
-#define COUNTING_PRELOAD_FILE "sonde/libsonde-count.so" /* its name is the shorter */
+#define HEAP_PRELOAD_FILE "sonde/libsonde-preload-heap.so" /* the longest name */
+#define COUNTING_PRELOAD_FILE "sonde/libsonde-count.so"
 #define TRANSLATOR_FILE "sonde/libsonde-exact.so"
 
 struct installation {
@@ -21,5 +22,7 @@ struct installation {
 int installation_find(struct installation *installation, struct error *error);
 /* Fails if a part that exact counting needs is missing. */
 int installation_check_counting(const struct installation *installation, struct error *error);
+/* Fails if the preload for --heap is missing. */
+int installation_check_heap(const struct installation *installation, struct error *error);
 
 #endif

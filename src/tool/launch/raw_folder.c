@@ -51,7 +51,7 @@ static char *make_folder_in(const char *place)
         return NULL;
     char *path = alloc_format("%s/" NAME_PREFIX "XXXXXX", absolute);
     errno = ENAMETOOLONG;
-    if (strlen(path) < RAW_PATH_BYTES - sizeof "/lib/" PRELOAD_FILE && mkdtemp(path))
+    if (strlen(path) < RAW_PATH_BYTES - sizeof "/lib/" HEAP_PRELOAD_FILE && mkdtemp(path))
         return path;
     free(path);
     return NULL;
@@ -171,7 +171,7 @@ int raw_folder_create(struct raw_folder *folder, const char *result_path, char *
 /* The loader splits LD_PRELOAD at spaces and colons, and expands dollars. */
 static bool loader_takes(const char *path)
 {
-    return !strpbrk(path, " :$") && strlen(path) < RAW_PATH_BYTES - sizeof "/" PRELOAD_FILE;
+    return !strpbrk(path, " :$") && strlen(path) < RAW_PATH_BYTES - sizeof "/" HEAP_PRELOAD_FILE;
 }
 
 /* Where the link to the lib folder goes, if one is needed. */
@@ -192,7 +192,9 @@ int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct e
                            "failed: %s",
                            lib, link, strerror(errno));
     snprintf(folder->run->preload, sizeof folder->run->preload, "%s/%s", link ? link : lib,
-             folder->run->counts_exactly ? COUNTING_PRELOAD_FILE : PRELOAD_FILE);
+             folder->run->counts_exactly ? COUNTING_PRELOAD_FILE
+             : folder->run->records_heap ? HEAP_PRELOAD_FILE
+                                         : PRELOAD_FILE);
     free(link);
     return status;
 }

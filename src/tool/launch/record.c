@@ -73,6 +73,8 @@ static int prepare_folder(const struct record_options *options,
         return -1;
     if (options->counts_exactly && installation_check_counting(&installation, error))
         return -1;
+    if (options->records_heap && installation_check_heap(&installation, error))
+        return -1;
     char *result_path = absolute_path(destination->path);
     int status = raw_folder_create(folder, result_path, options->command, error);
     free(result_path);
@@ -82,6 +84,7 @@ static int prepare_folder(const struct record_options *options,
     folder->run->traces = options->traces;
     folder->run->sample_window = options->sample_window;
     folder->run->range_window = options->range_window;
+    folder->run->records_heap = options->records_heap;
     folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
     folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;
     folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_PENDING;

@@ -18,6 +18,7 @@ struct record_options {
     uint64_t stream_cap; /* most raw bytes for one process image */
     bool timer_only;
     bool traces;         /* keeps single events, for a timeline */
+    bool records_heap;   /* counts allocations; not with `counts_exactly` */
     bool counts_exactly; /* runs it translated, as `sonde count` does */
     struct raw_window sample_window, range_window;
     struct save_options save;

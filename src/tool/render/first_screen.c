@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/plain.h"
 #include "tool/render/heading.h"
+#include "tool/render/heap.h"
 #include "tool/render/job.h"
 #include "tool/render/number.h"
 #include "tool/render/render.h"
@@ -242,6 +243,11 @@ static void print_cautions(const struct screen *screen)
                        "what it waited for.");
 }
 
+static void print_heap(const struct screen *screen)
+{
+    heap_print(&screen->terminal, screen->selection);
+}
+
 static void print_notes(const struct screen *screen)
 {
     heading_print_notes(&screen->terminal, screen->summary.profile, MOST_NOTES);
@@ -318,6 +324,7 @@ static void print_next(const struct screen *screen)
     const struct function *hottest = hottest_named(screen->computing);
     const struct summary *summary = &screen->summary;
     bool is_job = screen->selection->rank_count > 0;
+    bool has_heap = summary->profile->heaps.count > 0;
 
     if (is_job) {
         suggest(screen, "Next", "report", "--view ranks");
@@ -327,6 +334,9 @@ static void print_next(const struct screen *screen)
 
     if (!is_job && screen->waits.rows.count)
         suggest(screen, "Next", "report", "--view waits");
+    if (has_heap)
+        suggest(screen, has_begun ? "" : "Next", "report", "--view heap");
+    has_begun |= has_heap;
     if (!hottest)
         return;
     char *name = words_quote(hottest->name);
@@ -352,8 +362,8 @@ static void print_next(const struct screen *screen)
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
-    print_heading,  print_job,   print_functions, print_waits, print_mpi_calls, print_regions,
-    print_counters, print_notes, print_cautions,  print_saved, print_next,
+    print_heading,  print_job,  print_functions, print_waits,    print_mpi_calls, print_regions,
+    print_counters, print_heap, print_notes,     print_cautions, print_saved,     print_next,
 };
 
 static void print_screen(FILE *out, const struct selection *selection,

@@ -107,6 +107,20 @@ struct number_text number_rounded(enum column_type type, union cell cell)
     }
 }
 
+struct number_text number_bytes(uint64_t bytes)
+{
+    static const char *const names[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    struct number_text number;
+
+    for (; value >= 999.5; unit++)
+        value /= 1000;
+    snprintf(number.text, sizeof number.text, "%.*f %s",
+             unit ? (value < 99.95) + (value < 9.995) : 0, value, names[unit]);
+    return number;
+}
+
 struct number_text number_duration(uint64_t ns)
 {
     return in_best_unit(ns, UNIT_MS);

@@ -15,6 +15,8 @@ struct number_text number_exact(enum column_type type, union cell cell);
 struct number_text number_rounded(enum column_type type, union cell cell);
 /* "1,234,567" */
 struct number_text number_count(uint64_t count);
+/* "512 B", "1.23 MB", in powers of 1000 */
+struct number_text number_bytes(uint64_t bytes);
 /* "1.23 s", "45.6 ms" */
 struct number_text number_duration(uint64_t ns);
 

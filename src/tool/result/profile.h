@@ -364,8 +364,8 @@ struct parallel_total {
  * those that the program asked for. */
 struct heap {
     uint32_t process;
-    uint64_t peak_bytes; /* the most that was live at once: the sum of its `at_peak_bytes` */
-    uint64_t peak_ns;    /* when that was first reached, to within a scheduler tick */
+    uint64_t peak_bytes; /* the most that was live at once */
+    uint64_t peak_ns;    /* when that was first reached */
 };
 
 /* The blocks of one class of size that one thread allocated from one stack, whoever freed them.
@@ -378,7 +378,8 @@ struct heap_total {
     uint64_t allocations, bytes;
     uint64_t least_bytes, greatest_bytes; /* of one block */
     uint64_t leaks, leaked_bytes;         /* not freed when the process ended */
-    uint64_t at_peak_bytes;               /* live at the process's peak */
+    uint64_t at_peak_bytes;               /* live at the process's peak; one that another thread was
+                                           * allocating or freeing just then may count too */
     uint64_t stack_peak_bytes; /* the most that the stack had live at once, in all threads and
                                 * classes: the same in all its records, so never summed */
 };

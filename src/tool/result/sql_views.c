@@ -90,6 +90,22 @@ static const struct stored_column wait_place_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct heap_line
+static const struct stored_column heap_line_columns[] = {
+    {FIELD(process, STORED_INDEX)},
+    {FIELD(frame.function, STORED_INDEX)},
+    {FIELD(frame.file, STORED_INDEX)},
+    {NUMBER(frame.line)},
+    {NUMBER(sum.allocations)},
+    {NUMBER(sum.bytes)},
+    {NUMBER(sum.at_peak_bytes)},
+    {NUMBER(sum.stack_peak_bytes)},
+    {NUMBER(sum.leaks)},
+    {NUMBER(sum.leaked_bytes)},
+    {0},
+};
+#undef RECORD
+
 static const struct stored_table total_tables[] = {
     {"total_waits", TABLE_ROWS, VECTOR(struct totals, wait_places), wait_place_columns, MERGE_RUN},
     {"total_functions", TABLE_ROWS, VECTOR(struct totals, functions), function_columns, MERGE_RUN},
@@ -99,6 +115,8 @@ static const struct stored_table total_tables[] = {
      MERGE_RUN},
     {"total_calls", TABLE_ROWS, VECTOR(struct totals, calls), call_columns, MERGE_RUN},
     {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns, MERGE_RUN},
+    {"total_heap_lines", TABLE_ROWS, VECTOR(struct totals, heap_lines), heap_line_columns,
+     MERGE_RUN},
     {"total_mpi_callers", TABLE_ROWS, VECTOR(struct totals, mpi_callers), caller_columns,
      MERGE_RUN},
     {0},
@@ -250,6 +268,17 @@ static const char *const views[] = {
     "CREATE VIEW thread_times AS SELECT thread AS thread_id, user_ns / 1e9 AS user_wall_s,"
     " kernel_ns / 1e9 AS kernel_wall_s, spinning_ns / 1e9 AS spinning_s,"
     " blocked_ns / 1e9 AS blocked_s, queued_ns / 1e9 AS queued_s FROM stored_thread_times",
+
+    "CREATE VIEW heap AS SELECT process AS process_id, f.id AS function_id, f.name,"
+    " s.path AS file, nullif([frame.line], 0) AS line, [sum.allocations] AS allocations,"
+    " [sum.bytes] AS allocated_bytes, [sum.at_peak_bytes] AS at_peak_bytes,"
+    " [sum.stack_peak_bytes] AS stack_peak_bytes, [sum.leaks] AS leaks,"
+    " [sum.leaked_bytes] AS leaked_bytes"
+    " FROM total_heap_lines JOIN stored_functions f ON f.id = [frame.function]"
+    " LEFT JOIN stored_files s ON s.id = [frame.file]",
+
+    "CREATE VIEW heap_peaks AS SELECT process AS process_id, peak_bytes,"
+    " CASE WHEN peak_bytes THEN peak_ns / 1e9 END AS peak_s FROM stored_heaps",
 
     "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
     " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s,"

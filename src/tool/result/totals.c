@@ -196,6 +196,7 @@ struct totals totals_of(const struct profile *profile)
     omit_light_calls(&totals);
     find_mpi_callers(profile, &totals);
     place_waits(profile, &totals);
+    totals.heap_lines.count = heap_lines_of(profile, &totals.heap_lines.items);
     return totals;
 }
 
@@ -209,4 +210,5 @@ void totals_free(struct totals *totals)
     VEC_FREE(&totals->regions);
     VEC_FREE(&totals->mpi_callers);
     VEC_FREE(&totals->wait_places);
+    VEC_FREE(&totals->heap_lines);
 }

@@ -2,7 +2,7 @@
 #ifndef SONDE_RESULT_TOTALS_H
 #define SONDE_RESULT_TOTALS_H
 
-#include "tool/result/profile.h"
+#include "tool/result/heap_sites.h"
 #include "tool/result/region_totals.h"
 #include "tool/result/work.h"
 
@@ -51,6 +51,7 @@ struct totals {
     VEC(struct region_total) regions; /* beside the profile's paths */
     VEC(struct frame) mpi_callers;    /* beside the profile's MPI calls; the function may be NONE */
     VEC(struct wait_place) wait_places; /* beside the profile's waits */
+    VEC(struct heap_line) heap_lines;
 };
 
 /* The profile must be valid. */

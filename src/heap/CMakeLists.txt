@@ -1,0 +1,4 @@
+# The library that `sonde record --heap` injects: the preload, and stand-ins for the allocator.
+
+sonde_sources(sources heap)
+sonde_preload(sonde-preload-heap ${sources})

@@ -1,0 +1,36 @@
+/* A lock that is held for a few instructions. No signal handler meets one that its own thread
+ * holds, since the wrappers do not nest, and the child of a fork starts with new ones. */
+#ifndef SONDE_HEAP_LOCK_H
+#define SONDE_HEAP_LOCK_H
+
+#include "common/base/syscall.h"
+#include "heap/cpu_x86_64.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+enum { CACHE_LINE_BYTES = 64 };
+
+struct lock {
+    atomic_bool is_held;
+};
+
+/* It sleeps rather than yields, so that a holder of lower priority gets to run. */
+static inline void lock_take(struct lock *lock)
+{
+    enum { SPINS = 200 };
+
+    while (atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire))
+        for (unsigned i = 0; atomic_load_explicit(&lock->is_held, memory_order_relaxed); i++)
+            if (i < SPINS)
+                cpu_relax();
+            else
+                SYSCALL(nanosleep, &(struct timespec){.tv_nsec = 1000});
+}
+
+static inline void lock_release(struct lock *lock)
+{
+    atomic_store_explicit(&lock->is_held, false, memory_order_release);
+}
+
+#endif

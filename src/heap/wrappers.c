@@ -1,0 +1,225 @@
+/* Stands in for the allocator's calls, and passes each on unchanged to whichever comes next. */
+#include "common/stream/heap_record.h"
+#include "heap/blocks.h"
+#include "preload/next.h"
+#include "runtime/core/recording.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+NEXT(malloc);
+NEXT(calloc);
+NEXT(realloc);
+NEXT(reallocarray);
+NEXT(free);
+NEXT(posix_memalign);
+NEXT(aligned_alloc);
+NEXT(memalign);
+NEXT(valloc);
+NEXT(pvalloc);
+
+/* An allocator may make one call out of another, and a signal handler may interrupt one. */
+static _Thread_local volatile bool is_inside;
+
+/* dlsym may allocate while it looks for the allocator. Those blocks are never used again. */
+static _Alignas(max_align_t) char early_space[4096];
+static size_t early_used;
+static volatile bool is_searching;
+
+static void *early_block(size_t size)
+{
+    size_t start = early_used;
+
+    if (size >= sizeof early_space - start)
+        return NULL;
+    early_used += (size | (_Alignof(max_align_t) - 1)) + 1;
+    return early_space + start;
+}
+
+static bool is_early(const void *block)
+{
+    return (uintptr_t)block - (uintptr_t)early_space < sizeof early_space;
+}
+
+/* False for the search's own calls. It is over before there can be a second thread. */
+static bool has_allocator(void)
+{
+    if (__builtin_expect(next_free.address != NULL, 1))
+        return true;
+    if (is_searching)
+        return false;
+    is_searching = true;
+    next_find(&next_malloc);
+    next_find(&next_calloc);
+    next_find(&next_realloc);
+    next_find(&next_free);
+    return true;
+}
+
+/* Whether the call is the outermost, and so the one to count. */
+static bool enter(void)
+{
+    bool is_outermost = !is_inside;
+
+    is_inside = true;
+    return is_outermost;
+}
+
+static void *leave(bool is_outermost, void *block, size_t size, struct call_site site)
+{
+    if (is_outermost) {
+        if (block)
+            blocks_add(block, size, &site);
+        is_inside = false;
+    }
+    return block;
+}
+
+/* The body of a wrapper that allocates. */
+#define RETURN_COUNTED(call, size) \
+    bool is_outermost = enter();   \
+    void *counted = (call);        \
+    return leave(is_outermost, counted, size, CALL_SITE())
+
+static size_t product(size_t count, size_t size)
+{
+    return __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size;
+}
+
+INTERPOSED void *malloc(size_t size)
+{
+    if (!has_allocator())
+        return early_block(size);
+    RETURN_COUNTED(REAL(malloc)(size), size);
+}
+
+INTERPOSED void *calloc(size_t count, size_t size)
+{
+    if (!has_allocator())
+        return early_block(product(count, size));
+    RETURN_COUNTED(REAL(calloc)(count, size), count * size);
+}
+
+INTERPOSED void *aligned_alloc(size_t alignment, size_t size)
+{
+    RETURN_COUNTED(REAL(aligned_alloc)(alignment, size), size);
+}
+
+INTERPOSED void *memalign(size_t alignment, size_t size)
+{
+    RETURN_COUNTED(REAL(memalign)(alignment, size), size);
+}
+
+INTERPOSED void *valloc(size_t size)
+{
+    RETURN_COUNTED(REAL(valloc)(size), size);
+}
+
+INTERPOSED void *pvalloc(size_t size)
+{
+    RETURN_COUNTED(REAL(pvalloc)(size), size);
+}
+
+INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    bool is_outermost = enter();
+    int error = REAL(posix_memalign)(block, alignment, size);
+
+    leave(is_outermost, error ? NULL : *block, size, CALL_SITE());
+    return error;
+}
+
+INTERPOSED void free(void *block)
+{
+    if (is_early(block) || !has_allocator())
+        return;
+    if (block && enter()) {
+        blocks_count_free(blocks_detach(block));
+        is_inside = false;
+    }
+    REAL(free)(block);
+}
+
+/* A resize that gives NULL has failed and kept the block, unless it was to size 0. */
+static void *settle_resize(struct entry old, void *block, size_t size)
+{
+    if (block || size == 0)
+        blocks_count_free(old);
+    else
+        blocks_attach(old);
+    return block;
+}
+
+static void *move_early_block(const char *old, size_t size)
+{
+    void *block = malloc(size);
+    size_t most = old ? (size_t)(early_space + sizeof early_space - old) : 0;
+
+    for (size_t i = 0; block && i < size && i < most; i++)
+        ((char *)block)[i] = old[i];
+    return block;
+}
+
+INTERPOSED void *realloc(void *block, size_t size)
+{
+    if (is_early(block) || !has_allocator())
+        return move_early_block(block, size);
+
+    struct entry old = {0};
+    bool is_outermost = enter();
+
+    if (is_outermost)
+        old = blocks_detach(block);
+    return leave(is_outermost, settle_resize(old, REAL(realloc)(block, size), size), size,
+                 CALL_SITE());
+}
+
+INTERPOSED void *reallocarray(void *block, size_t count, size_t each)
+{
+    size_t size = product(count, each);
+    struct entry old = {0};
+    bool is_outermost = enter();
+
+    if (is_outermost)
+        old = blocks_detach(block);
+    return leave(is_outermost, settle_resize(old, REAL(reallocarray)(block, count, each), size),
+                 size, CALL_SITE());
+}
+
+extern void *operator_new(size_t size) __asm__("_Znwm")
+    __attribute__((weak, visibility("default")));
+
+static bool in_one_object(uintptr_t first, uintptr_t second)
+{
+    return raw_frame_object(unwind_frame_at(first)) == raw_frame_object(unwind_frame_at(second));
+}
+
+/* A program at a fixed address that merely takes malloc's address has an undefined symbol there. */
+static bool has_own_malloc(void)
+{
+    void *first = dlsym(RTLD_DEFAULT, "malloc");
+    const Elf64_Sym *symbol = NULL;
+    Dl_info found;
+
+    return !in_one_object((uintptr_t)first, (uintptr_t)has_own_malloc) &&
+           dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_shndx != SHN_UNDEF;
+}
+
+/* After the preload's own start, whose allocations are not the program's. */
+__attribute__((constructor(102))) static void start(void)
+{
+    int saved_errno = errno;
+
+    if (is_recording()) {
+        bool has_own_new =
+            operator_new && in_one_object((uintptr_t)operator_new, (uintptr_t)REAL(malloc));
+
+        blocks_start((has_own_malloc() ? RAW_HEAP_OWN_MALLOC : 0) |
+                     (has_own_new ? RAW_HEAP_OWN_NEW : 0));
+    }
+    errno = saved_errno;
+}

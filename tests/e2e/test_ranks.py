@@ -28,6 +28,10 @@ run 300
 """
 
 
+def finding(screen):
+    return " ".join(screen.split("\nCommand ")[0].split())
+
+
 def record(sonde, mpi, mode, steps, milliseconds):
     """Returns the first screen, and the ranks' useful and whole times by their own clocks."""
     done = sonde.record(*mpi.launcher(len(milliseconds)), mpi.compile("mpi/imbalance.c"), mode,
@@ -44,7 +48,7 @@ def field(screen, label):
 
 @pytest.mark.accuracy
 @pytest.mark.parametrize("mode, milliseconds, balance, late", [
-    ("sleep", (100, 400, 100), 0.5, "rank 1 "), ("relay", (200, 200), 1, None)])
+    ("sleep", (100, 400, 100), 0.5, "Rank 1 "), ("relay", (200, 200), 1, None)])
 def test_planted_efficiencies(sonde, mpi, mode, milliseconds, balance, late):
     screen, useful, wall = record(sonde, mpi, mode, 3, milliseconds)
     summary = sonde.view("ranks")["summary"]
@@ -55,16 +59,16 @@ def test_planted_efficiencies(sonde, mpi, mode, milliseconds, balance, late):
     assert summary["parallel_efficiency"] == approx(statistics.mean(useful) / max(wall), abs=0.03)
     assert f"load balance {summary['load_balance']:.2f}" in screen
     if late:
-        assert field(screen, "Late").startswith(late) and "sleeps" in field(screen, "Late")
+        assert re.search(late + "is late.* sleeps", finding(screen))
     else:
-        assert not field(screen, "Late") and not field(screen, "Waiting")
+        assert "is late" not in finding(screen) and not field(screen, "Waiting")
         assert [list(row.values()) for row in sonde.view("traffic")["rows"]] == [[0, 1, 3, 12]]
 
 
 @pytest.mark.accuracy
 def test_the_first_screen_names_the_late_function_and_the_waiting_call(sonde, mpi):
     screen, _, _ = record(sonde, mpi, "burn", 2, (20, 200))
-    assert re.match(r"rank 1 .* in refine, called by work$", field(screen, "Late"))
+    assert re.search(r"Rank 1 is late.* in refine, called by work\. ", finding(screen))
     assert re.match(r"rank 0 waits .* in MPI_Allreduce, called by meet \(imbalance.c:\d+\)$",
                     field(screen, "Waiting"))
     assert re.search(r"Function \(outside MPI\).*\n.* refine\b", screen)
@@ -88,7 +92,7 @@ def test_lammps_agrees_with_its_own_timing_table(sonde, compiler):
     loop_s = float(re.search(r"Loop time of (\S+)", done.stdout)[1])
     least, _, greatest = map(float, re.search(r"^Comm +\|(.*?)\|(.*?)\|(.*?)\|", done.stdout,
                                               re.M).groups())
-    assert re.match(r"rank 0 .* in LAMMPS_NS::PairLJCut::compute", field(done.stderr, "Late"))
+    assert re.search(r"Rank 0 is late.* in LAMMPS_NS::PairLJCut::compute", finding(done.stderr))
     assert re.match(r"rank 1 waits .* in MPI_(Send|Wait), called by LAMMPS_NS::CommBrick::",
                     field(done.stderr, "Waiting"))
     # Its table leaves out the set-up, and counts the packing of messages as communication.

@@ -343,7 +343,7 @@ static void test_a_late_rank_among_many_and_the_missing_ones(void **state)
     p.ranks.items[5].state = RANK_MISSING;
     check_screen(&p,
                  WORDS("load balance 0.50 x communication efficiency 0.80 = efficiency 0.40",
-                       "Late     rank 77 ", "it has 400 ms", "in solve",
+                       "Finding  Rank 77 is late", "400 ms more CPU", "in solve",
                        "rank 0 waits 600 ms in MPI_Recv, called by solve",
                        "ranks 5, 4090-4095 left no data"),
                  WORDS("poll", "Sharing"));
@@ -356,7 +356,7 @@ static void test_taking_turns_on_a_cpu_is_not_lateness(void **state)
     (void)state;
     add_rank(&p, 400, 100);
     add_rank(&p, 400, 500);
-    check_screen(&p, WORDS("Sharing", "no rank is"), WORDS("Late", "Waiting", "Missing"));
+    check_screen(&p, WORDS("Sharing", "no rank is"), WORDS("is late,", "Waiting", "Missing"));
 }
 
 static void test_a_rank_that_is_done_early_waits_in_finalize(void **state)

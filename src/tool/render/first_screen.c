@@ -19,6 +19,7 @@ enum {
     MOST_FUNCTIONS = 10,
     MOST_FUNCTIONS_WITH_OTHERS = 5,
     MOST_MPI_CALLS = 3,
+    MOST_FINDINGS = 3,
     MOST_WAITS = 3,
     MOST_LOOPS = 8,
     MOST_REGIONS = 5,
@@ -35,8 +36,16 @@ struct screen {
     struct summary summary;
     const char *result_path;
     char *quoted_path;
-    struct table waits;
+    struct table findings, waits;
 };
+
+static void print_findings(const struct screen *screen)
+{
+    if (!screen->findings.rows.count)
+        return;
+    fputc('\n', screen->terminal.out);
+    render_text(&screen->terminal, &screen->findings);
+}
 
 static void print_heading(const struct screen *screen)
 {
@@ -154,16 +163,26 @@ static void keep_busiest(struct table *table, size_t most, uint64_t all)
     put_rest(table, rest, kept, others);
 }
 
+/* Then the functions' shares of the CPU time would only distract. */
+static bool only_waits(const struct screen *screen)
+{
+    const struct summary *summary = &screen->summary;
+
+    return screen->waits.rows.count && !summary->work && summary->sampled.samples < FEW_SAMPLES &&
+           summary->cpu_ns < summary->wall_ns / 20;
+}
+
 static void print_functions(const struct screen *screen)
 {
     struct table table = {0};
     const struct work *work = screen->summary.work;
     bool is_job = screen->selection->profile->mpi_calls.count > 0;
-    size_t most = has_regions(screen) || screen->waits.rows.count || is_job
-                      ? MOST_FUNCTIONS_WITH_OTHERS
-                      : MOST_FUNCTIONS;
+    size_t most =
+        has_regions(screen) || screen->findings.rows.count || screen->waits.rows.count || is_job
+            ? MOST_FUNCTIONS_WITH_OTHERS
+            : MOST_FUNCTIONS;
 
-    if (print_roofline(screen) ||
+    if (print_roofline(screen) || only_waits(screen) ||
         (work ? !work->of[COUNT_INSTRUCTIONS] : !screen->computing->attributed_ns))
         return;
     view_functions(&(struct view_request){.selection = screen->computing, .is_text = true}, &table);
@@ -227,7 +246,7 @@ static void print_cautions(const struct screen *screen)
     const struct summary *summary = &screen->summary;
     const struct terminal *terminal = &screen->terminal;
 
-    if (summary->work)
+    if (summary->work || only_waits(screen))
         return;
     if (summary->sampled.samples == 0)
         terminal_field(terminal, "Note", COLOUR_WARM,
@@ -337,19 +356,20 @@ static void print_next(const struct screen *screen)
     if (has_heap)
         suggest(screen, has_begun ? "" : "Next", "report", "--view heap");
     has_begun |= has_heap;
-    if (!hottest)
+    if (!is_job && screen->waits.rows.count)
+        suggest(screen, "", "report", "--view calltree --metric wall");
+    if (!hottest || only_waits(screen))
         return;
     char *name = words_quote(hottest->name);
     if (summary->profile->code.count && strlen(name) <= LONGEST_SUGGESTED_NAME)
         suggest(screen, has_begun ? "" : "Next", "annotate", name);
     else
         suggest(screen, has_begun ? "" : "Next", "report", "--view lines");
-    if (!is_job || has_regions(screen))
+    if (!has_begun || has_regions(screen))
         suggest(screen, "", "report",
-                has_regions(screen)        ? "--view regions"
-                : summary->work            ? "--view loops"
-                : screen->waits.rows.count ? "--view calltree --metric wall"
-                                           : "--view calltree");
+                has_regions(screen) ? "--view regions"
+                : summary->work     ? "--view loops"
+                                    : "--view calltree");
     if (summary->profile->roofs.count)
         suggest(screen, "", "report", "--view roofline");
     if (summary->profile->events.count)
@@ -362,8 +382,9 @@ static void print_next(const struct screen *screen)
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
-    print_heading,  print_job,  print_functions, print_waits,    print_mpi_calls, print_regions,
-    print_counters, print_heap, print_notes,     print_cautions, print_saved,     print_next,
+    print_findings,  print_heading, print_job,      print_functions, print_waits,
+    print_mpi_calls, print_regions, print_counters, print_heap,      print_notes,
+    print_cautions,  print_saved,   print_next,
 };
 
 static void print_screen(FILE *out, const struct selection *selection,
@@ -385,6 +406,9 @@ static void print_screen(FILE *out, const struct selection *selection,
         alloc_fail();
     if (!screen.terminal.width || screen.terminal.width > TERMINAL_USUAL_WIDTH)
         screen.terminal.width = TERMINAL_USUAL_WIDTH;
+    view_findings(&(struct view_request){.selection = selection, .is_text = true},
+                  &screen.findings);
+    table_arrange(&screen.findings, MOST_FINDINGS);
     waiting_tabulate(selection, selection->rank_count ? 1 : MOST_WAITS, &screen.waits);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         sections[i](&screen);
@@ -392,6 +416,7 @@ static void print_screen(FILE *out, const struct selection *selection,
         alloc_fail();
     fwrite(text, 1, size, out);
     free(text);
+    table_free(&screen.findings);
     table_free(&screen.waits);
     free(screen.quoted_path);
     free(operand);

@@ -25,18 +25,6 @@ static void say(const struct terminal *terminal, const char *label, enum colour 
     free(text);
 }
 
-static size_t count_hosts(const struct selection *selection)
-{
-    struct bytes_map hosts = {0};
-
-    VEC_EACH(rank, &selection->profile->ranks)
-        if (selection->ranks[rank->number] && *rank->host)
-            bytes_map_intern(&hosts, rank->host, strlen(rank->host), 0);
-    size_t count = hosts.count;
-    bytes_map_free(&hosts);
-    return count;
-}
-
 static void print_size(const struct job_text *job)
 {
     const struct selection *selection = job->selection;
@@ -89,26 +77,6 @@ static void append_function(char **text, const struct job_text *job, const char 
                      job->selection->profile->functions.items[function].name);
 }
 
-static void print_late(const struct job_text *job, const struct lateness *late)
-{
-    const struct balance *balance = &job->balance;
-    uint64_t useful_ns = balance->times[balance->busiest].useful_ns;
-    char *text = name_rank(job, balance->busiest);
-
-    words_append(&text, " takes %s outside MPI, %s over the mean", number_duration(useful_ns).text,
-                 number_duration(useful_ns - balance->mean_useful_ns).text);
-    if (late->cause == LATE_COMPUTING) {
-        words_append(&text, "; it has %s more CPU time than the other%s",
-                     number_duration(late->extra_cpu_ns).text,
-                     balance->list.ranks.count > 2 ? "s" : "");
-        append_function(&text, job, " in ", late->function);
-        append_function(&text, job, ", called by ", late->caller);
-    } else {
-        words_append(&text, ", but computes little more: it sleeps, or waits for I/O or a CPU");
-    }
-    say(job->terminal, "Late", COLOUR_WARM, text);
-}
-
 static void print_waiting(const struct job_text *job)
 {
     const struct profile *profile = job->selection->profile;
@@ -130,10 +98,8 @@ static void print_lateness(const struct job_text *job)
 {
     struct lateness late = lateness_of(job->selection, &job->balance);
 
-    if (late.cause == LATE_COMPUTING || late.cause == LATE_OFF_CPU) {
-        print_late(job, &late);
+    if (late.cause == LATE_COMPUTING || late.cause == LATE_OFF_CPU)
         print_waiting(job);
-    }
     if (late.shares_cpus)
         say(job->terminal, "Sharing", COLOUR_FAINT,
             alloc_format("%u ranks take turns on fewer CPUs, which lengthens these times%s",
@@ -143,7 +109,8 @@ static void print_lateness(const struct job_text *job)
 
 void job_print(const struct terminal *terminal, const struct selection *selection)
 {
-    struct job_text job = {terminal, selection, balance_of(selection), count_hosts(selection)};
+    struct job_text job = {terminal, selection, balance_of(selection),
+                           rank_list_count_hosts(selection)};
 
     print_size(&job);
     if (job.balance.run_ns) {

@@ -3,6 +3,7 @@
 #include "tool/render/number.h"
 #include "tool/render/render.h"
 #include "tool/views/balance.h"
+#include "tool/views/view.h"
 #include "tool/views/wall_split.h"
 
 #include <math.h>
@@ -217,6 +218,16 @@ static void write_rows(FILE *out, const struct table *table)
     fputs(table->rows.count ? "\n ]" : "]", out);
 }
 
+static void write_findings(FILE *out, const struct selection *selection)
+{
+    struct table table = {0};
+
+    view_findings(&(struct view_request){.selection = selection}, &table);
+    fputs(", \"findings\": ", out);
+    write_rows(out, &table);
+    table_free(&table);
+}
+
 void render_json(FILE *out, const struct table *table, const struct summary *summary)
 {
     size_t count = 0;
@@ -229,8 +240,10 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
             write_member(out, &count, column->key, COLUMN_TEXT,
                          cell_text(source_name(column->source)));
     fputs("},\n \"summary\": {", out);
-    if (summary)
+    if (summary) {
         write_summary(out, summary);
+        write_findings(out, summary->selection);
+    }
     fputs("},\n ", out);
     if (table->annex) {
         render_json_string(out, table->annex->view);

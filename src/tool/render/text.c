@@ -228,7 +228,16 @@ static enum colour field_colour(const struct layout *layout, const struct shown_
     return shown->column->type == COLUMN_PATH ? COLOUR_FAINT : COLOUR_NONE;
 }
 
-void render_text(const struct terminal *terminal, const struct table *table)
+static void print_prose(const struct terminal *terminal, const struct table *table)
+{
+    size_t text = table_find_column(table, "text");
+
+    for (size_t row = 0; row < table->rows.count; row++)
+        terminal_field(terminal, table->columns.items[text].title, COLOUR_WARM,
+                       table_cells(table, row)[text].text);
+}
+
+static void print_columns(const struct terminal *terminal, const struct table *table)
 {
     struct layout layout = plan_layout(terminal, table);
     size_t owed = 0;
@@ -246,6 +255,14 @@ void render_text(const struct terminal *terminal, const struct table *table)
         fputc('\n', terminal->out);
     }
     free_layout(&layout);
+}
+
+void render_text(const struct terminal *terminal, const struct table *table)
+{
+    if (table->is_prose)
+        print_prose(terminal, table);
+    else
+        print_columns(terminal, table);
 }
 
 void render_text_sources(const struct terminal *terminal, const struct table *table)

@@ -94,3 +94,15 @@ bool *rank_numbers_in_state(const struct selection *selection, enum rank_state s
         found[rank->number] = selection->ranks[rank->number] && rank->state == state;
     return found;
 }
+
+size_t rank_list_count_hosts(const struct selection *selection)
+{
+    struct bytes_map hosts = {0};
+
+    VEC_EACH(rank, &selection->profile->ranks)
+        if (selection->ranks[rank->number] && *rank->host)
+            bytes_map_intern(&hosts, rank->host, strlen(rank->host), 0);
+    size_t count = hosts.count;
+    bytes_map_free(&hosts);
+    return count;
+}

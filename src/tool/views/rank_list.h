@@ -28,4 +28,7 @@ static inline bool rank_is_measured(const struct rank *rank)
     return rank->state == RANK_FINISHED || rank->state == RANK_ENDED_EARLY;
 }
 
+/* How many different hosts the selected ranks ran on. */
+size_t rank_list_count_hosts(const struct selection *selection);
+
 #endif

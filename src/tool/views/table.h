@@ -72,6 +72,7 @@ struct row {
 struct table {
     const char *view;
     bool is_tree;
+    bool is_prose;        /* text gives each row as a paragraph: its cell under the key "text" */
     size_t tree_column;   /* the one that text indents */
     bool has_guides;      /* text draws the branches */
     size_t sort_column;   /* a view sets its default; table_arrange reads it */

@@ -28,7 +28,7 @@ static bool awaits_word(const struct wait_total *wait)
 {
     return wait->kind == WAIT_CONDITION || wait->kind == WAIT_BARRIER ||
            wait->kind == WAIT_SEMAPHORE || wait->kind == WAIT_FUTEX || wait->kind == WAIT_SIGNAL ||
-           wait->kind == WAIT_POLL || wait->kind == WAIT_UNWRAPPED;
+           wait->kind == WAIT_POLL || wait->kind == WAIT_OPENMP || wait->kind == WAIT_UNWRAPPED;
 }
 
 static bool is_dormant(const struct wall_parts *thread)

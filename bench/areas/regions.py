@@ -24,13 +24,16 @@ CASES: dict[str, Cases] = {
 NOISE = 1.05  # two equal costs may differ by this much
 
 
+def flags_of(bench: Bench, package: str) -> list[str]:
+    return shlex.split(bench.run("env", f"PKG_CONFIG_PATH={bench.build}/lib/pkgconfig",
+                                 "pkg-config", "--cflags", "--libs", package).output)
+
+
 def build(bench: Bench, package: str) -> Path:
     """Builds the program as a user would."""
     program = bench.folder / f"cost-{package}"
-    flags = bench.run("env", f"PKG_CONFIG_PATH={bench.build}/lib/pkgconfig",
-                      "pkg-config", "--cflags", "--libs", package).output
     bench.run("cc", "-O2", "-pthread", *(["-DWITH_GPTL"] if package == "sonde-gptl" else []),
-              ROOT / "bench" / "region_cost.c", *shlex.split(flags), "-o", program)
+              ROOT / "bench" / "region_cost.c", *flags_of(bench, package), "-o", program)
     return program
 
 

@@ -19,6 +19,15 @@ struct raw_count {
     int32_t error; /* an errno that says why it is unknown or broken, or 0 */
 };
 
+static inline double raw_count_real(int64_t bits)
+{
+    return (union {
+               int64_t bits;
+               double real;
+           }){bits}
+        .real;
+}
+
 /* The run's events, as its owner counted them in one region or in all its life. Outside regions,
  * process-wide events are in the record of the image's first thread alone. */
 struct raw_counts {

@@ -4,19 +4,8 @@
 #ifndef SONDE_STREAM_TRACE_RECORD_H
 #define SONDE_STREAM_TRACE_RECORD_H
 
+#include "common/base/trace_category.h"
 #include "common/stream/layout.h"
-
-enum trace_category {
-    TRACE_REGION,
-    TRACE_WAIT,
-    TRACE_IO,
-    TRACE_MPI,
-    TRACE_OPENMP,
-    TRACE_USER, /* the program's own marks and ranges */
-    TRACE_CATEGORIES
-};
-
-enum trace_unit { TRACE_UNIT_NONE, TRACE_UNIT_BYTES, TRACE_UNIT_CPUS, TRACE_UNITS };
 
 /* Unless a comment says otherwise, `name` is the number of a RAW_TRACE_NAME and `detail` is a
  * category. */
@@ -67,7 +56,7 @@ struct raw_message {
     uint64_t number;          /* from 0, in its process image */
     uint64_t posted;          /* rises in the order in which the process posted its operations */
     uint64_t communicator;    /* the same in both ranks */
-    int32_t sender, receiver; /* in MPI_COMM_WORLD */
+    int32_t sender, receiver; /* their ranks in it */
     int32_t tag;
 };
 

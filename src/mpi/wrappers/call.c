@@ -3,6 +3,7 @@
 #include "mpi/wrappers/entry.h"
 #include "mpi/wrappers/ledger.h"
 #include "runtime/regions/regions.h"
+#include "runtime/trace/trace.h"
 
 static struct mpi_observer *_Atomic observers;
 static _Thread_local const struct call *open_call;
@@ -60,6 +61,7 @@ bool call_begin(struct call *call, enum mpi_function function, MPI_Comm comm,
     call->site = site.record;
     call->watched_count = 0;
     open_call = call;
+    call->traced_begin = is_tracing() ? trace_begin(TRACE_MPI, wrapper->name) : 0;
     if (call->thread)
         call->thread->is_in_mpi = true;
     if (call->site) {
@@ -92,6 +94,8 @@ void call_end(struct call *call)
         site->ticks += end > start ? end - start : 0;
         site->bytes += call->event.bytes;
     }
+    if (call->traced_begin)
+        trace_end(call->traced_begin, call->event.bytes);
     if (call->thread)
         call->thread->is_in_mpi = false;
     open_call = NULL;

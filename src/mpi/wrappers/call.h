@@ -4,6 +4,7 @@
 
 #include "common/stream/mpi_record.h"
 #include "mpi/calls.h"
+#include "mpi/wrappers/arrows.h"
 
 /* Lives on the wrapper's stack. */
 struct call {
@@ -12,6 +13,8 @@ struct call {
     struct raw_mpi_site *site; /* NULL then too, and if the stream is full */
     struct mpi_observer *observers;
     MPI_Status status;
+    uint64_t traced_begin;
+    struct posting matched; /* of a receive that a probe has posted */
     /* Of a wait or test that has receives to watch. */
     struct watched *watched;
     const MPI_Request *requests;
@@ -33,6 +36,12 @@ static inline MPI_Status *call_status(struct call *call, MPI_Status *status)
         return status;
     call->status = (MPI_Status){0};
     return &call->status;
+}
+
+/* The receive that the call has posted. One with no communicator takes a probe's message. */
+static inline struct posting call_receive(const struct call *call)
+{
+    return call->event.comm ? arrows_post(call->event.comm, true) : call->matched;
 }
 
 /* The way from the program to a wrapper, through a binding or another tool. Calls on it are

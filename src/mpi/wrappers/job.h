@@ -2,6 +2,8 @@
 #ifndef SONDE_MPI_JOB_H
 #define SONDE_MPI_JOB_H
 
+#include "runtime/counting/claim.h"
+
 #include <stdbool.h>
 
 struct world {
@@ -10,6 +12,18 @@ struct world {
 };
 
 extern __attribute__((visibility("hidden"))) struct world world;
+
+/* Guards a table that all threads share. */
+static inline void world_lock(_Atomic bool *is_locked)
+{
+    while (!world.is_serial && !claim(is_locked, CLAIM_PATIENTLY))
+        continue;
+}
+
+static inline void world_unlock(_Atomic bool *is_locked)
+{
+    atomic_store_explicit(is_locked, false, memory_order_release);
+}
 
 /* At the end of MPI_Init, and at the start of MPI_Finalize. */
 void job_begin(void);

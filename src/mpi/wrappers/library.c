@@ -88,6 +88,7 @@ static void bind_once(void)
         return;
     }
     library.world = CONSTANT(MPI_COMM_WORLD, "ompi_mpi_comm_world");
+    library.null_comm = CONSTANT(MPI_COMM_NULL, "ompi_mpi_comm_null");
     library.byte = CONSTANT(MPI_BYTE, "ompi_mpi_byte");
     library.null_request = CONSTANT(MPI_REQUEST_NULL, "ompi_request_null");
     library.no_message = CONSTANT(MPI_MESSAGE_NO_PROC, "ompi_message_no_proc");

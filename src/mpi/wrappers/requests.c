@@ -5,7 +5,6 @@
 #include "mpi/wrappers/library.h"
 #include "mpi/wrappers/peers.h"
 #include "mpi/wrappers/transfers.h"
-#include "runtime/counting/claim.h"
 
 enum request_kind {
     REQUEST_OTHER,
@@ -21,8 +20,9 @@ struct request {
      * This tells the two apart. */
     uint32_t serial;
     struct raw_mpi_site *site; /* that started a receive, or NULL */
-    uint64_t bytes;            /* these three: of a send */
-    int world_rank, tag;
+    struct posting posting;
+    uint64_t bytes; /* the rest: of a send */
+    int peer, world_rank, tag;
 };
 
 struct watched {
@@ -34,17 +34,6 @@ static struct table known = {.value_size = sizeof(struct request)};
 static uint32_t last_serial;
 static _Atomic bool is_locked;
 
-static void lock(void)
-{
-    while (!world.is_serial && !claim(&is_locked, CLAIM_PATIENTLY))
-        continue;
-}
-
-static void unlock(void)
-{
-    atomic_store_explicit(&is_locked, false, memory_order_release);
-}
-
 static struct table_key key_of(MPI_Request handle)
 {
     return (struct table_key){(uintptr_t)handle, 0};
@@ -52,18 +41,20 @@ static struct table_key key_of(MPI_Request handle)
 
 static void remember(MPI_Request handle, struct request request)
 {
-    lock();
+    world_lock(&is_locked);
     struct request *kept = table_put(&known, key_of(handle));
     request.serial = ++last_serial;
     if (kept)
         *kept = request;
-    unlock();
+    world_unlock(&is_locked);
 }
 
 void requests_expect(const struct call *call, MPI_Request request, bool is_real)
 {
     if (is_real)
-        remember(request, (struct request){.kind = REQUEST_RECEIVE, .site = call->site});
+        remember(request, (struct request){.kind = REQUEST_RECEIVE,
+                                           .site = call->site,
+                                           .posting = call_receive(call)});
 }
 
 void requests_expect_read(const struct call *call, MPI_Request request, int count)
@@ -77,40 +68,46 @@ void requests_prepare_send(const struct call *call, MPI_Request request, uint64_
 {
     if (peer != MPI_PROC_NULL)
         remember(request, (struct request){.kind = REQUEST_PERSISTENT_SEND,
+                                           .posting = arrows_post(call->event.comm, false),
                                            .bytes = bytes,
+                                           .peer = peer,
                                            .world_rank = peer_in_comm(call->event.comm, peer),
                                            .tag = tag});
 }
 
-void requests_prepare_receive(MPI_Request request, int peer)
+void requests_prepare_receive(const struct call *call, MPI_Request request, int peer)
 {
     if (peer != MPI_PROC_NULL)
-        remember(request, (struct request){.kind = REQUEST_PERSISTENT_RECEIVE});
+        remember(request, (struct request){.kind = REQUEST_PERSISTENT_RECEIVE,
+                                           .posting = call_receive(call)});
 }
 
 void requests_start(struct call *call, int count, const MPI_Request *requests)
 {
     for (int i = 0; i < count; i++) {
         struct request request = {0};
-        lock();
+        world_lock(&is_locked);
         struct request *kept = table_find(&known, key_of(requests[i]));
         if (kept) {
             kept->site = call->site;
+            arrows_repost(&kept->posting);
             request = *kept;
         }
-        unlock();
-        if (request.kind == REQUEST_PERSISTENT_SEND)
+        world_unlock(&is_locked);
+        if (request.kind == REQUEST_PERSISTENT_SEND) {
             sent_to_world_rank(call, request.bytes, request.world_rank, request.tag);
+            arrows_sent(request.posting, request.peer, request.tag);
+        }
     }
 }
 
 void requests_forget(const MPI_Request *request)
 {
-    lock();
+    world_lock(&is_locked);
     struct request *kept = request ? table_find(&known, key_of(*request)) : NULL;
     if (kept)
         table_remove(&known, kept);
-    unlock();
+    world_unlock(&is_locked);
 }
 
 /* Notes the requests, since MPI overwrites their handles. Returns room for as many statuses, or
@@ -125,7 +122,7 @@ static MPI_Status *watch(struct call *call, int count, const MPI_Request *reques
 
     if (!watched)
         return NULL;
-    lock();
+    world_lock(&is_locked);
     for (int i = 0; i < count; i++) {
         const struct request *kept = table_find(&known, key_of(requests[i]));
         watched[i].request.kind = REQUEST_OTHER;
@@ -134,7 +131,7 @@ static MPI_Status *watch(struct call *call, int count, const MPI_Request *reques
             has_receive = true;
         }
     }
-    unlock();
+    world_unlock(&is_locked);
     if (!has_receive)
         return NULL;
     call->watched = watched;
@@ -160,21 +157,22 @@ void requests_watch_all(struct call *call, int count, const MPI_Request *request
 
 static void cross_out(const struct watched *watched)
 {
-    lock();
+    world_lock(&is_locked);
     struct request *kept = table_find(&known, key_of(watched->handle));
     if (kept && kept->serial == watched->request.serial)
         table_remove(&known, kept);
-    unlock();
+    world_unlock(&is_locked);
 }
 
-static uint64_t bytes_of(const struct call *call, enum request_kind kind, const MPI_Status *status)
+static uint64_t bytes_of(const struct call *call, const struct request *request,
+                         const MPI_Status *status)
 {
     int is_cancelled = 0;
 
-    if (kind == REQUEST_READ)
+    if (request->kind == REQUEST_READ)
         return arrived_bytes(status);
     library.Test_cancelled(status, &is_cancelled);
-    return is_cancelled ? 0 : arrival(call, status);
+    return is_cancelled ? 0 : arrival(call, request->posting, status);
 }
 
 void requests_complete(struct call *call, int count, const int *indices, const MPI_Status *statuses)
@@ -184,7 +182,7 @@ void requests_complete(struct call *call, int count, const int *indices, const M
         if (index < 0 || call->watched[index].request.kind == REQUEST_OTHER)
             continue;
         const struct request *request = &call->watched[index].request;
-        uint64_t bytes = bytes_of(call, request->kind, &statuses[i]);
+        uint64_t bytes = bytes_of(call, request, &statuses[i]);
         if (request->site && call->thread)
             atomic_fetch_add_explicit(&request->site->late_bytes, bytes, memory_order_relaxed);
         if (request->kind != REQUEST_PERSISTENT_RECEIVE)

@@ -12,7 +12,7 @@ void requests_expect_read(const struct call *call, MPI_Request request, int coun
 
 void requests_prepare_send(const struct call *call, MPI_Request request, uint64_t bytes, int peer,
                            int tag);
-void requests_prepare_receive(MPI_Request request, int peer);
+void requests_prepare_receive(const struct call *call, MPI_Request request, int peer);
 void requests_start(struct call *call, int count, const MPI_Request *requests);
 void requests_forget(const MPI_Request *request);
 

@@ -14,16 +14,19 @@ void sent_to_world_rank(struct call *call, uint64_t bytes, int world_rank, int t
 
 void sent(struct call *call, uint64_t bytes, int peer, int tag)
 {
-    if (peer != MPI_PROC_NULL)
-        sent_to_world_rank(call, bytes, peer_in_comm(call->event.comm, peer), tag);
+    if (peer == MPI_PROC_NULL)
+        return;
+    sent_to_world_rank(call, bytes, peer_in_comm(call->event.comm, peer), tag);
+    arrows_sent(arrows_post(call->event.comm, false), peer, tag);
 }
 
 /* The source is negative for MPI_PROC_NULL, and for a request that was not active. */
-uint64_t arrival(const struct call *call, const MPI_Status *status)
+uint64_t arrival(const struct call *call, struct posting posting, const MPI_Status *status)
 {
     if (status->MPI_SOURCE < 0)
         return 0;
     uint64_t bytes = arrived_bytes(status);
+    arrows_arrived(posting, status);
     if (call->observers)
         call_tell(call, (struct mpi_message){true, status->MPI_SOURCE, status->MPI_TAG, bytes});
     return bytes;
@@ -31,7 +34,7 @@ uint64_t arrival(const struct call *call, const MPI_Status *status)
 
 void received(struct call *call, const MPI_Status *status)
 {
-    call->event.bytes += arrival(call, status);
+    call->event.bytes += arrival(call, call_receive(call), status);
 }
 
 void exchanged(struct call *call, uint64_t bytes, int peer, int tag, const MPI_Status *status)

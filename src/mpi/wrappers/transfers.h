@@ -13,7 +13,7 @@ void received(struct call *call, const MPI_Status *status);
 void exchanged(struct call *call, uint64_t bytes, int peer, int tag, const MPI_Status *status);
 
 /* Shows the observers a message that has arrived, and returns its bytes. */
-uint64_t arrival(const struct call *call, const MPI_Status *status);
+uint64_t arrival(const struct call *call, struct posting posting, const MPI_Status *status);
 
 void put(struct call *call, MPI_Win window, int peer, uint64_t bytes);
 void got(struct call *call, MPI_Win window, int peer, uint64_t bytes);

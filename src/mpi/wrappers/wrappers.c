@@ -11,6 +11,9 @@
 #define NO_COMM 0
 #define NOTHING (void)0
 #define MOVED(count) (call->event.bytes = (count))
+#define TAKE_MATCH (call->matched = arrows_take_match(message))
+#define MADE_COMM arrows_comm_made(*made)
+#define COPIED_COMM arrows_comm_copied(comm, *made)
 #define KEEP_STATUS (status = call_status(call, status))
 
 #define ENTRY(symbol, Name, level)                                                            \

@@ -8,6 +8,8 @@
 #include "runtime/counting/counting.h"
 #include "runtime/regions/ticks.h"
 #include "runtime/sampler/sampler.h"
+#include "runtime/trace/gauges.h"
+#include "runtime/trace/regions.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -119,7 +121,8 @@ void recording_start(const char *folder, char *const arguments[], struct raw_ran
     /* Events' sources may load libraries, and the trace's clock reads the environment. */
     if (recording.run->event_count || recording.run->traces)
         early_libc_init(arguments);
-    if (recording.run->traces)
+    regions_are_traced = recording.run->traces;
+    if (regions_are_traced)
         ticks_init();
     counting_init();
     pthread_atfork(NULL, NULL, recording_follow_fork);
@@ -129,6 +132,7 @@ void recording_start(const char *folder, char *const arguments[], struct raw_ran
         thread->stack = main_stack(arguments);
         thread->cpu_base_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
         thread_begin(thread);
+        gauges_read();
     }
 }
 
@@ -139,6 +143,7 @@ void recording_follow_fork(void)
     counting_follow_fork();
     if (open_image(RAW_BY_FORK))
         thread_follow_fork();
+    gauges_read();
 }
 
 void recording_settle(enum raw_ending ending)
@@ -148,6 +153,7 @@ void recording_settle(enum raw_ending ending)
     struct raw_header *header = recording.image->stream.header;
     if (ending != RAW_NOT_ENDED) {
         ticks_calibrate();
+        gauges_read();
         threads_settle();
         header->end_ns = clock_now();
         header->end_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);

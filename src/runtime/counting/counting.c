@@ -100,14 +100,6 @@ static void read_for_region(const struct region_meter *meter, int64_t *values)
     memcpy(values, now, size);
 }
 
-static double real_of(int64_t bits)
-{
-    double real;
-
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
-
 static void add_change(struct raw_count *sum, struct raw_count start, struct raw_count end)
 {
     if (!(start.flags & end.flags & RAW_COUNT_KNOWN)) {
@@ -116,7 +108,8 @@ static void add_change(struct raw_count *sum, struct raw_count start, struct raw
         return;
     }
     if (end.flags & RAW_COUNT_REAL) {
-        double real = real_of(sum->value) + (real_of(end.value) - real_of(start.value));
+        double real =
+            raw_count_real(sum->value) + (raw_count_real(end.value) - raw_count_real(start.value));
         memcpy(&sum->value, &real, sizeof real);
     } else {
         sum->value = (int64_t)((uint64_t)sum->value + (uint64_t)end.value - (uint64_t)start.value);

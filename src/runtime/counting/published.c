@@ -5,6 +5,7 @@
 #include "runtime/counters/source.h"
 #include "runtime/counting/claim.h"
 #include "runtime/regions/node.h"
+#include "runtime/trace/trace.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -85,6 +86,9 @@ static void store(struct entry *entry, const int64_t *value, bool is_final)
             (struct raw_count){*value, flags_of(&info) | (is_final ? RAW_COUNT_FINAL : 0), 0};
     else if (entry->record)
         entry->record->count.flags &= ~(uint32_t)RAW_COUNT_FINAL;
+    if (entry->record && value)
+        trace_counter(entry->record->name, TRACE_UNIT_NONE,
+                      info.type == SDE_REAL ? raw_count_real(*value) : (double)*value);
     entry->is_busy = false;
 }
 

@@ -129,6 +129,9 @@ void node_abandon(struct region *node, uint64_t until)
     struct raw_totals *totals = &node->raw.totals;
     uint64_t ticks = ticks_between(node->raw.start, until);
 
+    if (regions_are_traced)
+        trace_region(node->raw.number, node->raw.start, until,
+                     node->raw.cut ? RAW_TRACE_CUT : RAW_TRACE_UNENDED);
     PUT(node->raw.start, 0);
     PUT(node->raw.cut, 0);
     PUT(totals->unended_calls, totals->unended_calls + 1);

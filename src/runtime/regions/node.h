@@ -3,6 +3,7 @@
 #define SONDE_REGIONS_NODE_H
 
 #include "runtime/regions/regions.h"
+#include "runtime/trace/regions.h"
 
 /* For fields that other threads read. Both are plain moves. */
 #define PUT(field, value) __atomic_store(&(field), &(__typeof__(field)){value}, __ATOMIC_RELAXED)
@@ -90,10 +91,13 @@ static inline uint64_t ticks_between(uint64_t start, uint64_t end)
 
 static inline void node_close(struct region *node, uint64_t now)
 {
-    uint64_t ticks = ticks_between(node->raw.start, now);
+    uint64_t start = node->raw.start;
 
     PUT(node->raw.start, 0);
-    node_count_call(node, ticks, now);
+    node_count_call(node, ticks_between(start, now), now);
+    if (__builtin_expect(regions_are_traced, 0))
+        trace_region(node->raw.number, start, now,
+                     node->raw.cut ? RAW_TRACE_CROSSED : RAW_TRACE_NESTED);
 }
 
 /* Gives up on an open call, and keeps its time until `until`. */

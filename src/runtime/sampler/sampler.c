@@ -12,6 +12,7 @@
 #include "runtime/sampler/signal_set.h"
 #include "runtime/sampler/signal_stack.h"
 #include "runtime/sampler/triggers.h"
+#include "runtime/trace/gauges.h"
 
 enum {
     /* Above this rate, short threads are worth the cost of a perf event. */
@@ -169,6 +170,8 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
 
     counting_tick(thread);
     waits_tick(thread, context_stack_pointer(context));
+    if (!thread->is_bare)
+        gauges_tick();
     if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
         ticks_calibrate();

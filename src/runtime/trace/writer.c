@@ -117,11 +117,11 @@ static bool append(struct trace_writer *writer, uint32_t owner, struct raw_trace
     return true;
 }
 
-/* These add to an event that is counted by itself. */
+/* These add to an event that is counted by itself, or are mere readings of a track. */
 static bool is_part(enum raw_trace_kind kind)
 {
     return kind == RAW_TRACE_END || kind == RAW_TRACE_RANGE_STOP || kind == RAW_TRACE_BYTES ||
-           kind == RAW_TRACE_MESSAGE;
+           kind == RAW_TRACE_MESSAGE || kind == RAW_TRACE_COUNTER;
 }
 
 bool trace_write(struct raw_trace_event event, const char *name)
@@ -132,14 +132,11 @@ bool trace_write(struct raw_trace_event event, const char *name)
     if (!thread || !is_tracing())
         return false;
     struct trace_writer *writer = &thread->trace;
-    if (!writer->is_busy) {
-        writer->is_busy = true;
-        atomic_signal_fence(memory_order_seq_cst);
+    if (trace_enter(writer)) {
         if (name)
             event.name = number_of(name);
         is_written = (!name || event.name) && append(writer, thread->number, event);
-        atomic_signal_fence(memory_order_seq_cst);
-        writer->is_busy = false;
+        trace_leave(writer);
     }
     if (!is_written && !is_part(event.kind))
         stream_drop(&recording.image->stream, RAW_DROP_TRACE, 1);

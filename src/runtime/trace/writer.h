@@ -23,13 +23,30 @@ struct trace_image {
     _Atomic bool is_full;
     _Atomic uint32_t name_count;
     _Atomic uint64_t message_count;
-    _Atomic uint64_t next_tick_ns;            /* when the counter tracks are due */
-    uint64_t tick_time, tick_ns, tick_cpu_ns; /* when they were last read */
+    _Atomic bool is_reading; /* the gauges */
+    _Atomic uint64_t due_ns;
+    uint64_t read_ticks, read_ns, read_cpu_ns;                    /* at their last reading */
     const struct raw_trace_name *_Atomic names[TRACE_NAME_SLOTS]; /* recent ones, by hash */
 };
 
 /* Writes a long event for the calling thread, under `name` unless that is NULL. */
 bool trace_write(struct raw_trace_event event, const char *name);
+
+/* False if this is a signal handler that interrupted the writer's use. */
+static inline bool trace_enter(struct trace_writer *writer)
+{
+    if (writer->is_busy)
+        return false;
+    writer->is_busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
+}
+
+static inline void trace_leave(struct trace_writer *writer)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    writer->is_busy = false;
+}
 
 /* Readers see all below `next`. */
 static inline void trace_commit(struct trace_writer *writer, uint64_t *next)

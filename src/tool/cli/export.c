@@ -63,6 +63,11 @@ static int run(const struct invocation *invocation)
         status = command_fail(invocation, "%s", error.message);
     else if (!given)
         command_fail(invocation, "wrote %s", output);
+    char *caveat =
+        !status && format->write == export_perfetto ? perfetto_caveat(&reading.profile) : NULL;
+    if (caveat)
+        command_fail(invocation, "%s", caveat);
+    free(caveat);
     free(output);
     reading_close(&reading);
     return status;

@@ -35,4 +35,7 @@ const struct export_format *export_format_named(const char *name);
 int export_save(const struct export_source *source, const struct export_format *format,
                 const char *output, struct error *error);
 
+/* What a Perfetto export lacks, for the caller to tell and to free; or NULL. */
+char *perfetto_caveat(const struct profile *profile);
+
 #endif

@@ -69,6 +69,7 @@ static void on_header(void *context, const struct raw_header *header)
                                   .trouble_location = NONE,
                               });
     mpi_read_header(ingest, header);
+    trace_read_header(ingest, header);
     ingest->regions.clock = header->region_clock;
     ingest->is_translated |= header->is_translated != 0;
     extend(&ingest->tick_ns, header->tick_ns);
@@ -89,7 +90,8 @@ static uint32_t thread_of(struct image_reader *reader, uint32_t number)
                                                     .name = "",
                                                     .start_ns = start_ns,
                                                     .end_ns = start_ns});
-        VEC_PUSH(&ingest->threads, (struct thread_facts){.spawn_stack = NONE, .routine = NONE});
+        VEC_PUSH(&ingest->threads,
+                 (struct thread_facts){.number = number, .spawn_stack = NONE, .routine = NONE});
         VEC_LAST(&ingest->images)->thread_count++;
         if (number == 1)
             VEC_LAST(&ingest->images)->main_thread = index;
@@ -265,6 +267,15 @@ static bool take_ownerless(struct image_reader *reader, const void *record)
         heap_read_stack(reader->ingest,
                         reader->steps.count ? VEC_LAST(&reader->steps)->caller : NONE, record);
         return true;
+    case RAW_TRACE_NAME:
+        trace_read_name(reader->ingest, record);
+        return true;
+    case RAW_MESSAGE:
+        messages_add(&reader->ingest->trace.messages, record);
+        return true;
+    case RAW_TRACE:
+        trace_read_events(reader->ingest, record);
+        return true;
     case RAW_HARVEST:
         executions_read_harvest(&reader->ingest->executions, record);
         return true;
@@ -421,6 +432,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
         waits_finish_image(ingest, end_of_image(ingest));
+        trace_finish_image(ingest, end_of_image(ingest));
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
         mpi_finish_image(ingest, end_of_image(ingest));
         heap_finish_image(ingest);

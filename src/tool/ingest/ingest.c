@@ -51,6 +51,7 @@ static void describe_run(struct profile *profile, const struct raw_run *raw)
     run->start_clock_ns = raw->start_ns;
     run->cpus = raw->cpus;
     run->host_cpus = raw->host_cpus;
+    run->is_traced = raw->traces;
     run->asked_hz = raw->asked_hz;
     VEC_EACH(thread, &profile->threads)
         run->triggers |= thread->triggers;

@@ -75,7 +75,7 @@ static void note_drops(const struct ingest *ingest)
         [RAW_DROP_HEAP] =
             {"heap_allocations",
              "The heap's figures lack some allocations, for want of memory or space."},
-        [RAW_DROP_TRACE] = {"trace_events",
+        [RAW_DROP_TRACE] = {DROP_TRACE_EVENTS,
                             "The timeline lacks events, which found no room (see --max-raw). "
                             "Totals still count them."},
     };

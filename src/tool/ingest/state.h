@@ -11,6 +11,7 @@
 #include "tool/ingest/mpi.h"
 #include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
+#include "tool/ingest/trace.h"
 #include "tool/ingest/waits.h"
 
 struct image_facts {
@@ -25,6 +26,7 @@ struct image_facts {
 };
 
 struct thread_facts {
+    uint32_t number;      /* in its stream */
     uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
     uint32_t routine;     /* a location; NONE if unknown */
     uint64_t no_space_ns, blocked_ns;
@@ -40,6 +42,7 @@ struct ingest {
     struct stacks stacks;
     struct regions regions;
     struct counts counts;
+    struct trace trace;
     struct mpi_records mpi;
     struct executions executions;
     struct wait_records waits;

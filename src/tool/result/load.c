@@ -117,7 +117,8 @@ static void distrust(sqlite3 *db, uint64_t file_size)
     sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
 }
 
-int result_load(const char *path, struct profile *profile, struct error *error)
+static int load(const char *path, const struct tables_wanted *wanted, struct profile *profile,
+                struct error *error)
 {
     struct error damage;
     uint64_t size = 0;
@@ -130,13 +131,32 @@ int result_load(const char *path, struct profile *profile, struct error *error)
         status = error_set(error, "cannot open %s: %s", path, sqlite3_errmsg(db));
     } else {
         distrust(db, size);
-        if (tables_read(db, size, profile, &damage) < 0 || profile_validate(profile, &damage) < 0) {
+        if (tables_read(db, size, wanted, profile, &damage) < 0 ||
+            (wanted->others && profile_validate(profile, &damage) < 0)) {
             status = error_set(error, "%s is damaged: %s", path, damage.message);
             profile_free(profile);
         }
     }
     sqlite3_close(db);
     return status;
+}
+
+int result_load(const char *path, struct profile *profile, struct error *error)
+{
+    return load(path, &(struct tables_wanted){.others = true}, profile, error);
+}
+
+int result_load_whole(const char *path, struct profile *profile, struct error *error)
+{
+    return load(path, &(struct tables_wanted){.timeline = true, .others = true}, profile, error);
+}
+
+int result_scan_timeline(const char *path, timeline_visitor *visit, void *context,
+                         struct error *error)
+{
+    struct tables_wanted wanted = {.timeline = true, .visit = visit, .context = context};
+
+    return load(path, &wanted, &(struct profile){0}, error);
 }
 
 static bool is_result_name(const char *name)

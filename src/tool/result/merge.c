@@ -171,6 +171,7 @@ static void add_run(struct merge *merge, const struct profile *part)
     merge->has_uneven_events |= !is_first && merge->chosen_events != chosen_events_of(part);
     merge->chosen_events = chosen_events_of(part);
     run->cpu_ns += part->run.cpu_ns;
+    run->is_traced |= part->run.is_traced;
     run->triggers |= part->run.triggers;
     run->counting = part->run.counting > run->counting ? part->run.counting : run->counting;
 }
@@ -224,7 +225,7 @@ int merge_add(struct merge *merge, const struct profile *part, const char *name,
 int merge_add_file(struct merge *merge, const char *path, struct error *error)
 {
     struct profile part = {0};
-    int status = result_load(path, &part, error) ? -1 : merge_add(merge, &part, path, error);
+    int status = result_load_whole(path, &part, error) ? -1 : merge_add(merge, &part, path, error);
 
     profile_free(&part);
     return status;

@@ -1,8 +1,10 @@
 #include "tool/result/pack.h"
 
+#include "common/base/varint.h"
+
 #include <string.h>
 
-enum { COMPRESSION_LEVEL = 1, LONGEST_VARINT = 10, NS_PER_US = 1000 };
+enum { COMPRESSION_LEVEL = 1, NS_PER_US = 1000 };
 
 /* The first byte of an unpacked column. */
 enum { CODING_DIFFERENCES = 1, CODING_THOUSANDS = 2, CODING_ALL = 3 };
@@ -41,31 +43,6 @@ bool unpack_bytes(struct packer *packer, struct blob packed, struct blob *plain)
                                frame_size) == size;
 }
 
-/* The sign goes to the lowest bit, so that a small negative number is short too. */
-static uint8_t *put_varint(uint8_t *out, uint64_t value)
-{
-    value = value << 1 ^ -(value >> 63);
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (uint8_t)(value | 0x80);
-    *out++ = (uint8_t)value;
-    return out;
-}
-
-/* Returns where the next one starts, or NULL. */
-static const uint8_t *get_varint(const uint8_t *in, const uint8_t *end, uint64_t *value)
-{
-    uint64_t bits = 0;
-
-    for (unsigned shift = 0; in < end && shift < 64; shift += 7) {
-        bits |= (uint64_t)(*in & 0x7f) << shift;
-        if (*in++ < 0x80) {
-            *value = bits >> 1 ^ -(bits & 1);
-            return in;
-        }
-    }
-    return NULL;
-}
-
 static bool all_thousands(const struct column_block *block)
 {
     if (block->column->size != sizeof(int64_t))
@@ -82,14 +59,14 @@ struct blob pack_column(struct packer *packer, const struct column_block *block)
     bool differences = block->column->steady, thousands = all_thousands(block);
     uint64_t base = 0;
 
-    VEC_RESERVE(&packer->plain, 1 + block->count * LONGEST_VARINT);
+    VEC_RESERVE(&packer->plain, 1 + block->count * VARINT_MOST_BYTES);
     uint8_t *out = packer->plain.items;
     *out++ = (differences ? CODING_DIFFERENCES : 0) | (thousands ? CODING_THOUSANDS : 0);
     for (size_t i = 0; i < block->count; i++) {
         int64_t value = column_get(block->column, block->records + i * block->stride);
         if (thousands)
             value /= NS_PER_US;
-        out = put_varint(out, (uint64_t)value - base);
+        out = varint_put(out, varint_fold_sign((uint64_t)value - base));
         if (differences)
             base = (uint64_t)value;
     }
@@ -107,9 +84,9 @@ bool unpack_column(struct packer *packer, struct blob packed, const struct colum
     uint8_t coding = *in++;
     uint64_t unit = coding & CODING_THOUSANDS ? NS_PER_US : 1, base = 0, value;
     for (size_t i = 0; i < block->count; i++) {
-        if (!(in = get_varint(in, end, &value)))
+        if (!(in = varint_get(in, end, &value)))
             return false;
-        value += base;
+        value = base + varint_unfold_sign(value);
         if (!column_set(block->column, block->records + i * block->stride, (int64_t)(value * unit)))
             return false;
         if (coding & CODING_DIFFERENCES)

@@ -69,6 +69,7 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->parallels);
     VEC_FREE(&profile->heaps);
     VEC_FREE(&profile->heap_totals);
+    VEC_FREE(&profile->timeline);
     VEC_FREE(&profile->stacks);
     VEC_FREE(&profile->samples);
     arena_free(&profile->text);

@@ -39,6 +39,7 @@ struct run {
     uint32_t asked_hz;
     uint32_t triggers; /* of enum trigger */
     enum counting counting;
+    bool is_traced; /* single events were kept */
     enum ending ending;
     int ending_code; /* the exit status or the signal */
 };
@@ -48,6 +49,9 @@ struct drop {
     const char *cause; /* a stable snake_case key */
     uint64_t count;
 };
+
+/* The cause for events that the timeline lacks. */
+#define DROP_TRACE_EVENTS "trace_events"
 
 /* One sentence that the reader needs to judge the numbers. */
 struct note {
@@ -384,6 +388,15 @@ struct heap_total {
                                 * classes: the same in all its records, so never summed */
 };
 
+/* Some of a thread's single events; timeline.h reads and writes them. A thread's blocks lie
+ * together, the latest first. */
+struct timeline_block {
+    uint32_t thread;
+    uint64_t origin_ns; /* the moment that its events count from */
+    const uint8_t *bytes;
+    size_t size;
+};
+
 /* A zeroed profile is empty. */
 struct profile {
     struct arena text;
@@ -418,6 +431,7 @@ struct profile {
     VEC(struct parallel_total) parallels;
     VEC(struct heap) heaps;
     VEC(struct heap_total) heap_totals;
+    VEC(struct timeline_block) timeline; /* result_load leaves it out */
     VEC(struct stack) stacks;
     VEC(struct sample) samples; /* in no promised order, but mostly in runs of one thread */
 };

@@ -14,6 +14,15 @@ int result_save(const struct profile *profile, const char *path, struct error *e
 /* Fills an empty profile, in which every index is then in range; on failure it stays empty. */
 int result_load(const char *path, struct profile *profile, struct error *error);
 
+/* The same with the timeline, which result_load does not even read. */
+int result_load_whole(const char *path, struct profile *profile, struct error *error);
+
+/* Shows `visit` each block of the timeline, holding one at a time. It must check the block's
+ * thread, and returns false for a damaged block. Damage may also come to light only at the end. */
+typedef bool timeline_visitor(void *context, const struct timeline_block *block);
+int result_scan_timeline(const char *path, timeline_visitor *visit, void *context,
+                         struct error *error);
+
 /* The newest *.sonde file in `folder`, for the caller to free; NULL with `error` set if none. */
 char *result_find_newest(const char *folder, struct error *error);
 

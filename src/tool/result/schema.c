@@ -23,6 +23,7 @@ static const struct stored_column run_columns[] = {
     {CHOICE(counting, COUNTING_INCOMPLETE)},
     {CHOICE(ending, ENDING_SIGNALLED)},
     {SIGNED(ending_code)},
+    {CHOICE(is_traced, true)},
     {0},
 };
 #undef RECORD
@@ -394,6 +395,11 @@ static const struct stored_column heap_total_columns[] = {
 };
 #undef RECORD
 
+#define RECORD struct timeline_block
+static const struct stored_column timeline_columns[] = {
+    {INDEX(thread, threads)}, {MOMENT(origin_ns)}, {BYTES(bytes, size)}, {0}};
+#undef RECORD
+
 #define OF_PROFILE(vec) VECTOR(struct profile, vec)
 
 const struct stored_table profile_tables[] = {
@@ -433,6 +439,7 @@ const struct stored_table profile_tables[] = {
     {"stored_parallels", TABLE_ROWS, OF_PROFILE(parallels), parallel_columns, MERGE_APPEND},
     {"stored_heaps", TABLE_ROWS, OF_PROFILE(heaps), heap_columns, MERGE_APPEND},
     {"stored_heap_totals", TABLE_PACKED, OF_PROFILE(heap_totals), heap_total_columns, MERGE_APPEND},
+    {"stored_timeline", TABLE_ROWS, OF_PROFILE(timeline), timeline_columns, MERGE_APPEND},
     {"stored_stacks", TABLE_PACKED, OF_PROFILE(stacks), stack_columns, MERGE_UNIFY},
     {"stored_samples", TABLE_PACKED, OF_PROFILE(samples), sample_columns, MERGE_APPEND},
     {0},

@@ -7,6 +7,7 @@
 
 struct reader {
     sqlite3 *db;
+    const struct tables_wanted *wanted;
     struct profile *profile;
     struct error *error;
     struct packer packer;
@@ -110,6 +111,15 @@ static bool read_row(struct reader *reader, const struct position *at)
     return true;
 }
 
+static bool visit_row(struct reader *reader, const struct position *at)
+{
+    bool is_sound = read_row(reader, at) &&
+                    reader->wanted->visit(reader->wanted->context, reader->profile->timeline.items);
+
+    profile_free(reader->profile);
+    return is_sound;
+}
+
 static bool read_block(struct reader *reader, const struct position *at)
 {
     int64_t count = sqlite3_column_int64(reader->select, 0);
@@ -152,8 +162,10 @@ static bool read_records(struct reader *reader)
         VEC_PUSH(&positions,
                  (struct position){find_column(reader->select, column->name, ""),
                                    find_column(reader->select, column->name, EXACT_SUFFIX)});
-    bool (*read)(struct reader *, const struct position *) =
-        reader->table->shape == TABLE_PACKED ? read_block : read_row;
+    bool (*read)(struct reader *, const struct position *) = reader->table->shape == TABLE_PACKED
+                                                                 ? read_block
+                                                             : reader->wanted->visit ? visit_row
+                                                                                     : read_row;
     reader->checksum = checksum_of_names(reader->select);
     do
         status = sqlite3_step(reader->select);
@@ -195,9 +207,11 @@ static int read_table(struct reader *reader, sqlite3_stmt *lookup)
     return 0;
 }
 
-int tables_read(sqlite3 *db, uint64_t file_size, struct profile *profile, struct error *error)
+int tables_read(sqlite3 *db, uint64_t file_size, const struct tables_wanted *wanted,
+                struct profile *profile, struct error *error)
 {
-    struct reader reader = {.db = db, .profile = profile, .error = error, .allowance = file_size};
+    struct reader reader = {
+        .db = db, .wanted = wanted, .profile = profile, .error = error, .allowance = file_size};
     sqlite3_stmt *lookup;
     int status = 0;
 
@@ -205,7 +219,9 @@ int tables_read(sqlite3 *db, uint64_t file_size, struct profile *profile, struct
                            NULL) != SQLITE_OK)
         return error_set(error, "%s", sqlite3_errmsg(db));
     for (reader.table = profile_tables; reader.table->name && status == 0; reader.table++)
-        status = read_table(&reader, lookup);
+        if (reader.table->offset == offsetof(struct profile, timeline) ? wanted->timeline
+                                                                       : wanted->others)
+            status = read_table(&reader, lookup);
     sqlite3_finalize(lookup);
     packer_free(&reader.packer);
     return status;

@@ -72,7 +72,7 @@ def test_the_views_of_wall_time_agree(sonde, compiler):
     threads = sonde.view("threads")
     parts = "user_wall_s", "kernel_wall_s", "spinning_s", "blocked_s", "queued_s"
     for part in parts:
-        assert threads["summary"][part] == approx(sum(row[part] for row in threads["rows"]))
+        assert threads["summary"][part] == approx(sum(row[part] or 0 for row in threads["rows"]))
     for metric, key in ("wall", "thread_wall_s"), ("blocked", "blocked_s"):
         tree = sonde.view("calltree", "--metric", metric)["rows"]
         assert sum(row[f"self_{metric}_s"] for row in tree) == (

@@ -1,6 +1,6 @@
 #include "heap/table.h"
 
-enum { NEAR_BITS = 18, FIRST_BITS = 7 };
+enum { NEAR_BITS = 18, FIRST_BITS = 7, SMALL_BITS = 12 };
 
 static size_t spread(uint64_t key, unsigned bits)
 {
@@ -19,6 +19,12 @@ static struct shard *lock_shard(struct table *table, uint64_t key)
 static size_t capacity_of(const struct shard *shard)
 {
     return shard->entries ? (size_t)1 << shard->bits : 0;
+}
+
+/* A small shard stays sparse, since a probe that goes on costs a mispredicted branch. */
+static size_t most_entries(const struct shard *shard)
+{
+    return capacity_of(shard) / 8 * (shard->bits < SMALL_BITS ? 1 : 5);
 }
 
 /* The key's place, or the free one that it would take. */
@@ -96,7 +102,7 @@ struct entry table_remove(struct table *table, uint64_t key)
 bool table_swap(struct table *table, struct entry *entry)
 {
     struct shard *shard = lock_shard(table, entry->key);
-    bool has_room = shard->count < capacity_of(shard) / 8 * 5 || grow(shard);
+    bool has_room = shard->count < most_entries(shard) || grow(shard);
 
     if (has_room) {
         struct entry *place = &shard->entries[place_of(shard, entry->key)], old = *place;

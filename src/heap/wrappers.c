@@ -68,9 +68,25 @@ static bool enter(void)
     return is_outermost;
 }
 
-static void *leave(bool is_outermost, void *block, size_t size, struct call_site site)
+extern void leak_checker_ignore(const void *block) __asm__("__lsan_ignore_object")
+    __attribute__((weak, visibility("default")));
+
+/* LeakSanitizer excuses the loader's blocks, but knows them by malloc's caller, now a wrapper. */
+static __attribute__((noinline)) void excuse_if_loaders(const void *block, uintptr_t caller)
+{
+    struct dl_find_object found;
+
+    if (_dl_find_object((void *)caller, &found) == 0 &&
+        found.dlfo_link_map->l_addr == _r_debug.r_ldbase)
+        leak_checker_ignore(block);
+}
+
+static inline __attribute__((always_inline)) void *leave(bool is_outermost, void *block,
+                                                         size_t size, struct call_site site)
 {
     if (is_outermost) {
+        if (block && leak_checker_ignore)
+            excuse_if_loaders(block, site.return_address);
         if (block)
             blocks_add(block, size, &site);
         is_inside = false;

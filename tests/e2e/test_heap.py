@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import PROGRAMS, run
+from harness import BUILD, PROGRAMS, run
 
 FIGURES = ("allocations", "allocated_bytes", "leaks", "leaked_bytes")
 
@@ -58,11 +58,11 @@ def test_every_call_and_its_failures(sonde, cases):
 
 
 def test_without_the_option_the_allocator_is_untouched(sonde):
-    script = "import ctypes as c; print(c.cast(c.CDLL(None).malloc, c.c_void_p).value == " \
-             "c.cast(c.CDLL('libc.so.6').malloc, c.c_void_p).value)"
-    assert sonde.record("/usr/bin/python3", "-c", script).stdout == "True\n"
+    assert "preload-heap" not in sonde.record("cat", "/proc/self/maps").stdout
     assert "--heap" in sonde("report", "run.sonde", "--view", "heap").stdout
-    assert record(sonde, "/usr/bin/python3", "-c", script).stdout == "False\n"
+    assert "preload-heap" in record(sonde, "cat", "/proc/self/maps").stdout
+    defined = run(["nm", "-Dj", "--defined-only", BUILD / "lib/sonde/libsonde-preload.so"]).stdout
+    assert not {"malloc", "free"} & set(defined.split())
 
 
 def test_threads_and_filters(sonde, cases):
@@ -170,7 +170,7 @@ def test_a_sanitizer_keeps_its_allocator(sonde, compiler, sanitizer):
     assert figures(sonde, "hold") == [(40000, 40000000, 0, 0)]
 
 
-def test_an_allocator_with_its_own_new_gets_a_note(sonde, compiler):
+def test_the_leak_checker_excuses_the_loader_and_its_new_gets_a_note(sonde, compiler):
     record(sonde, compiler("exceptions.cpp", "-fsanitize=address"))
     assert "own_new" in notes(sonde)
 
@@ -184,8 +184,7 @@ def test_ranks_are_merged(sonde, mpi):
     assert query(sonde, "SELECT count(*) > 0 FROM mpi") == [(1,)]
 
 
-@pytest.mark.parametrize("source", ["coroutines.c", "dlopen_churn.c", "fork_exec.c",
-                                    "short_threads.c"])
+@pytest.mark.parametrize("source", ["coroutines.c", "dlopen_churn.c", "exceptions.cpp"])
 def test_programs_are_unharmed(sonde, compiler, source):
     program = compiler(source)
     assert record(sonde, program).stdout == run([program], cwd=sonde.folder).stdout

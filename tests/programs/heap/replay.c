@@ -14,14 +14,14 @@ static char path[16];
 static volatile int depth;
 static void (*const steps[3])(void);
 
-#define STEP(name)                                \
-    static __attribute__((noipa)) void name(void) \
-    {                                             \
-        if (path[++depth])                        \
-            steps[path[depth] - '0']();           \
-        else                                      \
+#define STEP(name)                                    \
+    static __attribute__((noipa)) void name(void)     \
+    {                                                 \
+        if (path[++depth])                            \
+            steps[path[depth] - '0']();               \
+        else                                          \
             slots[slot] = realloc(slots[slot], size); \
-        depth--;                                  \
+        depth--;                                      \
     }
 STEP(step0)
 STEP(step1)

@@ -167,6 +167,8 @@ static void find_mpi_callers(const struct profile *profile, struct totals *total
 
 static void place_waits(const struct profile *profile, struct totals *totals)
 {
+    if (!profile->waits.count)
+        return;
     struct program_frames frames = program_frames_find(profile, false);
 
     VEC_EACH(wait, &profile->waits)

@@ -13,6 +13,12 @@ static inline uint64_t hash_number(uint64_t value)
     return value ^ (value >> 32);
 }
 
+/* Takes one more number into a hash; the order counts. */
+static inline uint64_t hash_add(uint64_t hash, uint64_t value)
+{
+    return hash_number(hash_number(hash) + value + 1);
+}
+
 static inline uint64_t hash_bytes(const void *bytes, size_t size)
 {
     uint64_t hash = 0xcbf29ce484222325ULL;

@@ -44,7 +44,8 @@ static uint64_t hash_members(MPI_Group group, int size)
         for (int i = 0; i < count; i++)
             ranks[i] = first + i;
         library.Group_translate_ranks(group, count, ranks, everyone, world_ranks);
-        hash = hash_number(hash + hash_bytes(world_ranks, (size_t)count * sizeof *world_ranks));
+        for (int i = 0; i < count; i++)
+            hash = hash_add(hash, (uint32_t)world_ranks[i]);
     }
     library.Group_free(&everyone);
     library.Group_free(&group);
@@ -114,9 +115,9 @@ struct posting arrows_post(MPI_Comm comm, bool is_receive)
     if (!is_wanted())
         return (struct posting){0};
     struct identity identity = identity_of(comm);
-    uint64_t way[] = {is_receive ? identity.remote_group : identity.group,
-                      is_receive ? identity.group : identity.remote_group, identity.ordinal};
-    return (struct posting){hash_bytes(way, sizeof way) | 1, ++posted_count, identity.own_rank};
+    uint64_t way = is_receive ? hash_add(identity.remote_group, identity.group)
+                              : hash_add(identity.group, identity.remote_group);
+    return (struct posting){hash_add(way, identity.ordinal) | 1, ++posted_count, identity.own_rank};
 }
 
 void arrows_repost(struct posting *posting)

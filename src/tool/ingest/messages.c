@@ -6,12 +6,11 @@
 /* Until the ids are given, `id` stands for the message's channel. */
 void messages_add(struct messages *messages, const struct raw_message *raw)
 {
-    uint64_t channel[] = {raw->communicator,
-                          map_pair((uint32_t)raw->sender, (uint32_t)raw->receiver),
-                          (uint32_t)raw->tag};
+    uint64_t pair = map_pair((uint32_t)raw->sender, (uint32_t)raw->receiver);
+    uint64_t channel = hash_add(hash_add(raw->communicator, pair), (uint32_t)raw->tag);
 
-    VEC_PUSH(&messages->ends, (struct message_end){raw->number, hash_bytes(channel, sizeof channel),
-                                                   raw->posted, raw->is_receive != 0});
+    VEC_PUSH(&messages->ends,
+             (struct message_end){raw->number, channel, raw->posted, raw->is_receive != 0});
 }
 
 static int by_posting(const void *left, const void *right)

@@ -9,7 +9,7 @@ struct save_options {
     bool omit_source;
     bool use_debuginfod;
     bool in_memory; /* only fill the profile, and write no file */
-    bool quiet; /* no progress and no first screen */
+    bool quiet;     /* no progress and no first screen */
 };
 
 /* Fills the empty `profile`, saves it and prints the first screen on stderr. The folder is left

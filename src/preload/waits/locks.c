@@ -21,7 +21,7 @@ NEXT(mtx_trylock);
 enum { MUTEX_ROBUST_OR_PRIORITY = 16 | 32 | 64, MUTEX_SHARED = 128 };
 enum { RWLOCK_WRITE_PHASE = 1, RWLOCK_WRITER = 2 };
 
-/* Whether a try may stand for the program's own call. A sanitizer or an exact count would see the
+/* Whether a try may stand for the program's own call. A sanitizer would see the
  * difference, so then the lock's word is looked at, which misses a lock taken at that instant. */
 static bool may_try;
 
@@ -29,8 +29,7 @@ __attribute__((constructor(102))) static void choose_method(void)
 {
     Dl_info next, libc;
 
-    may_try = is_recording() && !recording.run->counts_exactly &&
-              dladdr((void *)REAL(pthread_mutex_trylock), &next) &&
+    may_try = is_recording() && dladdr((void *)REAL(pthread_mutex_trylock), &next) &&
               dladdr((void *)REAL(mtx_trylock), &libc) && next.dli_fbase == libc.dli_fbase;
 }
 

@@ -1,4 +1,8 @@
 /* Built twice, with other values of ADDITIONS, to be loaded at one address in turn. */
+#ifndef ADDITIONS
+#define ADDITIONS 1
+#endif
+
 double add(double sum)
 {
     for (int i = 0; i < ADDITIONS; i++)

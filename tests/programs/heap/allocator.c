@@ -8,7 +8,8 @@ static _Atomic size_t used;
 void *malloc(size_t size)
 {
     size_t length = (size + 31) / 16 * 16;
-    size_t *block = (size_t *)(space + (used += length) - length) + 2;
+    size_t end = used += length;
+    size_t *block = (size_t *)(space + end - length) + 2;
 
     block[-1] = size;
     return block;

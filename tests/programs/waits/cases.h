@@ -19,15 +19,18 @@ struct test_case {
     void (*run)(void);
 };
 
-#define CASE(name) {#name, name}
-#define MAIN(...)                                                  \
-    int main(int count, char **words)                              \
-    {                                                              \
-        static const struct test_case cases[] = {__VA_ARGS__};     \
-        for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)  \
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
+#define MAIN(...)                                                   \
+    int main(int count, char **words)                               \
+    {                                                               \
+        static const struct test_case cases[] = {__VA_ARGS__};      \
+        for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)   \
             if (count == 2 && strcmp(words[1], cases[i].name) == 0) \
-                return cases[i].run(), 0;                          \
-        return 2;                                                  \
+                return cases[i].run(), 0;                           \
+        return 2;                                                   \
     }
 
 static inline pthread_t start(void *(*routine)(void *), void *argument)

@@ -22,18 +22,19 @@ static sem_t semaphore;
 static mtx_t *c11_mutex;
 static int word, is_set, pipes[2][2], sockets[2];
 
-#define WAITER(name, ...)             \
-    NAMED void *name(void *argument)  \
-    {                                 \
-        __VA_ARGS__;                  \
-        KEEP_FRAME();                 \
-        return argument;              \
+#define WAITER(name, ...)            \
+    NAMED void *name(void *argument) \
+    {                                \
+        __VA_ARGS__;                 \
+        KEEP_FRAME();                \
+        return argument;             \
     }
 
 WAITER(in_mutex, pthread_mutex_lock(&mutex))
 WAITER(in_c11_mutex, mtx_lock(c11_mutex))
 WAITER(in_rwlock, pthread_rwlock_rdlock(&table.lock))
-WAITER(in_condition, pthread_mutex_lock(&guard); while (!is_set) pthread_cond_wait(&condition, &guard))
+WAITER(in_condition, pthread_mutex_lock(&guard);
+       while (!is_set) pthread_cond_wait(&condition, &guard))
 WAITER(in_barrier, pthread_barrier_wait(&barrier))
 WAITER(in_semaphore, sem_wait(&semaphore))
 WAITER(in_futex, syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, 0, NULL))
@@ -50,7 +51,8 @@ WAITER(in_recv, CHECK(recv(sockets[0], (char[8]){0}, 8, 0) == 3))
 WAITER(in_flock, flock(open("locked", O_RDONLY), LOCK_EX))
 WAITER(in_unwrapped, syscall(SYS_nanosleep, &pause_time, NULL))
 
-WAITER(take_all, pthread_mutex_lock(&mutex); mtx_lock(c11_mutex); pthread_rwlock_wrlock(&table.lock))
+WAITER(take_all, pthread_mutex_lock(&mutex); mtx_lock(c11_mutex);
+       pthread_rwlock_wrlock(&table.lock))
 
 /* Each in_ function waits for about 0.3 s, in a thread of its own. */
 static void every_kind(void)
@@ -94,8 +96,10 @@ static void every_kind(void)
         pthread_join(*--next, NULL);
 }
 
-WAITER(left_first, pthread_mutex_lock(&mutex); pthread_barrier_wait(&barrier); pthread_mutex_lock(&guard))
-WAITER(right_first, pthread_mutex_lock(&guard); pthread_barrier_wait(&barrier); pthread_mutex_lock(&mutex))
+WAITER(left_first, pthread_mutex_lock(&mutex); pthread_barrier_wait(&barrier);
+       pthread_mutex_lock(&guard))
+WAITER(right_first, pthread_mutex_lock(&guard); pthread_barrier_wait(&barrier);
+       pthread_mutex_lock(&mutex))
 
 /* Two threads are deadlocked and a third reads in vain, for 0.3 s. */
 static void stuck_at_exit(void)

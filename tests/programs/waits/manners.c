@@ -36,7 +36,8 @@ static void odd_locks(void)
     for (int i = 0; i < 2; i++)
         CHECK(pthread_mutex_lock(&mutex) == ENOTRECOVERABLE);
     make_mutex(PTHREAD_MUTEX_ERRORCHECK, PTHREAD_MUTEX_STALLED);
-    CHECK(pthread_mutex_lock(&mutex) == 0 && pthread_mutex_lock(&mutex) == EDEADLK);
+    CHECK(pthread_mutex_lock(&mutex) == 0);
+    CHECK(pthread_mutex_lock(&mutex) == EDEADLK);
     make_mutex(PTHREAD_MUTEX_RECURSIVE, PTHREAD_MUTEX_STALLED);
     CHECK(pthread_mutex_lock(&mutex) == 0 && pthread_mutex_lock(&mutex) == 0);
     CHECK(pthread_rwlock_timedwrlock(&lock, &(struct timespec){0, -1}) == EINVAL);
@@ -113,9 +114,9 @@ static void on_alarm(int number)
     CHECK(write(alarms == 4 ? ends[1] : STDOUT_FILENO, ".", 1) == 1);
 }
 
-#define READER(name, expected)                          \
-    NAMED void name(void)                               \
-    {                                                   \
+#define READER(name, expected)                               \
+    NAMED void name(void)                                    \
+    {                                                        \
         CHECK(read(ends[0], (char[1]){0}, 1) == (expected)); \
     }
 

@@ -126,6 +126,8 @@ enum raw_type {
     RAW_MESSAGE,
     RAW_WAIT,
     RAW_WAIT_EVENT,
+    RAW_TEAM,
+    RAW_SHARE,
     RAW_TYPES
 };
 
@@ -185,7 +187,8 @@ struct raw_sample {
     struct raw_record head;
     uint32_t in_kernel : 1;
     uint32_t in_mpi : 1;
-    uint32_t region : 30; /* its number, or 0 */
+    uint32_t in_openmp_wait : 1; /* if its stack ends in the OpenMP library */
+    uint32_t region : 29;        /* its number, or 0 */
     uint64_t time_ns, weight_ns;
 };
 

@@ -6,6 +6,7 @@
 #include "common/stream/exact_record.h"
 #include "common/stream/heap_record.h"
 #include "common/stream/mpi_record.h"
+#include "common/stream/openmp_record.h"
 #include "common/stream/region_record.h"
 #include "common/stream/run.h"
 #include "common/stream/trace_record.h"
@@ -53,6 +54,8 @@ static const size_t least_sizes[RAW_TYPES] = {
     [RAW_HEAP_STACK] = sizeof(struct raw_heap_stack),
     [RAW_HEAP_TOTAL] = sizeof(struct raw_heap_total),
     [RAW_MPI_RANK] = sizeof(struct raw_mpi_rank),
+    [RAW_TEAM] = sizeof(struct raw_team),
+    [RAW_SHARE] = sizeof(struct raw_share),
     [RAW_MPI_SITE] = sizeof(struct raw_mpi_site),
     [RAW_MPI_TRAFFIC] = sizeof(struct raw_mpi_traffic),
 };

@@ -4,6 +4,7 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/core/track.h"
+#include "runtime/openmp/membership.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/unwind/unwind.h"
 #include "runtime/waits/state.h"
@@ -39,6 +40,7 @@ struct thread {
     struct raw_thread *account;   /* in the stream, or else `spare_account` */
     struct raw_thread spare_account;
     struct sampler sampler;
+    struct membership openmp;
     struct thread_counts *counts; /* NULL if it counts no events */
     stack_t small_stack; /* an alternate stack of the program's that sonde's stands in for */
     struct thread_waits waits;

@@ -57,6 +57,7 @@ void thread_pool_enrol(struct thread *thread)
     thread->call_track = (struct track){.lane = {.stream = stream, .last_stack = block->stacks[2]},
                                         .frames = block->stacks[3]};
     thread->trace = (struct trace_writer){0};
+    thread->sample_track.thread = thread->call_track.thread = thread;
     thread->next = atomic_load(&recording.image->threads);
     while (!atomic_compare_exchange_weak(&recording.image->threads, &thread->next, thread))
         continue;

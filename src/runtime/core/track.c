@@ -1,6 +1,6 @@
 #include "runtime/core/track.h"
 
-#include "runtime/core/recording.h"
+#include "runtime/core/thread.h"
 #include "runtime/unwind/unwind.h"
 
 #include <string.h>
@@ -34,6 +34,16 @@ bool track_define_object(raw_frame frame)
     return true;
 }
 
+size_t track_mark_team(struct track *track, size_t depth)
+{
+    const struct thread *thread = track->thread;
+    uint32_t team = depth && depth < RAW_MAX_DEPTH ? membership_team(&thread->openmp) : 0;
+
+    if (team)
+        track->frames[depth++] = raw_team_marker(team);
+    return depth;
+}
+
 void *track_append(struct track *track, enum raw_type type, size_t size, size_t depth)
 {
     uint32_t last_object = RAW_OBJECT_NONE;
@@ -47,6 +57,7 @@ void *track_append(struct track *track, enum raw_type type, size_t size, size_t 
             return NULL;
         }
     }
+    depth = track_mark_team(track, depth);
     return lane_append(&track->lane,
                        &(struct lane_event){type, size, track->owner, track->frames, depth});
 }

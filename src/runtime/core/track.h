@@ -11,6 +11,7 @@
 struct track {
     struct lane lane;
     raw_frame *frames; /* room for one walk */
+    const struct thread *thread;
     uint32_t owner;
     volatile bool is_busy;
 };
@@ -34,6 +35,10 @@ static inline void track_leave(struct track *track)
 /* As lane_append, for an event whose stack is the first `depth` of the track's frames. */
 void *track_append(struct track *track, enum raw_type type, size_t size, size_t depth)
     EXPORTED(track_append);
+
+/* In an OpenMP worker, puts its team's marker outside the track's frames, as track_append does.
+ * Returns the new depth. */
+size_t track_mark_team(struct track *track, size_t depth);
 
 /* Makes sure that the stream describes the frame's object; false if there is no space. */
 bool track_define_object(raw_frame frame) EXPORTED(track_define_object);

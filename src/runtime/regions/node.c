@@ -93,11 +93,27 @@ struct region *tree_child(struct tree *tree, struct region *parent, const struct
         return NULL;
     *slot_for(tree, parent, name) = node;
     tree->node_count++;
+    if (!parent->links.parent)
+        parent = tree->shared.root;
     if (parent->last_child)
         parent->last_child->links.next_sibling = node;
     else
         parent->links.first_child = node;
     return parent->last_child = node;
+}
+
+struct region *tree_foster_root(struct tree *tree, uint32_t number)
+{
+    struct region *root = tree->foster_roots;
+
+    while (root && root->raw.number != number)
+        root = root->next_foster_root;
+    if (!root && (root = make_node(NULL, &(struct name){"", 0, 0}))) {
+        root->raw.number = number;
+        root->next_foster_root = tree->foster_roots;
+        tree->foster_roots = root;
+    }
+    return root;
 }
 
 /* A thread that sonde did not see start joins the recording here. */

@@ -19,7 +19,7 @@ struct region {
     struct raw_region raw;
     struct readings *_Atomic readings[REGION_METERS];
     struct raw_counts *counts; /* of the recording's events, once a call has ended */
-    struct region *last_child;
+    struct region *last_child, *next_foster_root;
     uint64_t first_start;
     struct region *cut_child; /* the one that was detached together with this node */
     uint64_t late_ticks;      /* of the last detached call, after its cut */
@@ -40,6 +40,7 @@ enum { DETACHED_MOST = 128 };
 struct tree {
     struct region_tree shared;
     struct region *current;
+    struct region *foster_roots;
     uint64_t detached_names; /* each one's hash chooses a bit; such names begin the long way */
     /* The next two added up. While it is 0, calls may take the short way. */
     uint32_t irregular;
@@ -66,6 +67,8 @@ void *lasting_memory(size_t size);
 /* NULL if there is no memory. */
 struct tree *tree_make(void);
 struct region *tree_child(struct tree *tree, struct region *parent, const struct name *name);
+/* A second root, whose children name `number`, another thread's region, as their parent. */
+struct region *tree_foster_root(struct tree *tree, uint32_t number);
 
 static inline void node_count_call(struct region *node, uint64_t ticks, uint64_t now)
 {

@@ -1,6 +1,6 @@
 #include "runtime/regions/process.h"
 
-#include "runtime/core/recording.h"
+#include "runtime/core/thread.h"
 #include "runtime/regions/meters.h"
 #include "runtime/regions/slips.h"
 #include "runtime/regions/ticks.h"
@@ -120,6 +120,7 @@ static struct tree *start_tree(void)
     tree->generation = process.generation;
     if (inherited)
         reopen_path(tree, inherited);
+    regions_follow_team();
     tree->shared.next = process.trees;
     while (!atomic_compare_exchange_weak(&process.trees, &tree->shared.next, &tree->shared))
         continue;
@@ -152,9 +153,29 @@ struct region_tree *region_own_tree(void)
     return tree ? &tree->shared : NULL;
 }
 
+static uint32_t adoptive_region(void)
+{
+    const struct thread *thread = recorded_thread();
+
+    return thread ? thread->openmp.adoptive_region : 0;
+}
+
+void regions_follow_team(void)
+{
+    struct tree *tree = own_tree;
+    uint32_t number = adoptive_region();
+
+    if (!tree || tree->generation != process.generation || tree->current->links.parent ||
+        tree->current->raw.number == number)
+        return;
+    struct region *root = number ? tree_foster_root(tree, number) : NULL;
+    tree->current = root ? root : tree->shared.root;
+}
+
 uint32_t region_current_number(void)
 {
     const struct tree *tree = own_tree;
 
-    return tree && tree->generation == process.generation ? tree->current->raw.number : 0;
+    return tree && tree->generation == process.generation ? tree->current->raw.number
+                                                          : adoptive_region();
 }

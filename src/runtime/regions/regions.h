@@ -114,6 +114,11 @@ void region_meter_remove(int slot) EXPORTED(region_meter_remove);
 int64_t region_metered(const struct region *region, int slot, unsigned index)
     EXPORTED(region_metered);
 
+/* In a recording, the outermost regions of an OpenMP worker hang under its `adoptive_region`. Call
+ * this when that changes. To readers of the tree they are still children of the root, where one
+ * name may then come more than once. */
+void regions_follow_team(void);
+
 /* The number of the region that the caller is in, or 0. Safe in a signal handler. */
 uint32_t region_current_number(void);
 

@@ -70,7 +70,8 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
     struct track *track = &thread->sample_track;
     struct costly_sample *costly = &sampler->costly[in_kernel];
     uintptr_t position = context_stack_pointer(context);
-    uint32_t region = thread->is_bare ? 0 : region_current_number();
+    uint32_t region =
+        thread->is_bare || membership_is_idle(&thread->openmp) ? 0 : region_current_number();
     uint64_t now_ns = clock_now();
     bool is_hidden = pause_hides_sample(thread, now_ns);
 
@@ -95,6 +96,7 @@ static void take_sample(struct thread *thread, const ucontext_t *context, uint64
     }
     sample->in_kernel = in_kernel;
     sample->in_mpi = thread->is_in_mpi;
+    sample->in_openmp_wait = thread->openmp.is_waiting;
     sample->region = region;
     sample->time_ns = now_ns;
     sample->weight_ns = weight_ns;

@@ -9,8 +9,11 @@
  * cost; as callers they are not the program's, and are passed over. */
 struct step {
     uint32_t location;
-    uint32_t caller; /* the stack that the next frame hangs from */
-    bool is_cut;     /* frames are omitted, here or further out */
+    uint32_t caller;  /* the stack that the next frame hangs from */
+    uint32_t outside; /* while `in_openmp`: the stack that called that library */
+    bool in_openmp;   /* the frames since then are its own, or those of libc or sonde */
+    bool is_starting; /* a worker's first frames, which its team's stack replaces */
+    bool is_cut;      /* frames are omitted, here or further out */
 };
 
 struct image_reader {
@@ -106,6 +109,32 @@ static uint32_t location_of(struct image_reader *reader, raw_frame frame)
     return stacks_location(&reader->ingest->stacks, object, frame);
 }
 
+/* The OpenMP library shows only where it is doing something itself, so the program's stacks are the
+ * same in all of a team's threads. */
+static void pass_openmp(struct image_reader *reader, struct step *step)
+{
+    const struct ingest *ingest = reader->ingest;
+    uint32_t object = ingest->profile->locations.items[step->location].object;
+
+    if (map_find(&ingest->openmp.libraries, object) != NONE) {
+        step->outside = step->in_openmp ? step->outside : step->caller;
+        step->in_openmp = true;
+        step->is_starting = false;
+    } else if (!stacks_is_support(&ingest->stacks, object)) {
+        step->caller = step->in_openmp ? step->outside : step->caller;
+        step->in_openmp = step->is_starting = false;
+    }
+}
+
+static struct step first_step_of_worker(const struct image_reader *reader, raw_frame marker)
+{
+    const struct openmp_team *team = openmp_team(&reader->ingest->openmp, raw_marked_team(marker));
+
+    if (!team || team->stack == NONE)
+        return (struct step){.caller = NONE};
+    return (struct step){.location = team->location, .caller = team->stack, .is_starting = true};
+}
+
 static void follow_stack(struct image_reader *reader, const struct stream_event *event)
 {
     const raw_frame omitted = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_FRAMES_OMITTED);
@@ -114,9 +143,15 @@ static void follow_stack(struct image_reader *reader, const struct stream_event 
     reader->steps.count = event->unchanged;
     for (size_t i = event->unchanged; i < event->depth; i++) {
         struct step step = i ? *VEC_LAST(&reader->steps) : (struct step){.caller = NONE};
+        if (i == 0 && event->depth > 1 && raw_marked_team(event->frames[0])) {
+            VEC_PUSH(&reader->steps, first_step_of_worker(reader, event->frames[0]));
+            continue;
+        }
         step.location = location_of(reader, event->frames[i]);
+        if (reader->ingest->openmp.teams.count)
+            pass_openmp(reader, &step);
         step.is_cut |= event->frames[i] == omitted;
-        if (!stacks_is_own(stacks, step.location))
+        if (!stacks_is_own(stacks, step.location) && !step.is_starting)
             step.caller = stacks_child(stacks, step.caller, step.location);
         VEC_PUSH(&reader->steps, step);
     }
@@ -179,6 +214,8 @@ static void on_sample(struct image_reader *reader, uint32_t thread, const struct
         .region = raw->region, /* the stream's number, until regions_finish_image */
     };
 
+    if (raw->in_openmp_wait && VEC_LAST(&reader->steps)->in_openmp)
+        sample.flags |= SAMPLE_OPENMP_WAIT;
     VEC_PUSH(&profile->samples, sample);
     extend(&profile->threads.items[thread].end_ns, sample.time_ns);
     reader->ingest->cut_stacks += VEC_LAST(&reader->steps)->is_cut;
@@ -220,6 +257,8 @@ static void on_wait(struct image_reader *reader, uint32_t thread, const struct r
     if (places.stack == NONE)
         places.stack = sampled_stack(reader);
     waits_read(reader->ingest, raw, places);
+    if (VEC_LAST(&reader->steps)->in_openmp && !wait_kind_is_io(raw->kind))
+        VEC_LAST(&reader->ingest->waits.rows)->total.kind = WAIT_OPENMP;
 }
 
 static void on_wait_event(struct image_reader *reader, uint32_t thread,
@@ -238,6 +277,26 @@ static void on_heap_total(struct image_reader *reader, const struct stream_event
              (struct heap_tally){thread, *(const struct raw_heap_total *)event->record});
 }
 
+static void on_team(struct image_reader *reader, const struct raw_team *raw)
+{
+    struct openmp_records *records = &reader->ingest->openmp;
+    uint32_t library = map_find(&reader->objects, raw_frame_object(raw->runtime));
+    size_t depth = (raw->head.size - sizeof *raw) / sizeof *raw->frames;
+    struct openmp_team team = {NONE, location_of(reader, raw->place), raw->level};
+
+    if (library != NONE)
+        map_set(&records->libraries, library, true);
+    if (raw->is_body)
+        map_set(&records->bodies, team.location, true);
+    map_set(&records->numbers, raw->number, (uint32_t)records->teams.count);
+    VEC_PUSH(&records->teams, team);
+    if (!depth)
+        return;
+    follow_stack(reader, &(struct stream_event){.frames = raw->frames, .depth = depth});
+    const struct step *last = VEC_LAST(&reader->steps);
+    VEC_LAST(&records->teams)->stack = last->in_openmp ? last->outside : last->caller;
+}
+
 /* False for a record that belongs to its owner. */
 static bool take_ownerless(struct image_reader *reader, const void *record)
 {
@@ -253,6 +312,9 @@ static bool take_ownerless(struct image_reader *reader, const void *record)
         return true;
     case RAW_COUNTER:
         on_counter(reader, record);
+        return true;
+    case RAW_TEAM:
+        on_team(reader, record);
         return true;
     case RAW_MPI_RANK:
         reader->ingest->mpi.rank = *(const struct raw_mpi_rank *)record;
@@ -324,6 +386,11 @@ static void on_event(void *context, const struct stream_event *event)
     case RAW_WAIT_EVENT:
         on_wait_event(reader, reader->last_thread, record);
         break;
+    case RAW_SHARE:
+        reader->ingest->threads.items[reader->last_thread].has_teams = true;
+        VEC_PUSH(&reader->ingest->openmp.shares,
+                 (struct openmp_share){reader->last_thread, *(const struct raw_share *)record});
+        break;
     case RAW_SPAWN:
         on_spawn(reader, record);
         break;
@@ -355,7 +422,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
     for (uint32_t i = first; i < profile->threads.count; i++) {
         bool ran = moved[i - first] || ingest->threads.items[i].has_waits ||
                    ingest->threads.items[i].has_account || ingest->threads.items[i].has_regions ||
-                   ingest->threads.items[i].has_counts || ingest->threads.items[i].has_mpi_calls;
+                   ingest->threads.items[i].has_counts || ingest->threads.items[i].has_teams ||
+                   ingest->threads.items[i].has_mpi_calls;
         moved[i - first] = ran ? kept : NONE;
         profile->threads.items[kept] = profile->threads.items[i];
         ingest->threads.items[kept] = ingest->threads.items[i];
@@ -369,6 +437,8 @@ static void drop_unborn_threads(struct ingest *ingest, size_t first_sample)
         row->total.thread = moved[row->total.thread - first];
     VEC_EACH(call, &ingest->waits.moments)
         call->thread = moved[call->thread - first];
+    VEC_EACH(share, &ingest->openmp.shares)
+        share->thread = moved[share->thread - first];
     VEC_EACH(site, &ingest->mpi.sites)
         site->thread = moved[site->thread - first];
     VEC_EACH(tally, &ingest->heap.tallies)
@@ -436,6 +506,7 @@ void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
         mpi_finish_image(ingest, end_of_image(ingest));
         heap_finish_image(ingest);
+        openmp_finish_image(ingest, end_of_image(ingest));
         counts_finish_image(ingest, first_timer);
         finish_executions(&reader, state);
     }

@@ -88,6 +88,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     describe_run(profile, run);
     ingest_weigh(&ingest);
     waits_split_cpu_time(&ingest);
+    openmp_claim_sleep(&ingest);
     ingest_settle_accounts(&ingest);
     mpi_end(&ingest);
     heap_end(&ingest);
@@ -104,6 +105,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
                                               .progress = on_symbols_progress,
                                               .context = (void *)options});
     waits_end(&ingest);
+    openmp_end(&ingest);
     if (run->counts_exactly)
         ingest_total_executions(&ingest);
     executions_free(&ingest.executions);

@@ -2,12 +2,14 @@
 
 #include "common/base/alloc.h"
 #include "tool/ingest/state.h"
+#include "tool/result/region_totals.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 enum { MOST_SLIP_NOTES = 10, LONGEST_NOTED_NAME = 200 };
+#define ANY_THREAD (NONE - 1)
 
 static uint32_t name_number(struct regions *regions, const char *name)
 {
@@ -61,14 +63,28 @@ static uint32_t timer_for(struct regions *regions, uint32_t thread, uint32_t out
     return timer;
 }
 
-/* `numbers` leads from a thread and a number in the stream to a timer. A record may be missing,
- * as when the stream ran out of space. */
+/* The thread's timer of a path that another thread entered, with those of the paths around it. */
+static uint32_t foster_timer(struct regions *regions, uint32_t thread, uint32_t path)
+{
+    struct profile *profile = regions->profile;
+
+    for (uint32_t at = path; at != NONE; at = profile->region_paths.items[at].parent) {
+        uint32_t fresh = (uint32_t)profile->region_timers.count;
+        if (map_intern(&regions->timers, map_pair(thread, at), fresh) != fresh)
+            break;
+        VEC_PUSH(&profile->region_timers, (struct region_timer){.thread = thread, .path = at});
+    }
+    return map_find(&regions->timers, map_pair(thread, path));
+}
+
+/* The timer of a number in the stream, in whichever thread. Its record may be missing, as when the
+ * stream ran out of space; `thread` then gets a stand-in. */
 static uint32_t timer_numbered(struct regions *regions, const struct map *numbers, uint32_t thread,
                                uint32_t number)
 {
     if (!number)
         return NONE;
-    uint32_t timer = map_find(numbers, map_pair(thread, number));
+    uint32_t timer = map_find(numbers, map_pair(ANY_THREAD, number));
     if (timer == NONE) {
         char *name = alloc_format("[region %u, not recorded]", number);
         timer = timer_for(regions, thread, NONE, name_number(regions, name));
@@ -131,24 +147,42 @@ static void fill_timer(struct region_timer *timer, const struct region_node *nod
     timer->self_ns = timer->total_ns;
 }
 
+/* A thread that worked inside another's region has that time in its own timers of the regions
+ * around, but no calls and no self time. */
+static void widen_outer_timers(struct regions *regions, uint32_t thread, uint32_t path, uint64_t ns)
+{
+    struct profile *profile = regions->profile;
+
+    for (; path != NONE; path = profile->region_paths.items[path].parent)
+        profile->region_timers.items[map_find(&regions->timers, map_pair(thread, path))].total_ns +=
+            ns;
+}
+
 static void add_node(struct regions *regions, struct map *numbers, const struct region_node *node,
                      uint64_t end_ns)
 {
+    struct profile *profile = regions->profile;
     uint32_t outer = timer_numbered(regions, numbers, node->thread, node->parent);
+    bool is_own = map_find(numbers, map_pair(node->thread, node->parent)) != NONE;
+    struct region_timer timer = {0};
+
+    if (outer != NONE && !is_own)
+        outer = foster_timer(regions, node->thread, profile->region_timers.items[outer].path);
     uint32_t index = timer_for(regions, node->thread, outer, node->name);
-    struct region_timer *timers = regions->profile->region_timers.items;
+    struct region_timer *timers = profile->region_timers.items;
 
     map_set(numbers, map_pair(node->thread, node->number), index);
-    if (timers[index].calls)
-        return; /* only damage gives a thread two nodes for one path */
-    fill_timer(&timers[index], node, &regions->clock, end_ns);
+    map_set(numbers, map_pair(ANY_THREAD, node->number), index);
+    fill_timer(&timer, node, &regions->clock, end_ns);
+    region_timer_add(&timers[index], &timer);
     if (outer == NONE)
         return;
     uint64_t inside_ns =
-        less(timers[index].total_ns, ticks_as_ns(&regions->clock, node->totals.outside_ticks));
-    timers[outer].self_ns = less(timers[outer].self_ns, inside_ns);
-    if (!timers[outer].calls)
-        timers[outer].total_ns += inside_ns;
+        less(timer.total_ns, ticks_as_ns(&regions->clock, node->totals.outside_ticks));
+    if (is_own)
+        timers[outer].self_ns = less(timers[outer].self_ns, inside_ns);
+    else
+        widen_outer_timers(regions, node->thread, timers[outer].path, inside_ns);
 }
 
 static int by_number(const void *left, const void *right)

@@ -122,6 +122,14 @@ bool stacks_is_own(const struct stacks *stacks, uint32_t location)
     return stacks->is_own.items[stacks->profile->locations.items[location].object];
 }
 
+bool stacks_is_support(const struct stacks *stacks, uint32_t object)
+{
+    const char *name = stacks->profile->objects.items[object].name;
+
+    return stacks->is_own.items[object] || strcmp(name, "libc.so.6") == 0 ||
+           strcmp(name, "[vdso]") == 0 || strncmp(name, "ld-linux", strlen("ld-linux")) == 0;
+}
+
 void stacks_free(struct stacks *stacks)
 {
     VEC_FREE(&stacks->origins);

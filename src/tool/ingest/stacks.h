@@ -25,6 +25,8 @@ uint32_t stacks_label(struct stacks *stacks, const char *name, enum function_kin
 uint32_t stacks_child(struct stacks *stacks, uint32_t parent, uint32_t location);
 
 bool stacks_is_own(const struct stacks *stacks, uint32_t location);
+/* Whether an object is libc, the loader, the vDSO or one of sonde's. */
+bool stacks_is_support(const struct stacks *stacks, uint32_t object);
 void stacks_free(struct stacks *stacks);
 
 #endif

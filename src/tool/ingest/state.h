@@ -9,6 +9,7 @@
 #include "tool/ingest/heap.h"
 #include "tool/ingest/ingest.h"
 #include "tool/ingest/mpi.h"
+#include "tool/ingest/openmp.h"
 #include "tool/ingest/regions.h"
 #include "tool/ingest/stacks.h"
 #include "tool/ingest/trace.h"
@@ -32,7 +33,7 @@ struct thread_facts {
     uint64_t no_space_ns, blocked_ns;
     uint64_t preempted_ns, queued_ns, sleeps;
     bool has_waits;
-    bool has_account, has_regions, has_counts, has_mpi_calls, has_ended;
+    bool has_account, has_regions, has_counts, has_mpi_calls, has_teams, has_ended;
 };
 
 struct ingest {
@@ -44,6 +45,7 @@ struct ingest {
     struct counts counts;
     struct trace trace;
     struct mpi_records mpi;
+    struct openmp_records openmp;
     struct executions executions;
     struct wait_records waits;
     struct heap_records heap;

@@ -37,6 +37,21 @@ bool profile_is_perturbed(const struct profile *profile)
     return false;
 }
 
+void parallel_total_add(struct parallel_total *sum, const struct parallel_total *part)
+{
+    if (part->most_threads > sum->most_threads)
+        sum->most_threads = part->most_threads;
+    sum->instances += part->instances;
+    sum->open_instances += part->open_instances;
+    sum->wall_ns += part->wall_ns;
+    sum->shares += part->shares;
+    sum->work_ns += part->work_ns;
+    sum->explicit_ns += part->explicit_ns;
+    sum->implicit_ns += part->implicit_ns;
+    sum->lock_ns += part->lock_ns;
+    sum->imbalance_ns += part->imbalance_ns;
+}
+
 void profile_free(struct profile *profile)
 {
     VEC_FREE(&profile->run.arguments);

@@ -450,6 +450,8 @@ void profile_add_note(struct profile *profile, const char *kind, const char *for
     __attribute__((format(printf, 3, 4)));
 /* Whether its times are those of a translated program. */
 bool profile_is_perturbed(const struct profile *profile);
+/* Adds the figures of `part` to those of `sum`. */
+void parallel_total_add(struct parallel_total *sum, const struct parallel_total *part);
 void profile_free(struct profile *profile);
 
 #endif

@@ -44,6 +44,15 @@ static void add_timer(struct region_total *total, const struct region_timer *tim
         add_ended_calls(total, timer);
 }
 
+void region_timer_add(struct region_timer *sum, const struct region_timer *timer)
+{
+    struct region_total total = {.sum = {.thread = sum->thread, .path = sum->path}};
+
+    add_timer(&total, sum);
+    add_timer(&total, timer);
+    *sum = total.sum;
+}
+
 static void add_samples(const struct profile *profile, const struct region_choice *choice,
                         struct region_total *totals)
 {

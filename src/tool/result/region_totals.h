@@ -25,6 +25,9 @@ struct region_choice {
     const void *context;
 };
 
+/* Adds the figures of `timer` to those of `sum`. */
+void region_timer_add(struct region_timer *sum, const struct region_timer *timer);
+
 /* An array beside `region_paths`, for the caller to free. A NULL choice takes everything. */
 struct region_total *region_totals(const struct profile *profile,
                                    const struct region_choice *choice);

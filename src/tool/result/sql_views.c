@@ -117,6 +117,7 @@ static const struct stored_table total_tables[] = {
     {"total_regions", TABLE_ROWS, VECTOR(struct totals, regions), region_columns, MERGE_RUN},
     {"total_heap_lines", TABLE_ROWS, VECTOR(struct totals, heap_lines), heap_line_columns,
      MERGE_RUN},
+    {"total_directives", TABLE_ROWS, VECTOR(struct totals, directives), caller_columns, MERGE_RUN},
     {"total_mpi_callers", TABLE_ROWS, VECTOR(struct totals, mpi_callers), caller_columns,
      MERGE_RUN},
     {0},
@@ -248,6 +249,14 @@ static const char *const views[] = {
     " JOIN stored_threads t ON t.id = thread JOIN stored_processes p ON p.id = t.process"
     " LEFT JOIN stored_ranks r ON r.id = p.rank LEFT JOIN stored_functions f ON f.id = at.function"
     " LEFT JOIN stored_files s ON s.id = at.file",
+
+    "CREATE VIEW openmp AS SELECT thread AS thread_id, f.name AS function, s.path AS file,"
+    " nullif(at.line, 0) AS line, level, most_threads AS threads, instances, open_instances,"
+    " wall_ns / 1e9 AS wall_s, shares, work_ns / 1e9 AS work_s,"
+    " implicit_ns / 1e9 AS implicit_barrier_s, explicit_ns / 1e9 AS explicit_barrier_s,"
+    " lock_ns / 1e9 AS lock_s, imbalance_ns / 1e9 AS imbalance_s"
+    " FROM stored_parallels p JOIN total_directives at ON at.id = p.id"
+    " JOIN stored_functions f ON f.id = at.function LEFT JOIN stored_files s ON s.id = at.file",
 
     "CREATE VIEW traffic AS SELECT sender, receiver, sum(messages) AS messages,"
     " sum(bytes) AS message_bytes FROM stored_traffic GROUP BY 1, 2",

@@ -197,6 +197,9 @@ struct totals totals_of(const struct profile *profile)
         sum_inclusive(&totals);
     omit_light_calls(&totals);
     find_mpi_callers(profile, &totals);
+    VEC_EACH(total, &profile->parallels)
+        VEC_PUSH(&totals.directives,
+                 profile->frames.items[profile->locations.items[total->location].first_frame]);
     place_waits(profile, &totals);
     totals.heap_lines.count = heap_lines_of(profile, &totals.heap_lines.items);
     return totals;
@@ -211,6 +214,7 @@ void totals_free(struct totals *totals)
     VEC_FREE(&totals->calls);
     VEC_FREE(&totals->regions);
     VEC_FREE(&totals->mpi_callers);
+    VEC_FREE(&totals->directives);
     VEC_FREE(&totals->wait_places);
     VEC_FREE(&totals->heap_lines);
 }

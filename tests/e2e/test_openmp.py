@@ -175,3 +175,8 @@ def test_sleep_is_of_its_own_kind(sonde, cases):
     asleep = [row["wall_s"] for row in sonde.view("waits")["rows"] if row["kind"] == "openmp"]
     assert sum(asleep) > 0.33
     assert sum(asleep) == approx(worker_time(sonde, "blocked_s"), rel=0.15)
+
+
+def test_heap_and_trace_run_beside_it(sonde, cases):
+    sonde.record(cases, "forms", env=PASSIVE, flags=["--heap", "--trace"])
+    assert [row["mean_threads"] for row in regions(sonde).values()] == [3] * 7

@@ -37,7 +37,7 @@ bool track_define_object(raw_frame frame)
 size_t track_mark_team(struct track *track, size_t depth)
 {
     const struct thread *thread = track->thread;
-    uint32_t team = depth && depth < RAW_MAX_DEPTH ? membership_team(&thread->openmp) : 0;
+    uint32_t team = thread && depth && depth < RAW_MAX_DEPTH ? membership_team(&thread->openmp) : 0;
 
     if (team)
         track->frames[depth++] = raw_team_marker(team);

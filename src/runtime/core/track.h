@@ -10,8 +10,8 @@
 
 struct track {
     struct lane lane;
-    raw_frame *frames; /* room for one walk */
-    const struct thread *thread;
+    raw_frame *frames;           /* room for one walk */
+    const struct thread *thread; /* NULL if its stacks are never hung under a team */
     uint32_t owner;
     volatile bool is_busy;
 };

@@ -167,7 +167,8 @@ def worker_time(sonde, column):
 
 def test_spinning_is_not_work(sonde, cases):
     sonde.record(cases, "lonely", env={**os.environ, "OMP_WAIT_POLICY": "active"})
-    assert worker_time(sonde, "spinning_s") > 5 * worker_time(sonde, "user_s + kernel_s")
+    work_s = worker_time(sonde, "user_wall_s + kernel_wall_s")
+    assert worker_time(sonde, "spinning_s") > 5 * work_s
 
 
 def test_sleep_is_of_its_own_kind(sonde, cases):

@@ -432,7 +432,7 @@ const struct stored_table profile_tables[] = {
     {"stored_roofs", TABLE_ROWS, OF_PROFILE(roofs), roof_columns, MERGE_UNIFY},
     {"stored_mpi_calls", TABLE_ROWS, OF_PROFILE(mpi_calls), mpi_call_columns, MERGE_APPEND},
     {"stored_traffic", TABLE_ROWS, OF_PROFILE(traffic), traffic_columns, MERGE_APPEND},
-    {"stored_thread_times", TABLE_PACKED, OF_PROFILE(thread_times), thread_time_columns,
+    {"stored_thread_times", TABLE_ROWS, OF_PROFILE(thread_times), thread_time_columns,
      MERGE_APPEND},
     {"stored_waits", TABLE_ROWS, OF_PROFILE(waits), wait_columns, MERGE_APPEND},
     {"stored_wait_events", TABLE_PACKED, OF_PROFILE(wait_events), wait_event_columns, MERGE_APPEND},

@@ -79,7 +79,7 @@ static const struct gomp_library *library_with(void *landmark)
     struct gomp_library *library =
         atomic_flag_test_and_set(&is_first_taken) ? map_pages(sizeof *library) : &first;
     if (!library)
-        return libraries;
+        return atomic_load(&libraries);
     for (int i = 0; i < GOMP_FUNCTIONS; i++)
         library->functions[i] = dlvsym(handle, symbols[i].name, symbols[i].version);
     library->is_llvm = dlsym(handle, "__kmpc_fork_call") != NULL;
@@ -94,7 +94,7 @@ static const struct gomp_library *search(uintptr_t caller)
     void *landmark = landmark_in(RTLD_NEXT);
 
     if (landmark && is_from_startup(object_at((uintptr_t)landmark)))
-        return everyones = library_with(landmark);
+        everyones = library_with(landmark);
     if (!landmark)
         landmark = landmark_of(object_at(caller));
     return landmark ? library_with(landmark) : NULL;
@@ -103,10 +103,11 @@ static const struct gomp_library *search(uintptr_t caller)
 /* For a caller that has none: some other object must have jumped here. */
 static const struct gomp_library *any_library(void)
 {
+    const struct gomp_library *known = libraries;
     void *landmark = NULL;
 
-    if (libraries)
-        return libraries;
+    if (known)
+        return known;
     for (const struct link_map *map = _r_debug.r_map; map && !landmark; map = map->l_next)
         landmark = landmark_of(map);
     return landmark ? library_with(landmark) : NULL;

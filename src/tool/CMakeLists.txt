@@ -7,7 +7,14 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 sonde_sources(sources common tool)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(sonde_tool STATIC ${sources})
+
+set(page ${CMAKE_CURRENT_SOURCE_DIR}/export/page)
+set(embed_page ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
+file(GLOB page_files CONFIGURE_DEPENDS ${page}/*)
+add_custom_command(OUTPUT html_shell.c DEPENDS ${page_files} ${embed_page} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${page} -DOUTPUT=html_shell.c -P ${embed_page})
+
+add_library(sonde_tool STATIC ${sources} html_shell.c)
 # libstdc++ is for __cxa_demangle alone.
 target_link_libraries(sonde_tool PUBLIC
   sonde_outside PkgConfig::TOOL_DEPS ${ZYDIS_LIBRARY} Threads::Threads stdc++ m)

@@ -52,10 +52,8 @@ static void write_strings(FILE *out, const char *const *strings, size_t most)
     fputc(']', out);
 }
 
-static void write_member(FILE *out, size_t *count, const char *key, enum column_type type,
-                         union cell cell)
+static void write_value(FILE *out, enum column_type type, union cell cell)
 {
-    write_key(out, count, key);
     if (cell_is_absent(cell) || (type == COLUMN_REAL && !isfinite(cell.real)))
         fputs_unlocked("null", out);
     else if (type == COLUMN_TEXT || type == COLUMN_PATH)
@@ -64,6 +62,13 @@ static void write_member(FILE *out, size_t *count, const char *key, enum column_
         write_strings(out, cell.list, SIZE_MAX);
     else
         fputs_unlocked(number_exact(type, cell).text, out);
+}
+
+static void write_member(FILE *out, size_t *count, const char *key, enum column_type type,
+                         union cell cell)
+{
+    write_key(out, count, key);
+    write_value(out, type, cell);
 }
 
 static void write_figures(FILE *out, size_t *count, const struct summary *summary)
@@ -254,4 +259,49 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
     fputs("\"rows\": ", out);
     write_rows(out, table);
     fputs("}\n", out);
+}
+
+static void write_grid_columns(FILE *out, const struct table *table)
+{
+    static const char *const types[] = {
+        [COLUMN_TEXT] = "text",       [COLUMN_PATH] = "text",        [COLUMN_LIST] = "text",
+        [COLUMN_ID] = "id",           [COLUMN_FLAG] = "id",          [COLUMN_MOMENT] = "seconds",
+        [COLUMN_SECONDS] = "seconds", [COLUMN_DURATION] = "duration", [COLUMN_COUNT] = "count",
+        [COLUMN_NUMERAL] = "count",   [COLUMN_PERCENT] = "percent",  [COLUMN_REAL] = "real",
+    };
+
+    VEC_EACH(column, &table->columns) {
+        size_t count = 0;
+
+        fputs(column == table->columns.items ? "{" : ", {", out);
+        write_member(out, &count, "key", COLUMN_TEXT, cell_text(column->key));
+        write_member(out, &count, "title", COLUMN_TEXT, cell_text(column->title));
+        write_member(out, &count, "type", COLUMN_TEXT, cell_text(types[column->type]));
+        write_member(out, &count, "source", COLUMN_TEXT, cell_text(source_name(column->source)));
+        fputc('}', out);
+    }
+}
+
+void render_json_grid(FILE *out, const struct table *table)
+{
+    size_t count = 0;
+
+    fputc('{', out);
+    write_member(out, &count, "view", COLUMN_TEXT, cell_text(table->view));
+    write_member(out, &count, "legend", COLUMN_TEXT, cell_text(table->legend));
+    write_member(out, &count, "left_out", COLUMN_COUNT, cell_whole(table->left_out));
+    write_member(out, &count, "tree_column", COLUMN_ID,
+                 table->is_tree ? cell_whole(table->tree_column) : CELL_ABSENT);
+    fputs(", \"columns\": [", out);
+    write_grid_columns(out, table);
+    fputs("], \"rows\": [", out);
+    for (size_t row = 0; row < table->rows.count; row++) {
+        fprintf(out, "%s{\"depth\":%u,\"cells\":[", row ? ",\n" : "", table->rows.items[row].depth);
+        for (size_t i = 0; i < table->columns.count; i++) {
+            fputs_unlocked(i ? "," : "", out);
+            write_value(out, table->columns.items[i].type, table_cells(table, row)[i]);
+        }
+        fputs_unlocked("]}", out);
+    }
+    fputs("]}", out);
 }

@@ -17,6 +17,8 @@ void render_text_sources(const struct terminal *terminal, const struct table *ta
 
 /* `summary` is NULL for a table that is not of a result. */
 void render_json(FILE *out, const struct table *table, const struct summary *summary);
+/* For a page to lay out: every column with its title and type, and each row as a list of cells. */
+void render_json_grid(FILE *out, const struct table *table);
 /* In quotes. Always valid UTF-8, and as safe on a terminal as plain_write. */
 void render_json_string(FILE *out, const char *text);
 void render_csv(FILE *out, const struct table *table);

@@ -74,7 +74,9 @@ static int run(const struct invocation *invocation)
 }
 
 static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "perfetto: a timeline for ui.perfetto.dev (.pftrace)"},
+    {"format", 0, "FORMAT",
+     "html: one page that works offline (.html)\nperfetto: a timeline for ui.perfetto.dev "
+     "(.pftrace)"},
     {"output", 'o', "OUT",
      "write here, replacing OUT (default: the result's name\nwith the format's suffix)"},
     {0},
@@ -82,12 +84,13 @@ static const struct command_option options[] = {
 
 const struct command command_export = {
     .name = "export",
-    .summary = "write a result in another tool's format",
+    .summary = "write a result as a web page or in another tool's format",
     .operands = "[FILE]",
     .details = "FILE is the newest result in this folder unless it is given. OUT's suffix can\n"
                "stand for --format. A failed export leaves OUT as it was.\n"
                "\n"
                "Examples:\n"
+               "  sonde export solver.sonde -o solver.html\n"
                "  sonde record --trace -- ./solver\n"
                "  sonde export solver.sonde --format perfetto -o solver.pftrace\n",
     .options = options,

@@ -17,22 +17,14 @@ static const struct {
     const char *name;
     size_t most_rows;
 } tables[] = {
-    {"functions", MOST_ROWS},
-    {"lines", MOST_ROWS},
-    {"loops", MOST_ROWS},
-    {"objects", MOST_ROWS},
-    {"waits", MOST_ROWS},
-    {"io", MOST_ROWS},
-    {"regions", MOST_ROWS},
-    {"counters", MOST_ROWS},
-    {"heap", MOST_ROWS},
-    {"threads", MOST_ROWS},
-    {"processes", MOST_ROWS},
-    {"ranks", MOST_ROWS},
-    {"mpi", MOST_ROWS},
-    {"traffic", 0},
-    {"roofline", 0},
-    {"roofs", 0},
+    {"functions", MOST_ROWS}, {"lines", MOST_ROWS},
+    {"loops", MOST_ROWS},     {"objects", MOST_ROWS},
+    {"waits", MOST_ROWS},     {"io", MOST_ROWS},
+    {"regions", MOST_ROWS},   {"counters", MOST_ROWS},
+    {"heap", MOST_ROWS},      {"threads", MOST_ROWS},
+    {"processes", MOST_ROWS}, {"ranks", MOST_ROWS},
+    {"mpi", MOST_ROWS},       {"traffic", 0},
+    {"roofline", 0},          {"roofs", 0},
 };
 
 /* In JSON a '<' can only be in a string, where its escape keeps the HTML parser from seeing it. */

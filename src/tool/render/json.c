@@ -264,10 +264,10 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
 static void write_grid_columns(FILE *out, const struct table *table)
 {
     static const char *const types[] = {
-        [COLUMN_TEXT] = "text",       [COLUMN_PATH] = "text",        [COLUMN_LIST] = "text",
-        [COLUMN_ID] = "id",           [COLUMN_FLAG] = "id",          [COLUMN_MOMENT] = "seconds",
+        [COLUMN_TEXT] = "text",       [COLUMN_PATH] = "text",         [COLUMN_LIST] = "text",
+        [COLUMN_ID] = "id",           [COLUMN_FLAG] = "id",           [COLUMN_MOMENT] = "seconds",
         [COLUMN_SECONDS] = "seconds", [COLUMN_DURATION] = "duration", [COLUMN_COUNT] = "count",
-        [COLUMN_NUMERAL] = "count",   [COLUMN_PERCENT] = "percent",  [COLUMN_REAL] = "real",
+        [COLUMN_NUMERAL] = "count",   [COLUMN_PERCENT] = "percent",   [COLUMN_REAL] = "real",
     };
 
     VEC_EACH(column, &table->columns) {

@@ -1,5 +1,5 @@
 // Questions about the call tree. `Times` has one entry for each series.
-import { data } from "./data.js";
+import { chosen, data } from "./data.js";
 
 /**
  * @typedef {number[]} Times
@@ -52,10 +52,8 @@ export function rootFrame(inverted) {
   return { func: -1, parent: null, times: allTimes, ends: next, next };
 }
 
-/** Made when first needed, so that only what is drawn costs time.
- * @param {Frame} frame @param {boolean} inverted */
-export function childFrames(frame, inverted) {
-  if (frame.children) return frame.children;
+/** @param {Frame} frame @param {boolean} inverted */
+function makeChildren(frame, inverted) {
   /** @type {Map<number, Frame>} */
   const children = new Map();
   frame.next.forEach((node, i) => {
@@ -70,8 +68,14 @@ export function childFrames(frame, inverted) {
       child.next.push(data.parents[node]);
     }
   });
-  return frame.children = [...children.values()].sort((a, b) =>
-    Math.max(...b.times) - Math.max(...a.times));
+  return [...children.values()];
+}
+
+/** The widest first. They are made when first needed, so that only what is drawn costs time.
+ * @param {Frame} frame @param {boolean} inverted */
+export function childFrames(frame, inverted) {
+  frame.children ??= makeChildren(frame, inverted);
+  return frame.children.sort((a, b) => b.times[chosen.series] - a.times[chosen.series]);
 }
 
 /** The time of the stacks that hold a node which passes the test, each counted once.

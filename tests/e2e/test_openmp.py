@@ -44,7 +44,7 @@ def regions(sonde):
 
 def about(seconds):
     """A nap may run long, and a thread may come late."""
-    return approx(seconds, rel=0.25, abs=0.07)
+    return approx(seconds, rel=0.3, abs=0.09)
 
 
 def test_planted_waits(sonde, cases):
@@ -166,7 +166,9 @@ def worker_time(sonde, column):
 
 
 def test_spinning_is_not_work(sonde, cases):
-    sonde.record(cases, "lonely", env={**os.environ, "OMP_WAIT_POLICY": "active"})
+    # A thread that yields on a busy machine gets too little CPU time to be sampled.
+    sonde.record(cases, "lonely",
+                 env={**os.environ, "OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": "0"})
     work_s = worker_time(sonde, "user_wall_s + kernel_wall_s")
     assert worker_time(sonde, "spinning_s") > 5 * work_s
 

@@ -71,9 +71,9 @@ APART static void tasks(void)
 {
 #pragma omp parallel num_threads(2) /* tasks */
 #pragma omp single nowait
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < 2; i++) {
 #pragma omp task
-        nap(50);
+        nap(200);
     }
     sink++;
 }

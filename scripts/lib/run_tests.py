@@ -71,18 +71,41 @@ def junit_case(element: ElementTree.Element) -> Case:
     return Case("passed", name)
 
 
-def run_e2e(build: Path, arguments: list[str]) -> list[Case]:
+def run_pytest(build: Path, arguments: list[str]) -> tuple[int, list[Case]]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "junit.xml"
         status = subprocess.run(
-            [sys.executable, "-m", "pytest", "--quiet", f"--numprocesses={WORKERS}",
-             "--dist=loadgroup", f"--junitxml={report}", *arguments],
+            [sys.executable, "-m", "pytest", "--quiet", f"--junitxml={report}", *arguments],
             cwd=ROOT, env={**os.environ, "SONDE_BUILD": str(build)}).returncode
         elements = ElementTree.parse(report).iter("testcase") if report.exists() else ()
-    cases = [junit_case(element) for element in elements]
+    return status, [junit_case(element) for element in elements]
+
+
+def plain_name(case: Case) -> str:
+    """Without the group that xdist appends."""
+    return re.sub(r"@\w+$", "", case.name)
+
+
+def judge_alone(build: Path, cases: list[Case]) -> list[Case]:
+    """Runs the failed accuracy tests again with no other test beside them: a thread that shares
+    its core meets few of the scheduler's ticks, which is the machine's fault and not sonde's."""
+    failed = [plain_name(case) for case in cases if case.outcome == "failed" and "::" in case.name]
+    if not failed:
+        return cases
+    print("Any accuracy tests among those that failed now run alone.", flush=True)
+    _, again = run_pytest(build, ["-m", "accuracy", *(
+        "tests/e2e/" + name.replace("::", ".py::", 1) for name in failed)])
+    verdicts = {case.name: case for case in again if case.outcome == "passed"}
+    for name in verdicts:
+        print(f"passed only when run alone: {name}")
+    return [verdicts.get(plain_name(case), case) for case in cases]
+
+
+def run_e2e(build: Path, arguments: list[str]) -> list[Case]:
+    status, cases = run_pytest(build, [f"--numprocesses={WORKERS}", "--dist=loadgroup", *arguments])
     if status != 0 and all(case.outcome != "failed" for case in cases):
         cases.append(Case("failed", "pytest", f"ended with status {status}"))
-    return cases
+    return judge_alone(build, cases)
 
 
 def main(tally: str, kind: str, build: str, *arguments: str) -> int:

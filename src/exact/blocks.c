@@ -7,6 +7,7 @@
 #include "exact/glue.h"
 #include "exact/scan_x86_64.h"
 #include "exact/signals.h"
+#include "runtime/core/recording.h"
 
 #include <string.h>
 
@@ -21,6 +22,11 @@ struct target blocks_normal(struct target target)
     target.address = signals_behind_thunk(target.address);
 
     enum origin_kind origin = origin_of(target.address)->kind;
+    /* A stand-in would pass on sonde's own call as if it were the program's. */
+    if (origin == ORIGIN_SONDE && (target.key & KEY_MUTED) && recording.behind_stand_in) {
+        target.address = recording.behind_stand_in(target.address);
+        origin = origin_of(target.address)->kind;
+    }
     if (origin != ORIGIN_SYSTEM)
         target.key &= ~KEY_MUTED;
     if (origin == ORIGIN_SONDE || (target.key & KEY_MUTED))

@@ -1,5 +1,7 @@
 #include "preload/next.h"
 
+#include "runtime/core/recording.h"
+
 #include <dlfcn.h>
 
 extern struct next __start_sonde_next[] __attribute__((visibility("hidden")));
@@ -16,8 +18,17 @@ void *next_find(struct next *next)
     return next->address = address;
 }
 
+static uintptr_t behind_stand_in(uintptr_t address)
+{
+    for (const struct next *next = __start_sonde_next; next < __stop_sonde_next; next++)
+        if ((uintptr_t)next->stand_in == address && next->address)
+            return (uintptr_t)next->address;
+    return address;
+}
+
 void next_find_all(void)
 {
+    recording.behind_stand_in = behind_stand_in;
     for (struct next *next = __start_sonde_next; next < __stop_sonde_next; next++)
         next_find(next);
 }

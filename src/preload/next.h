@@ -9,13 +9,14 @@
 
 struct next {
     void *address;
+    void (*stand_in)(void);
     const char *name;
     const char *old_version, *version; /* for a name that glibc has under two ABIs */
 };
 
 #define NEXT_AS(name, symbol, old_version, version)                                             \
     static struct next next_##name __attribute__((section("sonde_next"), used, aligned(8))) = { \
-        NULL, symbol, old_version, version}
+        NULL, (void (*)(void))(name), symbol, old_version, version}
 #define NEXT_VERSIONED(name, old_version, version) NEXT_AS(name, #name, old_version, version)
 #define NEXT(name) NEXT_VERSIONED(name, NULL, NULL)
 

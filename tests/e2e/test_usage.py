@@ -33,7 +33,7 @@ def test_help_fits_and_has_no_side_effect(sonde, command):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_an_unknown_option_is_a_usage_error(sonde, command):
-    wraps_program = " -- " in sonde(command, "--help").stdout
+    wraps_program = " -- " in sonde(command, "--help").stdout.splitlines()[0]
     done = sonde(command, "--no-such-\x1b[2J", status=125 if wraps_program else 2)
     assert "unknown option '--no-such-\\x1b[2J'" in done.stderr and not done.stdout
     assert f"sonde {command} --help" in done.stderr

@@ -31,6 +31,8 @@ struct recording {
     struct raw_run *run;
     bool is_abandoned; /* in this process and all its descendants */
     uint64_t period_ns, tick_ns;
+    /* Set by the preload: the function that one of its own stands in for, else the same address. */
+    uintptr_t (*behind_stand_in)(uintptr_t address);
     char folder[RAW_PATH_BYTES];
 };
 

@@ -21,6 +21,8 @@ enum {
     COSTLY_DEPTH = 512,
     COST_DIVISOR = 50,
     TICKS_PER_NAME = 32,
+    /* One stack says little about a longer gap, whose rest is left to ingest. */
+    MOST_MISSED_TICKS = 16,
 };
 
 /* A little short, so that a few samples sweep the whole cycle of a program that works in round
@@ -155,13 +157,14 @@ static bool count_ticks(struct thread *thread, bool leaves_system_call)
     /* Most kernels charge a whole tick to one mode. Those that measure each visit to the kernel
      * give a mix, and then only the registers tell; page faults leave no mark there. */
     bool in_kernel = kernel_ns > user_ns || (kernel_ns && leaves_system_call);
-    uint64_t missed_ns = take_missed_time(thread);
+    uint64_t missed_ns = take_missed_time(thread), most_ns = MOST_MISSED_TICKS * recording.tick_ns;
+    uint64_t vouched_ns = missed_ns < most_ns ? missed_ns : most_ns;
     if (user_ns < ticked_user_ns)
         thread->account->blocked_ns += missed_ns;
     else if (in_kernel)
-        sampler->kernel_owed_ns += missed_ns;
+        sampler->kernel_owed_ns += vouched_ns;
     else if (!sampler->perf_page)
-        sampler->user_owed_ns += missed_ns;
+        sampler->user_owed_ns += vouched_ns;
     return in_kernel;
 }
 

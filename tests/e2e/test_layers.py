@@ -39,7 +39,9 @@ MAY_INCLUDE = {
     "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
     "tool/export": ["common/isa", "tool/result", "tool/views", "tool/render", "tool/annotate"],
     "tool/rocprof": ["common/stream", "tool/launch", "tool/result", "tool/render", "tool/export"],
-    "tool/cli": ["tool/rocprof",
+    "tool/diff": ["tool/launch", "tool/result", "tool/views", "tool/render"],
+    "tool/cli": ["tool/diff",
+                 "tool/rocprof",
                  "common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
                  "tool/annotate", "tool/launch", "tool/roofs", "tool/doctor", "tool/export"],
 }

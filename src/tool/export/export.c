@@ -3,7 +3,6 @@
 #include "tool/result/target.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 const struct export_format export_formats[] = {
 #define FORMAT(name, suffix) {#name, suffix, export_##name},
@@ -32,18 +31,10 @@ static int write_job(void *context, FILE *out, struct error *error)
     return job->format->write(job->source, out, error);
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 int export_save(const struct export_source *source, const struct export_format *format,
                 const char *output, struct error *error)
 {
-    if (is_same_file(source->path, output))
+    if (target_is_file(output, source->path))
         return error_set(error, "cannot write %s: it is the result that is being exported", output);
     return target_print(output, write_job, &(struct export_job){source, format}, error);
 }

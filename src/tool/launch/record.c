@@ -13,12 +13,12 @@
 #include "tool/launch/raw_folder.h"
 #include "tool/launch/relay.h"
 #include "tool/launch/signals.h"
+#include "tool/result/target.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/personality.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Above this the timer is a poor stand-in even for a moment, so the program waits for perf. */
@@ -53,14 +53,6 @@ static char *absolute_path(const char *path)
     if (path[0] == '/' || !getcwd(working, sizeof working))
         return alloc_string(path);
     return alloc_format("%s/%s", working, path);
-}
-
-static bool is_same_file(const char *left, const char *right)
-{
-    struct stat a, b;
-
-    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
 }
 
 static int prepare_folder(const struct record_options *options,
@@ -246,7 +238,7 @@ int record_run(const struct record_options *options, struct recording *recording
     int status = program_find(&program, options->command, error);
     if (status)
         return status;
-    if (options->output && is_same_file(options->output, program.path)) {
+    if (options->output && target_is_file(options->output, program.path)) {
         error_set(error, "cannot write %s: it is the program itself", options->output);
         return STATUS_WRAPPER_FAILED;
     }

@@ -75,11 +75,7 @@ static void write_figures(FILE *out, size_t *count, const struct summary *summar
 {
     const struct run *run = &summary->profile->run;
     union cell ending = cell_whole((uint64_t)run->ending_code);
-    const struct {
-        const char *key;
-        enum column_type type;
-        union cell cell;
-    } figures[] = {
+    const struct json_figure figures[] = {
         {"wall_s", COLUMN_SECONDS, cell_whole(summary->wall_ns)},
         {"cpu_s", COLUMN_SECONDS, cell_whole(summary->cpu_ns)},
         {"attributed_cpu_s", COLUMN_SECONDS, cell_whole(summary->attributed_ns)},
@@ -233,7 +229,8 @@ static void write_findings(FILE *out, const struct selection *selection)
     table_free(&table);
 }
 
-void render_json(FILE *out, const struct table *table, const struct summary *summary)
+/* All that comes before the members of the summary. */
+static void write_start(FILE *out, const struct table *table)
 {
     size_t count = 0;
 
@@ -245,10 +242,10 @@ void render_json(FILE *out, const struct table *table, const struct summary *sum
             write_member(out, &count, column->key, COLUMN_TEXT,
                          cell_text(source_name(column->source)));
     fputs("},\n \"summary\": {", out);
-    if (summary) {
-        write_summary(out, summary);
-        write_findings(out, summary->selection);
-    }
+}
+
+static void write_end(FILE *out, const struct table *table)
+{
     fputs("},\n ", out);
     if (table->annex) {
         render_json_string(out, table->annex->view);
@@ -304,4 +301,22 @@ void render_json_grid(FILE *out, const struct table *table)
         fputs_unlocked("]}", out);
     }
     fputs("]}", out);
+}
+
+void render_json(FILE *out, const struct table *table, const struct summary *summary)
+{
+    write_start(out, table);
+    if (summary) {
+        write_summary(out, summary);
+        write_findings(out, summary->selection);
+    }
+    write_end(out, table);
+}
+
+void render_json_figures(FILE *out, const struct table *table, const struct json_figure *figures)
+{
+    write_start(out, table);
+    for (size_t count = 0; figures->key; figures++)
+        write_member(out, &count, figures->key, figures->type, figures->cell);
+    write_end(out, table);
 }

@@ -19,6 +19,15 @@ void render_text_sources(const struct terminal *terminal, const struct table *ta
 void render_json(FILE *out, const struct table *table, const struct summary *summary);
 /* For a page to lay out: every column with its title and type, and each row as a list of cells. */
 void render_json_grid(FILE *out, const struct table *table);
+
+struct json_figure {
+    const char *key; /* NULL ends a list */
+    enum column_type type;
+    union cell cell;
+};
+
+/* The same, with these figures as the summary. */
+void render_json_figures(FILE *out, const struct table *table, const struct json_figure *figures);
 /* In quotes. Always valid UTF-8, and as safe on a terminal as plain_write. */
 void render_json_string(FILE *out, const char *text);
 void render_csv(FILE *out, const struct table *table);

@@ -256,3 +256,11 @@ int result_check_target(const char *path, struct error *error)
     release(&target);
     return status;
 }
+
+bool target_is_file(const char *path, const char *file)
+{
+    struct stat a, b;
+
+    return stat(path, &a) == 0 && stat(file, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}

@@ -4,7 +4,11 @@
 
 #include "common/base/error.h"
 
+#include <stdbool.h>
 #include <stdio.h>
+
+/* Whether writing to `path` would replace `file`, which exists. */
+bool target_is_file(const char *path, const char *file);
 
 /* A file, or the file that a symbolic link names, is replaced in one step; a pipe or a character
  * device is written to. */

@@ -39,6 +39,7 @@ MAY_INCLUDE = {
     "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
     "tool/export": ["common/isa", "tool/result", "tool/views", "tool/render", "tool/annotate"],
     "tool/rocprof": ["common/stream", "tool/launch", "tool/result", "tool/render", "tool/export"],
+    "tool/gprofng": ["tool/launch", "tool/result", "tool/views", "tool/annotate"],
     "tool/diff": ["tool/launch", "tool/result", "tool/views", "tool/render"],
     "tool/cli": ["tool/diff",
                  "tool/rocprof",

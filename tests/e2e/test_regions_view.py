@@ -48,7 +48,8 @@ def test_text_tells_sums_from_elapsed_time(threaded):
     assert "Wall s" in text and "Thread-s" not in text
     screen = threaded("report", "--view", "summary").stdout.splitlines()
     assert any(line.endswith(" solve") for line in screen)
-    assert len(screen) <= 28 and max(map(len, screen)) <= 80
+    # Findings, which a busy machine may bring, add to the usual 25 lines.
+    assert len(screen) <= 36 and max(map(len, screen)) <= 80
 
 
 @pytest.mark.accuracy

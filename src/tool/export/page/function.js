@@ -5,7 +5,7 @@ import { card, el, fill, remark, seriesChoice, styled } from "./dom.js";
 import { change, count, duration, percent } from "./format.js";
 import { tableCard } from "./table.js";
 
-const CONTEXT_LINES = 6;
+const CONTEXT_LINES = 4;
 
 /** @param {number[]} times */
 export function describeTimes(times) {
@@ -25,7 +25,8 @@ function callsCard(title, calls) {
     .map(([func, times]) => ({ depth: 0, func, cells: [data.functions[func].name, ...data.before
       ? [times[1] / 1e9, times[0] / 1e9, (times[0] - times[1]) / 1e9]
       : [times[series] / 1e9, 100 * times[series] / allTimes[series]]] }));
-  const source = data.series[series].perturbed ? "perturbed" : "sampled";
+  const { perturbed, metric } = data.series[series];
+  const source = perturbed ? "perturbed" : metric === "cpu" ? "sampled" : "sampled, timed";
   const columns = heads.map(([head, type]) => ({ key: null, title: head, type, source }));
   const grid = { view: title.toLowerCase(), legend: null, left_out: 0, tree_column: null, columns, rows };
   return tableCard(title, grid, 8) ?? card(title, remark("None was seen."));
@@ -84,6 +85,8 @@ function sourceCards(index) {
 /** @param {number} index @param {boolean} offersSeries */
 export function functionPage(index, offersSeries) {
   const { full_name, object } = data.functions[index], { self, total, callers, callees } = callsOf(index);
+  // A function that only waits has nothing to show by CPU time.
+  if (offersSeries && !total[chosen.series] && total.some(Boolean)) chosen.series = total.findIndex(Boolean);
   const figures = el("span"), details = el("div");
   const draw = () => {
     figures.textContent = `Self ${describeTimes(self)} · Total ${describeTimes(total)}${object && ` · ${object}`}`;

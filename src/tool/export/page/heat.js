@@ -6,7 +6,7 @@ import { count, duration, real } from "./format.js";
 const MOST_MATRIX_SIDE = 32;
 
 /** @param {number} share */
-const shade = (share) => `rgb(232 104 34 / ${share > 0 ? 0.1 + 0.9 * Math.min(share, 1) : 0})`;
+const shade = (share) => `rgb(232 104 34 / ${share > 0 ? 0.05 + 0.95 * Math.min(share, 1) : 0})`;
 
 /**
  * Shaded cells, which the pointer and the arrow keys read out.

@@ -10,6 +10,9 @@ import { tableCard } from "./table.js";
 const figuresCard = (figures) => el("section", { class: "figures" },
   ...figures.map(([label, value]) => el("div", {}, el("b", {}, value), el("span", { class: "faint" }, label))));
 
+/** @param {number} number @param {string} one @param {string} many */
+const counted = (number, one, many) => [number === 1 ? one : many, count(number)];
+
 /** @param {import("./data.js").Finding} finding */
 function findingLine(finding) {
   const func = findFunction(finding.function, (key) => key === "file" || key === "line" ? finding[key] : null);
@@ -49,8 +52,9 @@ export function overviewPage() {
   const run = data.run.summary;
   return [
     figuresCard([["wall time", duration(run.wall_s * 1e9)], ["CPU time", duration(run.cpu_s * 1e9)],
-      ["of it explained", percent(run.attributed_cpu_s, run.cpu_s)], ["samples", count(run.samples)],
-      ["threads", count(run.threads)], run.ranks ? ["ranks", count(run.ranks)] : ["processes", count(run.processes)],
+      ["of it explained", percent(run.attributed_cpu_s, run.cpu_s)], counted(run.samples, "sample", "samples"),
+      counted(run.threads, "thread", "threads"),
+      run.ranks ? counted(run.ranks, "rank", "ranks") : counted(run.processes, "process", "processes"),
       ...run.parallel_efficiency ? [["parallel efficiency", percent(run.parallel_efficiency, 1)]] : []]),
     card("Findings", ...run.findings.map(findingLine), !run.findings.length && remark(data.series[0].perturbed
       ? "None: the program ran translated, so its times are perturbed."

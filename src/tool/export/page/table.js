@@ -12,9 +12,9 @@ const isMeasure = ({ type }) => type !== "text" && type !== "id";
 
 /** The function that a cell names, or -1.
  * @param {Grid} grid @param {Row} row @param {number} index */
-export function functionIn(grid, row, index) {
+function functionIn(grid, row, index) {
   const { key, title } = grid.columns[index];
-  if (title !== "Function" && key !== "caller") return -1;
+  if (title !== "Function" && title !== "Hottest function" && key !== "caller") return -1;
   return row.func ?? findFunction(row.cells[index], (other) => cellOf(grid, row, other));
 }
 
@@ -62,6 +62,8 @@ class SortableTable {
     this.falling = true;
     this.shown = [...grid.columns.keys()].filter((index) =>
       grid.columns[index].title && grid.rows.some(({ cells }) => (cells[index] ?? "") !== ""));
+    const named = this.shown.findIndex((index) => grid.columns[index].title === "Function");
+    if (named > 0) this.shown.unshift(...this.shown.splice(named, 1));
     this.heads = this.shown.map((index) => {
       const { type, title, source } = grid.columns[index];
       return el("th", { scope: "col", class: type === "text" ? "" : "number", title: `Source: ${source}` },

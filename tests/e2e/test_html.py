@@ -203,3 +203,21 @@ def test_a_roofline_has_a_dot_for_each_rated_loop(browser, sonde, compiler):
     browser.find("circle").click()
     browser.settle()
     assert browser.texts("h2")[0] == rated[0]["name"]
+
+
+def test_a_diff_colours_what_changed(browser, subject):
+    subject.record(subject.folder / "subject", "again", 30, output="after.sonde")
+    subject("diff", "run.sonde", "after.sonde", "--format", "html", "-o", "diff.html")
+    browser.open(subject.folder / "diff.html")
+    browser.click("button", "Before")
+    red, _, blue, _ = browser.driver.execute_script(
+        "return [...arguments[0].getContext('2d').getImageData(400, 30, 1, 1).data]",
+        browser.find("canvas"))
+    assert blue > red + 50
+    box = browser.find("input")
+    box.send_keys("heavy")
+    change_ms = re.search(r"\((-[\d.]+) ms\)", browser.find("#found").text)[1]
+    assert float(change_ms) == approx(30 - 300, abs=70)
+    box.clear()
+    box.send_keys("<img")
+    assert browser.find("#found").text.endswith("within noise)")

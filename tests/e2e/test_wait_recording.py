@@ -132,9 +132,45 @@ def test_stdio_bytes_are_those_of_the_file(sonde, compiler, flags):
     assert moved(sonde, "write", "text", "calls") < 1000
 
 
-def test_fortran_bytes_are_those_of_the_file(sonde, compiler):
-    sonde.record(compiler("waits/records.f90"))
+def writers(sonde, name):
+    return {row["caller"] for row in rows_of(sonde, "io")
+            if row["kind"] == "write" and row["path"] == str(sonde.folder / name)}
+
+
+def test_fortran_has_its_bytes_and_callers(sonde, compiler):
+    sonde.record(compiler("waits/records.f90", "-fno-optimize-sibling-calls"))
     assert moved(sonde, "write", "records") == (sonde.folder / "records").stat().st_size
+    assert writers(sonde, "records") == {"write_records"}
+    wait = longest_by_caller(sonde)["rest"]
+    assert (wait["kind"], wait["line"]) == ("child", 23) and wait["wall_s"] >= 0.1
+
+
+@pytest.mark.parametrize("driver, level", [("g++", "-O0"), ("g++", "-O2"), ("clang++", "-O0")])
+def test_cpp_holders_and_writers_are_the_programs_functions(sonde, compiler, driver, level):
+    sonde.record(compiler("waits/guards.cpp", "-std=c++17", level, driver=driver))
+    waits = longest_by_caller(sonde)
+    cases = "direct", "guard", "unique", "tried", "recursive", "reader", "writer"
+    assert [waits[f"want_{case}"]["holder"] for case in cases] == [
+        f"hold_{case}" for case in cases]
+    assert writers(sonde, "lines") == {"write_lines"}
+
+
+def test_a_library_may_have_its_own_getline(sonde, compiler):
+    library = compiler("waits/own_getline.c", "-DLIBRARY", "-shared", "-fPIC", name="libown.so")
+    sonde.record(compiler("waits/own_getline.c", library))
+
+
+def on_cpu(thread):
+    return thread["user_wall_s"] + thread["kernel_wall_s"] + thread["spinning_s"]
+
+
+@pytest.mark.accuracy
+def test_waiting_in_mpi_is_spinning(sonde, mpi):
+    sonde.record(*mpi.launcher(2), mpi.compile("mpi/imbalance.c"), "burn", 1, 0, 400)
+    early, late = (max(sonde.view("threads", "--rank", rank)["rows"], key=on_cpu) for rank in "01")
+    assert late["user_wall_s"] + late["kernel_wall_s"] == pytest.approx(0.4, abs=0.12)
+    assert early["user_wall_s"] + early["kernel_wall_s"] < 0.12
+    assert early["spinning_s"] + early["queued_s"] > 0.3 and early["spinning_s"] > 0
 
 
 def test_files_past_the_limit_share_a_name(sonde, compiler):
@@ -198,3 +234,15 @@ def test_count_has_the_real_calls_and_repeats(sonde, compiler):
     assert counts["write"] % 101000 == 0
     assert {name: count()[name] for name in ("write", "short_writes")} == {
         name: counts[name] for name in ("write", "short_writes")}
+
+
+@pytest.mark.accuracy
+@pytest.mark.parametrize("driver", ["gcc", "clang"])
+def test_an_active_wait_in_openmp_is_spinning(sonde, compiler, driver):
+    sonde.record("env", "OMP_WAIT_POLICY=active", "GOMP_SPINCOUNT=infinite",
+                 compiler("waits/spinning.c", "-fopenmp", driver=driver))
+    threads = check_lives(sonde)
+    waiter, = (thread for thread in threads if thread["tid"] != thread["pid"])
+    assert waiter["spinning_s"] > 0.8 * on_cpu(waiter) and waiter["blocked_s"] < 0.05
+    assert sum(on_cpu(thread) - thread["spinning_s"] for thread in threads) == pytest.approx(
+        0.3, abs=0.08)

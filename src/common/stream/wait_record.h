@@ -5,6 +5,8 @@
 #include "common/base/wait_kind.h"
 #include "common/stream/layout.h"
 
+enum { RAW_HOLDER_DEPTH = 8 };
+
 /* The owner's calls from the current stack, which it keeps up to date in place. */
 struct raw_wait {
     struct raw_record head;
@@ -12,8 +14,9 @@ struct raw_wait {
     uint8_t kind;
     uint8_t is_unwalked; /* the stack is only the call's own place */
     char call[30];
-    raw_frame lock, holder; /* or 0 */
-    uint64_t open_ns;       /* when the call that has not returned began, or 0 */
+    raw_frame lock;                     /* or 0 */
+    raw_frame holder[RAW_HOLDER_DEPTH]; /* the calls that took it, innermost first, and then 0 */
+    uint64_t open_ns;                   /* when the call that has not returned began, or 0 */
     uint64_t calls, wall_ns, bytes;
     uint64_t asleep_ns; /* off the CPU, with the wait for one after each waking */
     uint64_t sleeps;    /* how often it gave up the CPU */

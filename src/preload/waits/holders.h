@@ -1,7 +1,9 @@
-/* The call that last took each lock. A word holds the site and part of the lock's hash, so it is
+/* The call that last took each lock. A word holds the taker and part of the lock's hash, so it is
  * never torn, and a lock whose word another has taken over has no known holder. */
 #ifndef SONDE_PRELOAD_HOLDERS_H
 #define SONDE_PRELOAD_HOLDERS_H
+
+#include "runtime/waits/takers.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -23,13 +25,20 @@ static inline struct holder_place holder_place(const void *lock)
                                  hash << HOLDER_INDEX_BITS >> HOLDER_SITE_BITS << HOLDER_SITE_BITS};
 }
 
+/* The stand-in's own frame. It must be used in the exported function itself. */
+#define OWN_FRAME ((const struct linked_frame *)__builtin_frame_address(0))
+
 /* Mostly the word is right already, and then its cache line stays shared. */
-static inline void holder_note(const void *lock, uintptr_t site)
+static inline void holder_note(const void *lock, const struct linked_frame *own)
 {
     struct holder_place place = holder_place(lock);
+    uint64_t known = atomic_load_explicit(place.word, memory_order_relaxed);
 
-    if (atomic_load_explicit(place.word, memory_order_relaxed) != (place.tag | site))
-        atomic_store_explicit(place.word, place.tag | site, memory_order_relaxed);
+    if (known == (place.tag | own->return_address))
+        return;
+    uint64_t word = place.tag | taker_at(own->return_address, own->caller);
+    if (known != word)
+        atomic_store_explicit(place.word, word, memory_order_release);
 }
 
 /* 0 if it is not known. */

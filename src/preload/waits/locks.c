@@ -49,17 +49,19 @@ static inline bool is_worth_trying(const pthread_mutex_t *mutex)
 }
 
 /* The holder of a recursive mutex is the outermost taker. */
-static inline int took_mutex(const pthread_mutex_t *mutex, uintptr_t site, int error)
+static inline int took_mutex(const pthread_mutex_t *mutex, const struct linked_frame *own,
+                             int error)
 {
     if ((error == 0 || error == EOWNERDEAD) && mutex->__data.__count <= 1)
-        holder_note(mutex, site);
+        holder_note(mutex, own);
     return error;
 }
 
-static inline int took_rwlock(const pthread_rwlock_t *lock, uintptr_t site, int error)
+static inline int took_rwlock(const pthread_rwlock_t *lock, const struct linked_frame *own,
+                              int error)
 {
     if (error == 0)
-        holder_note(lock, site);
+        holder_note(lock, own);
     return error;
 }
 
@@ -112,14 +114,14 @@ static inline bool has_anyone(const pthread_rwlock_t *lock)
                                                                                        \
         if (tries) {                                                                   \
             if (REAL(try_name)(lock) == 0)                                             \
-                return took_##family(lock, SITE, 0);                                   \
+                return took_##family(lock, OWN_FRAME, 0);                              \
         } else if (!is_busy(lock)) {                                                   \
-            return took_##family(lock, SITE, REAL(name) arguments);                    \
+            return took_##family(lock, OWN_FRAME, REAL(name) arguments);               \
         }                                                                              \
         struct wait_call call = WAIT_CALL(#name, kind, lock);                          \
         call.holder = family##_holder(lock);                                           \
         wait_begin(&call);                                                             \
-        int error = took_##family(lock, SITE, REAL(name) arguments);                   \
+        int error = took_##family(lock, OWN_FRAME, REAL(name) arguments);              \
         wait_end(&call, 0);                                                            \
         return error;                                                                  \
     }
@@ -154,20 +156,20 @@ WRAP_WRITER(pthread_rwlock_clockwrlock, false,
 
 INTERPOSED int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
-    return took_mutex(mutex, SITE, REAL(pthread_mutex_trylock)(mutex));
+    return took_mutex(mutex, OWN_FRAME, REAL(pthread_mutex_trylock)(mutex));
 }
 
 INTERPOSED int mtx_trylock(mtx_t *mutex)
 {
-    return took_mutex((pthread_mutex_t *)mutex, SITE, REAL(mtx_trylock)(mutex));
+    return took_mutex((pthread_mutex_t *)mutex, OWN_FRAME, REAL(mtx_trylock)(mutex));
 }
 
 INTERPOSED int pthread_rwlock_tryrdlock(pthread_rwlock_t *lock)
 {
-    return took_rwlock(lock, SITE, REAL(pthread_rwlock_tryrdlock)(lock));
+    return took_rwlock(lock, OWN_FRAME, REAL(pthread_rwlock_tryrdlock)(lock));
 }
 
 INTERPOSED int pthread_rwlock_trywrlock(pthread_rwlock_t *lock)
 {
-    return took_rwlock(lock, SITE, REAL(pthread_rwlock_trywrlock)(lock));
+    return took_rwlock(lock, OWN_FRAME, REAL(pthread_rwlock_trywrlock)(lock));
 }

@@ -59,6 +59,7 @@ void stream_end(struct stream_call *call, size_t passed);
     __auto_type result = expression;                                        \
     stream_end(&timed, passed)
 
+/* A call whose `file` is NULL is only passed on. */
 #define WRAP_STREAM(label, kind, locks, type, name, file, is_served, passed, parameters, \
                     arguments)                                                           \
     INTERPOSED type(name) parameters;                                                    \
@@ -67,7 +68,7 @@ void stream_end(struct stream_call *call, size_t passed);
     {                                                                                    \
         FILE *stream = file;                                                             \
                                                                                          \
-        if (stream_is_quick(stream, is_served))                                          \
+        if (!stream || stream_is_quick(stream, is_served))                               \
             return REAL(name) arguments;                                                 \
         STREAM_TIMED(label, kind, locks, REAL(name) arguments, passed);                  \
         return result;                                                                   \

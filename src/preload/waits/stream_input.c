@@ -2,6 +2,8 @@
 #define __NO_INLINE__ 1 /* or the headers define some of these themselves */
 #include "preload/waits/stream.h"
 
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -11,10 +13,15 @@
 static bool holds_byte(const FILE *stream, int byte)
 {
     const uint64_t ones = UINT64_MAX / 255, pattern = ones * (unsigned char)byte;
-    const char *at = stream->_IO_read_ptr;
-    size_t left = stream_distance(at, stream->_IO_read_end);
+    const volatile FILE *shared = stream;
+    const char *at = shared->_IO_read_ptr, *end = shared->_IO_read_end;
+    const char *buffer = shared->_IO_buf_base;
+    size_t left = stream_distance(at, end);
     uint64_t word;
 
+    /* Another thread may be moving the pointers, to a first buffer or to that of ungetc. */
+    if (!buffer || at < buffer || end > shared->_IO_buf_end)
+        return false;
     for (; left >= sizeof word; at += sizeof word, left -= sizeof word) {
         memcpy(&word, at, sizeof word);
         word ^= pattern;
@@ -26,6 +33,9 @@ static bool holds_byte(const FILE *stream, int byte)
     return left > 0;
 }
 
+/* Older than POSIX's getline are many of that name, with other parameters, in users' libraries. */
+static bool is_getline_standard;
+
 #define WRAP_INPUT(label, ...) WRAP_STREAM(label, WAIT_READ, __VA_ARGS__)
 #define WRAP_GET(label, locks, name, file, ...) \
     WRAP_INPUT(label, locks, int, name, file, stream_unread(stream) > 0, result != EOF, __VA_ARGS__)
@@ -36,8 +46,8 @@ static bool holds_byte(const FILE *stream, int byte)
     WRAP_INPUT("fgets", locks, char *, name, given,                               \
                (size_t)size <= stream_unread(stream) || holds_byte(stream, '\n'), \
                result ? strlen(result) : 0, __VA_ARGS__)
-#define WRAP_GETLINE(name, end, ...)                                           \
-    WRAP_INPUT("getline", true, ssize_t, name, given, holds_byte(stream, end), \
+#define WRAP_GETLINE(name, file, end, ...)                                    \
+    WRAP_INPUT("getline", true, ssize_t, name, file, holds_byte(stream, end), \
                result > 0 ? (size_t)result : 0, __VA_ARGS__)
 
 // clang-format off
@@ -64,12 +74,22 @@ WRAP_FGETS(__fgets_chk, true, (char *text, size_t room, int size, FILE *given),
            (text, room, size, given))
 WRAP_FGETS(__fgets_unlocked_chk, false, (char *text, size_t room, int size, FILE *given),
            (text, room, size, given))
-WRAP_GETLINE(getline, '\n', (char **text, size_t *room, FILE *given), (text, room, given))
-WRAP_GETLINE(getdelim, end, (char **text, size_t *room, int end, FILE *given),
+WRAP_GETLINE(getline, is_getline_standard ? given : NULL, '\n',
+             (char **text, size_t *room, FILE *given), (text, room, given))
+WRAP_GETLINE(getdelim, given, end, (char **text, size_t *room, int end, FILE *given),
              (text, room, end, given))
-WRAP_GETLINE(__getdelim, end, (char **text, size_t *room, int end, FILE *given),
+WRAP_GETLINE(__getdelim, given, end, (char **text, size_t *room, int end, FILE *given),
              (text, room, end, given))
 // clang-format on
+
+__attribute__((constructor(102))) static void check_getline(void)
+{
+    Dl_info next, libc;
+
+    is_getline_standard = dladdr((void *)REAL(getline), &next) &&
+                          dladdr((void *)gnu_get_libc_version, &libc) &&
+                          next.dli_fbase == libc.dli_fbase;
+}
 
 typedef int scanner(FILE *stream, const char *format, va_list values);
 

@@ -12,7 +12,7 @@ typedef const struct timespec *deadline;
 #define CONDITION_BODY(label, name, arguments)                            \
     {                                                                     \
         TIMED(label, WAIT_CONDITION, condition, REAL(name) arguments, 0); \
-        holder_note(mutex, SITE);                                         \
+        holder_note(mutex, OWN_FRAME);                                    \
         return result;                                                    \
     }
 #define WRAP_CONDITION(name, parameters, arguments) \

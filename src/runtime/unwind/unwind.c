@@ -200,3 +200,18 @@ raw_frame unwind_frame_at(uintptr_t address)
     memory_init(&memory, (struct stack_bounds){0}, 0);
     return frame_in(loaded_find(address, true, &memory, &loaded) ? &loaded : NULL, address);
 }
+
+bool unwind_has_frame_pointer(uintptr_t return_address)
+{
+    struct memory memory;
+    struct loaded loaded;
+
+    memory_init(&memory, (struct stack_bounds){0}, 0);
+    if (!loaded_find(return_address - 1, true, &memory, &loaded))
+        return false;
+
+    rule how = rule_for_object(&loaded, return_address, true, &memory);
+
+    return rule_kind(how) == RULE_SIMPLE && rule_base(how) == FRAME_POINTER &&
+           rule_offset(how) == 2 * WORD_BYTES;
+}

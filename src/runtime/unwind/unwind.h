@@ -7,6 +7,7 @@
 #include "common/stream/frame.h"
 #include "runtime/core/export.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
@@ -31,6 +32,9 @@ size_t unwind_caller(struct stack_bounds stack, raw_frame *frames) EXPORTED(unwi
 
 /* The frame for one code address. */
 raw_frame unwind_frame_at(uintptr_t address) EXPORTED(unwind_frame_at);
+
+/* Whether the tables say that, at this return address, the frame pointer leads to the caller. */
+bool unwind_has_frame_pointer(uintptr_t return_address);
 
 /* An ELF object that a walk has met. It never changes, and outlives dlclose. */
 struct code_object {

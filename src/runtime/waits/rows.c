@@ -3,6 +3,7 @@
 #include "common/base/decimal.h"
 #include "common/base/hash.h"
 #include "common/base/syscall.h"
+#include "runtime/waits/takers.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -10,6 +11,8 @@
 
 /* Past this many rows, a thread's further files and locks share one name. */
 enum { MOST_NAMED_ROWS = 4096 };
+/* A site in a library says nothing of the program, so its first calls get their stacks. */
+enum { FIRST_WALKED_CALLS = 100 };
 #define OTHERS "[others]"
 
 _Atomic uint32_t file_generations[FILE_GENERATIONS];
@@ -87,7 +90,10 @@ static struct raw_wait *write_row(struct thread *thread, const struct identity *
     const struct wait_call *call = identity->call;
     struct track *track = &thread->call_track;
     raw_frame lock = identity->lock ? defined_frame(identity->lock) : 0;
-    raw_frame holder = call->holder ? defined_frame(call->holder - 1) : 0;
+    raw_frame holder[RAW_HOLDER_DEPTH] = {0};
+
+    for (size_t i = 0; i < RAW_HOLDER_DEPTH && taker_call(call->holder, i); i++)
+        holder[i] = defined_frame(taker_call(call->holder, i) - 1);
     size_t length = strlen(identity->file);
     struct raw_wait *row = track_append(track, RAW_WAIT, sizeof *row + length + 1, identity->depth);
 
@@ -97,7 +103,7 @@ static struct raw_wait *write_row(struct thread *thread, const struct identity *
     row->kind = (uint8_t)call->kind;
     row->is_unwalked = identity->is_unwalked;
     row->lock = lock;
-    row->holder = holder;
+    memcpy(row->holder, holder, sizeof holder);
     memcpy(row->call, call->name, strnlen(call->name, sizeof row->call - 1));
     memcpy(row->file, identity->file, length);
     lane_commit(&track->lane);
@@ -176,8 +182,11 @@ struct wait_slot *rows_for_site(struct thread *thread, const struct wait_call *c
         waits->named_generation = generation;
     }
     struct wait_slot *slot = rows_find(waits, site_key_of(call));
-    if (!slot->key && !(slot = add_slot(waits, site_key_of(call), row)))
-        return NULL;
+    if (!slot->key) {
+        if (!(slot = add_slot(waits, site_key_of(call), row)))
+            return NULL;
+        slot->suspicion = FIRST_WALKED_CALLS;
+    }
     slot->row = row;
     slot->generation = generation;
     /* A descriptor that is not open has no name yet, and nothing will close it. */

@@ -23,7 +23,7 @@ struct wait_slot {
     uint64_t key; /* 0 if it is free */
     struct raw_wait *row;
     uint32_t generation; /* for a site: of the descriptor, when the row was chosen */
-    uint32_t suspicion;  /* for a site: it has blocked lately, so the next calls are walked */
+    uint32_t suspicion;  /* for a site that is new or has blocked: how many calls are yet to walk */
 };
 
 struct open_wait {

@@ -1,6 +1,6 @@
 /* A call that is expected to block has its stack walked first, so that it is known even if the
  * call never returns. I/O and polls are mostly short: they are totalled by call site, and walked
- * only if they are rare, have blocked lately or turn out to be long. */
+ * only if they are early or rare, have blocked lately or turn out to be long. */
 #include "runtime/waits/waits.h"
 
 #include "common/base/syscall.h"
@@ -138,11 +138,10 @@ static __attribute__((noinline)) void begin_slowly(struct thread *thread, struct
     choose_clock(waits);
     if (is_mostly_short(call->kind)) {
         const struct wait_slot *site = rows_find(waits, site_key = site_key_of(call));
-        bool is_new = !site->key;
         if (!is_current(site, call) && !(site = rows_for_site(thread, call)))
             return;
         row = site->row;
-        walks = is_new || site->suspicion || now_ns > waits->walk_ns + WALK_SPACING_NS;
+        walks = site->suspicion || now_ns > waits->walk_ns + WALK_SPACING_NS;
     }
     if (walks) {
         walked = rows_for_stack(thread, call, row ? row->file : "");
@@ -210,8 +209,11 @@ static __attribute__((noinline)) void end_slowly(struct thread *thread,
             open->row->wall_ns += wall_ns;
     }
     struct wait_slot *site = open->site_key ? rows_find(&thread->waits, open->site_key) : NULL;
-    if (site && site->key)
-        site->suspicion = has_slept ? SUSPECT_CALLS : site->suspicion - (site->suspicion > 0);
+    if (!site || !site->key)
+        return;
+    site->suspicion -= site->suspicion > 0;
+    if (has_slept && site->suspicion < SUSPECT_CALLS)
+        site->suspicion = SUSPECT_CALLS;
 }
 
 static inline void end_open_call(struct thread *thread, const struct wait_call *call,

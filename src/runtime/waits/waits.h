@@ -14,7 +14,7 @@ struct wait_call {
     enum wait_kind kind;
     uintptr_t site;    /* the wrapper's return address */
     uintptr_t object;  /* a lock's address or 0; for I/O a descriptor or WAIT_NO_FILE */
-    uintptr_t holder;  /* the site that took the lock, or 0 */
+    uintptr_t holder;  /* who took the lock (takers.h), or 0 */
     uint64_t start_ns; /* 0 if the call is not being timed */
 };
 

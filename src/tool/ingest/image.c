@@ -249,10 +249,11 @@ static void on_wait(struct image_reader *reader, uint32_t thread, const struct r
     struct wait_places places = {
         .thread = thread,
         .stack = VEC_LAST(&reader->steps)->caller,
-        .holder = raw->holder ? location_of(reader, raw->holder) : NONE,
         .lock_object = map_find(&reader->objects, raw_frame_object(raw->lock)),
     };
 
+    for (size_t i = 0; i < RAW_HOLDER_DEPTH; i++)
+        places.taker.calls[i] = raw->holder[i] ? location_of(reader, raw->holder[i]) : NONE;
     reader->ingest->threads.items[thread].has_waits = true;
     if (places.stack == NONE)
         places.stack = sampled_stack(reader);

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "tool/ingest/state.h"
+#include "tool/result/program_frames.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,6 +41,16 @@ static uint32_t variable_at(struct wait_records *waits, uint32_t object, uint64_
     return index;
 }
 
+static uint32_t taker_number(struct wait_records *waits, const struct taker *taker)
+{
+    uint32_t fresh = (uint32_t)waits->takers.count;
+    uint32_t index = bytes_map_intern(&waits->taker_by_calls, taker, sizeof *taker, fresh);
+
+    if (index == fresh)
+        VEC_PUSH(&waits->takers, *taker);
+    return index;
+}
+
 void waits_read(struct ingest *ingest, const struct raw_wait *raw, struct wait_places places)
 {
     struct stacks *stacks = &ingest->stacks;
@@ -48,7 +59,9 @@ void waits_read(struct ingest *ingest, const struct raw_wait *raw, struct wait_p
     struct wait_row row = {
         .total = {.thread = places.thread,
                   .stack = places.stack,
-                  .holder = places.holder,
+                  .holder = places.taker.calls[0] == NONE
+                                ? NONE
+                                : taker_number(&ingest->waits, &places.taker),
                   .kind = raw->kind,
                   .call = kept_text(ingest, raw->call, strnlen(raw->call, sizeof raw->call)),
                   .calls = sane(raw->calls),
@@ -330,6 +343,29 @@ void waits_split_cpu_time(struct ingest *ingest)
     free(weights);
 }
 
+/* The innermost call that the program's own code makes, or else the outermost. */
+static uint32_t holder_among(const struct program_frames *frames, const struct taker *taker)
+{
+    size_t i = 0;
+
+    while (i + 1 < RAW_HOLDER_DEPTH && taker->calls[i + 1] != NONE &&
+           !frames->is_own[program_frame_at(frames, taker->calls[i]).function])
+        i++;
+    return taker->calls[i];
+}
+
+static void choose_holders(struct profile *profile, struct wait_records *waits)
+{
+    if (!waits->takers.count)
+        return;
+    struct program_frames frames = program_frames_find(profile, false);
+
+    VEC_EACH(wait, &profile->waits)
+        if (wait->holder != NONE)
+            wait->holder = holder_among(&frames, &waits->takers.items[wait->holder]);
+    program_frames_free(&frames);
+}
+
 void waits_end(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
@@ -343,6 +379,9 @@ void waits_end(struct ingest *ingest)
     for (size_t i = 0; i < waits->locks.count; i++)
         if (waits->locks.items[i] != NONE)
             profile->waits.items[i].object = waits->variables.items[waits->locks.items[i]].name;
+    choose_holders(profile, waits);
+    VEC_FREE(&waits->takers);
+    bytes_map_free(&waits->taker_by_calls);
     VEC_FREE(&waits->rows);
     VEC_FREE(&waits->moments);
     bytes_map_free(&waits->texts);

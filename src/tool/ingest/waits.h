@@ -7,6 +7,11 @@
 
 struct ingest;
 
+/* The locations of the calls that took a lock, innermost first, and then NONE. */
+struct taker {
+    uint32_t calls[RAW_HOLDER_DEPTH];
+};
+
 /* A row of the image that is being read. */
 struct wait_row {
     struct wait_total total; /* its `blocked_ns` still has the waits for a CPU on waking */
@@ -21,6 +26,8 @@ struct wait_moment {
 };
 
 struct wait_records {
+    VEC(struct taker) takers; /* until waits_end, a wait's `holder` is an index into these */
+    struct bytes_map taker_by_calls;
     VEC(struct wait_row) rows;
     VEC(struct wait_moment) moments;
     struct bytes_map texts;
@@ -32,7 +39,8 @@ struct wait_records {
 
 /* Where the parts of a record are in the profile; NONE for what is not. */
 struct wait_places {
-    uint32_t thread, stack, holder, lock_object;
+    uint32_t thread, stack, lock_object;
+    struct taker taker;
 };
 
 void waits_read(struct ingest *ingest, const struct raw_wait *raw, struct wait_places places);

@@ -1,5 +1,12 @@
-! Writes the file "records".
+! Writes the file "records", and sleeps.
 program records
+    implicit none
+
+    call write_records()
+    call rest()
+end program
+
+subroutine write_records()
     implicit none
     integer :: unit, i
 
@@ -8,4 +15,10 @@ program records
         write (unit, *) i
     end do
     close (unit)
-end program
+end subroutine
+
+subroutine rest()
+    implicit none
+
+    call execute_command_line("sleep 0.1")
+end subroutine

@@ -29,14 +29,15 @@ static inline struct holder_place holder_place(const void *lock)
 #define OWN_FRAME ((const struct linked_frame *)__builtin_frame_address(0))
 
 /* Mostly the word is right already, and then its cache line stays shared. */
-static inline void holder_note(const void *lock, const struct linked_frame *own)
+__attribute__((always_inline)) static inline void holder_note(const void *lock,
+                                                              const struct linked_frame *own)
 {
     struct holder_place place = holder_place(lock);
-    uint64_t known = atomic_load_explicit(place.word, memory_order_relaxed);
+    uint64_t known = atomic_load_explicit(place.word, memory_order_acquire);
 
-    if (known == (place.tag | own->return_address))
+    if (known == (place.tag | own->return_address) || taker_is_chain_to(known ^ place.tag, own))
         return;
-    uint64_t word = place.tag | taker_at(own->return_address, own->caller);
+    uint64_t word = place.tag | taker_at(own);
     if (known != word)
         atomic_store_explicit(place.word, word, memory_order_release);
 }

@@ -8,7 +8,7 @@ enum { TABLE_BITS = 13, TABLE_SIZE = 1 << TABLE_BITS, MOST_PROBES = 8 };
 enum { FIRST_THIN_BYTES = 32, THIN_BYTES = 112 };
 enum { CHAIN_BEING_WRITTEN = 2 };
 
-static const uint64_t chain_bit = 1ULL << 47, thin_bit = 1ULL << 63;
+static const uint64_t chain_bit = 1ULL << TAKER_CHAIN_BIT, thin_bit = 1ULL << 63;
 static const uint64_t spread = 0x9e3779b97f4a7c15ULL;
 
 /* Both tables only fill. A site is a return address, with `thin_bit` if its caller is wanted. */
@@ -16,7 +16,8 @@ static _Atomic uint64_t sites[TABLE_SIZE];
 static _Atomic uint64_t chain_keys[TABLE_SIZE]; /* odd, once the chain is written */
 static _Atomic uint32_t chain_count;
 static uint32_t chain_numbers[TABLE_SIZE];
-static uintptr_t chains[TABLE_SIZE][RAW_HOLDER_DEPTH];
+struct taker_chain taker_chains[TAKER_CHAINS];
+_Static_assert((int)TAKER_CHAINS >= TABLE_SIZE, "each key has its chain");
 
 static inline size_t index_of(uint64_t key, size_t probe)
 {
@@ -46,56 +47,61 @@ static inline bool is_thin(uintptr_t site, size_t thin_bytes)
     return known == (site | thin_bit) || (known != site && judge(site, thin_bytes));
 }
 
-static __attribute__((noinline)) uintptr_t add_chain(uint64_t key, uintptr_t site,
-                                                     const struct linked_frame *frame, size_t depth)
+static uint32_t write_chain(const struct linked_frame *own, uint32_t depth)
+{
+    uint32_t number = atomic_fetch_add(&chain_count, 1);
+    struct taker_chain *chain = &taker_chains[number];
+    const struct linked_frame *frame = own;
+
+    chain->depth = depth;
+    for (size_t i = 0; i < depth; i++, frame = frame->caller) {
+        chain->calls[i] = frame->return_address;
+        chain->heights[i] = (uint32_t)((uintptr_t)frame - (uintptr_t)own);
+    }
+    return number;
+}
+
+static uintptr_t find_chain(uint64_t key, const struct linked_frame *own, uint32_t depth)
 {
     for (size_t probe = 0; probe < MOST_PROBES; probe++) {
         size_t index = index_of(key, probe);
         uint64_t known = atomic_load(&chain_keys[index]);
+        if (!known &&
+            atomic_compare_exchange_strong(&chain_keys[index], &known, CHAIN_BEING_WRITTEN)) {
+            chain_numbers[index] = write_chain(own, depth);
+            atomic_store(&chain_keys[index], key);
+            known = key;
+        }
         if (known == key)
-            return chain_bit | index;
-        if (known ||
-            !atomic_compare_exchange_strong(&chain_keys[index], &known, CHAIN_BEING_WRITTEN))
-            continue;
-        chain_numbers[index] = atomic_fetch_add(&chain_count, 1);
-        uintptr_t *calls = chains[chain_numbers[index]];
-        calls[0] = site;
-        for (size_t i = 1; i < depth; i++, frame = frame->caller)
-            calls[i] = frame->return_address;
-        atomic_store(&chain_keys[index], key);
-        return chain_bit | index;
+            return chain_bit | chain_numbers[index];
     }
     return 0;
 }
 
 /* The tables vouch for each frame, but code can be replaced: so only the thread's stack is read. */
-static __attribute__((noinline)) uintptr_t chain_at(uintptr_t site,
-                                                    const struct linked_frame *first)
+static __attribute__((noinline)) uintptr_t chain_at(const struct linked_frame *own)
 {
     const struct thread *thread = recorded_thread();
-    const struct linked_frame *frame = first;
-    uintptr_t floor = (uintptr_t)__builtin_frame_address(0);
-    uintptr_t ceiling = thread && floor >= thread->stack.low ? thread->stack.high : 0;
-    uint64_t key = 2 * site + 1;
-    size_t depth = 1;
+    const struct linked_frame *frame = own;
+    uintptr_t top = thread && (uintptr_t)own >= thread->stack.low ? thread->stack.high : 0;
+    uint64_t key = 2 * own->return_address + 1;
+    uint32_t depth = 1;
 
-    ceiling = ceiling ? ceiling - sizeof *frame : 0;
-    while ((uintptr_t)frame > floor && (uintptr_t)frame <= ceiling) {
+    while (frame->caller && (uintptr_t)frame->caller > (uintptr_t)frame &&
+           (uintptr_t)frame->caller < top && top - (uintptr_t)frame->caller >= sizeof *frame) {
+        frame = frame->caller;
         key = key * spread + 2 * frame->return_address;
         if (++depth == RAW_HOLDER_DEPTH || !is_thin(frame->return_address, THIN_BYTES))
             break;
-        floor = (uintptr_t)frame;
-        frame = frame->caller;
     }
-    size_t index = index_of(key, 0);
-    return atomic_load_explicit(&chain_keys[index], memory_order_acquire) == key
-               ? chain_bit | index
-               : add_chain(key, site, first, depth);
+    return find_chain(key, own, depth);
 }
 
-uintptr_t taker_at(uintptr_t site, const struct linked_frame *frame)
+uintptr_t taker_at(const struct linked_frame *own)
 {
-    return is_recording() && is_thin(site, FIRST_THIN_BYTES) ? chain_at(site, frame) : site;
+    uintptr_t site = own->return_address;
+
+    return is_recording() && is_thin(site, FIRST_THIN_BYTES) ? chain_at(own) : site;
 }
 
 uintptr_t taker_call(uintptr_t taker, size_t depth)
@@ -103,5 +109,5 @@ uintptr_t taker_call(uintptr_t taker, size_t depth)
     if (!(taker & chain_bit))
         return depth ? 0 : taker;
     atomic_thread_fence(memory_order_acquire);
-    return chains[chain_numbers[taker % TABLE_SIZE]][depth];
+    return taker_chains[taker % TAKER_CHAINS].calls[depth];
 }

@@ -12,7 +12,7 @@
 
 static std::mutex plain, other;
 static std::recursive_mutex recursive;
-static std::shared_mutex shared;
+static std::shared_timed_mutex shared;
 static std::atomic<bool> is_held, is_wanted;
 
 static void linger()
@@ -23,28 +23,28 @@ static void linger()
     std::this_thread::sleep_for(std::chrono::milliseconds(60));
 }
 
-#define CASE(name, mutex, take, release) \
-    NAMED void hold_##name()             \
-    {                                    \
-        take;                            \
-        linger();                        \
-        release;                         \
-    }                                    \
-    NAMED void want_##name()             \
-    {                                    \
-        while (!is_held)                 \
-            std::this_thread::yield();   \
-        is_wanted = true;                \
-        std::lock_guard guard(mutex);    \
+#define CASE(name, mutex, take, release)               \
+    NAMED void hold_##name()                           \
+    {                                                  \
+        take;                                          \
+        linger();                                      \
+        release;                                       \
+    }                                                  \
+    NAMED void want_##name()                           \
+    {                                                  \
+        while (!is_held)                               \
+            std::this_thread::yield();                 \
+        is_wanted = true;                              \
+        std::lock_guard<decltype(mutex)> guard(mutex); \
     }
 
 CASE(direct, plain, plain.lock(), plain.unlock())
-CASE(guard, plain, std::lock_guard guard(plain), )
-CASE(unique, plain, std::unique_lock guard(plain), )
-CASE(tried, plain, std::unique_lock guard(plain, std::try_to_lock), )
-CASE(recursive, recursive, std::unique_lock guard(recursive), )
-CASE(reader, shared, std::shared_lock guard(shared), )
-CASE(writer, shared, std::unique_lock guard(shared), )
+CASE(guard, plain, std::lock_guard<decltype(plain)> guard(plain), )
+CASE(unique, plain, std::unique_lock<decltype(plain)> guard(plain), )
+CASE(tried, plain, std::unique_lock<decltype(plain)> guard(plain, std::try_to_lock), )
+CASE(recursive, recursive, std::unique_lock<decltype(recursive)> guard(recursive), )
+CASE(reader, shared, std::shared_lock<decltype(shared)> guard(shared), )
+CASE(writer, shared, std::unique_lock<decltype(shared)> guard(shared), )
 
 static void contend(void (*hold)(), void (*want)())
 {
@@ -56,7 +56,7 @@ static void contend(void (*hold)(), void (*want)())
 
 static void take_other()
 {
-    std::lock_guard guard(other);
+    std::lock_guard<decltype(other)> guard(other);
 }
 
 static void lock_on_another_stack()

@@ -54,12 +54,20 @@ static int run(const struct invocation *invocation)
     const struct export_format *format = choose_format(invocation, given);
     if (!format)
         return STATUS_USAGE;
+    if (option_value(invocation, "metric") && format->write != export_pprof &&
+        format->write != export_folded)
+        return command_usage_error(invocation, "--metric is for pprof and folded");
+    if (option_value(invocation, "by-thread") && format->write != export_folded)
+        return command_usage_error(invocation, "--by-thread is for folded");
     int status = reading_open(invocation, invocation->operands[0], &reading);
     if (status)
         return status;
     char *output = given ? alloc_string(given) : default_output(reading.path, format);
-    if (export_save(&(struct export_source){reading.path, &reading.profile}, format, output,
-                    &error))
+    struct export_source source = {.path = reading.path,
+                                   .profile = &reading.profile,
+                                   .metric = option_value(invocation, "metric"),
+                                   .by_thread = option_value(invocation, "by-thread")};
+    if (export_save(&source, format, output, &error))
         status = command_fail(invocation, "%s", error.message);
     else if (!given)
         command_fail(invocation, "wrote %s", output);
@@ -75,8 +83,14 @@ static int run(const struct invocation *invocation)
 
 static const struct command_option options[] = {
     {"format", 0, "FORMAT",
-     "html: one page that works offline (.html)\nperfetto: a timeline for ui.perfetto.dev "
-     "(.pftrace)"},
+     "html: one page that works offline (.html)\n"
+     "perfetto: a timeline for ui.perfetto.dev (.pftrace)\n"
+     "pprof: every metric, for go tool pprof (.pprof)\n"
+     "folded: a line a stack, for flame graphs (.folded)"},
+    {"metric", 0, "NAME",
+     "folded's value and pprof's default: cpu, wall,\nsamples, alloc_space, instructions, flops "
+     "and more"},
+    {"by-thread", 0, NULL, "start folded stacks with their rank and thread"},
     {"output", 'o', "OUT",
      "write here, replacing OUT (default: the result's name\nwith the format's suffix)"},
     {0},
@@ -91,7 +105,7 @@ const struct command command_export = {
                "\n"
                "Examples:\n"
                "  sonde export solver.sonde -o solver.html\n"
-               "  sonde record --trace -- ./solver\n"
+               "  sonde record --trace ./solver\n"
                "  sonde export solver.sonde --format perfetto -o solver.pftrace\n",
     .options = options,
     .run = run,

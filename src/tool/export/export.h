@@ -10,6 +10,8 @@
 struct export_source {
     const char *path; /* of the result, from which a timeline's events are read as needed */
     const struct profile *profile;
+    const char *metric; /* for pprof and folded; NULL for the one that suits the result */
+    bool by_thread;     /* folded stacks start with their rank and thread */
 };
 
 /* Errors in writing to `out` are the caller's to find. */

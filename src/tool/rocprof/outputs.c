@@ -44,11 +44,12 @@ static int print_trace(void *context, FILE *out, struct error *error)
     const struct outputs *outputs = context;
     const struct profile *own = &outputs->recording->profile;
     struct profile whole = {0};
-    struct export_source source = {outputs->recording->result.path, &whole};
+    struct export_source source = {.path = outputs->recording->result.path, .profile = &whole};
     int status;
 
     if (!outputs->naming->rank.size)
-        return export_perfetto(&(struct export_source){source.path, own}, out, error);
+        return export_perfetto(&(struct export_source){.path = source.path, .profile = own}, out,
+                               error);
     if (result_load(source.path, &whole, error) || ended_before(&whole.run, &own->run))
         status = error_set(error,
                            "the job's result is not whole yet, so there is no trace; when the job "

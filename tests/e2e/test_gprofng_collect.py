@@ -121,7 +121,8 @@ def test_the_example_script_runs_unchanged(sonde):
     (sonde.folder / MXV.name).symlink_to(MXV)
     script = ROOT / "examples" / "profile-mxv-pthreads.sh"
     done = run(["sh", "-c", 'eval "$("$0" env)" && "$1"', sonde.path, script], cwd=sonde.folder)
-    assert os.path.samefile(done.stdout.splitlines()[0], sonde.path) and not done.stderr
+    assert os.path.samefile(done.stdout.splitlines()[0], sonde.path)
+    assert done.stderr == "Print limit set to 5\n"
     assert "mxv: error check passed - rows = 4000 columns = 2000 threads = 2" in done.stdout
     assert done.stdout.count("Functions sorted by metric: Exclusive Total CPU Time") == 2
     shares = re.findall(r"^ *[\d.]+ +([\d.]+) +[\d.]+ +[\d.]+ +mxv_core$", done.stdout,

@@ -1,4 +1,5 @@
 /* The commands that describe the experiments themselves. */
+#include "common/base/alloc.h"
 #include "tool/gprofng/columns.h"
 
 #include <inttypes.h>
@@ -28,6 +29,24 @@ static struct process first_process(const struct profile *profile)
     return profile->processes.count ? profile->processes.items[0] : (struct process){0};
 }
 
+/* Those of `collect app -C`. */
+static void print_labels(const struct display *display, const struct loaded *loaded)
+{
+    char *path = alloc_format("%s/notes", loaded->name), *line = NULL;
+    FILE *in = fopen(path, "re");
+    size_t capacity = 0;
+
+    free(path);
+    if (!in)
+        return;
+    while (getline(&line, &capacity, in) >= 0) {
+        line[strcspn(line, "\n")] = '\0';
+        display_field(display, "", line, "\n");
+    }
+    free(line);
+    fclose(in);
+}
+
 int show_header(struct display *display, const char *argument)
 {
     (void)argument;
@@ -36,6 +55,7 @@ int show_header(struct display *display, const char *argument)
         const struct run *run = &profile->run;
         double seconds = (double)run->wall_ns / 1e9;
 
+        print_labels(display, loaded);
         display_field(display, "Experiment: ", loaded->name, "\nNo errors\n");
         fputs(profile->notes.count || profile->drops.count ? "" : "No warnings\n", display->out);
         VEC_EACH(note, &profile->notes)

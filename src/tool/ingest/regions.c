@@ -84,7 +84,10 @@ static uint32_t timer_numbered(struct regions *regions, const struct map *number
 {
     if (!number)
         return NONE;
-    uint32_t timer = map_find(numbers, map_pair(ANY_THREAD, number));
+    /* Its own first, since in a damaged stream two threads may claim one number. */
+    uint32_t timer = map_find(numbers, map_pair(thread, number));
+    if (timer == NONE)
+        timer = map_find(numbers, map_pair(ANY_THREAD, number));
     if (timer == NONE) {
         char *name = alloc_format("[region %u, not recorded]", number);
         timer = timer_for(regions, thread, NONE, name_number(regions, name));

@@ -5,15 +5,21 @@
 #include "mpi/calls.h"
 
 /* What the wrappers ask of it. None of these communicates. */
-#define LIBRARY_QUERIES(X)                                                                         \
-    X(Cartdim_get)                                                                                 \
-    X(Comm_group)                                                                                  \
-    X(Comm_rank)                                                                                   \
-    X(Comm_remote_group)                                                                           \
-    X(Comm_remote_size) X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors_count)              \
-        X(Get_elements_x) X(Get_library_version) X(Graph_neighbors_count) X(Group_free)            \
-            X(Group_translate_ranks) X(Query_thread) X(Test_cancelled) X(Topo_test) X(Type_size_x) \
-                X(Win_get_group)
+#define LIBRARY_QUERIES(X)        \
+    X(Cartdim_get)                \
+    X(Comm_group)                 \
+    X(Comm_rank)                  \
+    X(Comm_remote_group)          \
+    X(Comm_remote_size)           \
+    X(Comm_size)                  \
+    X(Comm_test_inter)            \
+    X(Dist_graph_neighbors_count) \
+    X(Get_elements_x)             \
+    X(Get_library_version)        \
+    X(Graph_neighbors_count)      \
+    X(Group_free)                 \
+    X(Group_translate_ranks)      \
+    X(Query_thread) X(Test_cancelled) X(Topo_test) X(Type_size_x) X(Win_get_group)
 
 struct library {
     /* Open MPI's constants are addresses in the library. */

@@ -52,7 +52,7 @@ struct totals {
     VEC(struct frame) mpi_callers;    /* beside the profile's MPI calls; the function may be NONE */
     VEC(struct wait_place) wait_places; /* beside the profile's waits */
     VEC(struct heap_line) heap_lines;
-    VEC(struct frame) directives;       /* beside its parallel regions */
+    VEC(struct frame) directives; /* beside its parallel regions */
 };
 
 /* The profile must be valid. */

@@ -3,12 +3,12 @@
 #include <string.h>
 
 static _Alignas(16) char space[1 << 24];
-static _Atomic size_t used;
+static size_t used;
 
 void *malloc(size_t size)
 {
     size_t length = (size + 31) / 16 * 16;
-    size_t end = used += length;
+    size_t end = __atomic_add_fetch(&used, length, __ATOMIC_SEQ_CST);
     size_t *block = (size_t *)(space + end - length) + 2;
 
     block[-1] = size;

@@ -30,8 +30,12 @@ def table(sonde, words, figures=4):
     """Each row's figures and name, from the total on."""
     text = display(sonde, words).stdout
     lines = text[text.rindex("\n", 0, text.index("<Total>")):].strip("\n").splitlines()
-    cells = [line.split(None, figures) for line in lines]
-    return {row[-1]: [float(cell) for cell in row[:-1]] for row in cells}
+    rows = {}
+    for *cells, name in (line.split(None, figures) for line in lines):
+        while name in rows:  # as with clock_gettime, in libc and in the vDSO
+            name += "'"
+        rows[name] = [float(cell) for cell in cells]
+    return rows
 
 
 def report(sonde, view, *flags, name="a"):

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include <cmocka.h>
+#include <stdio.h>
 
 enum feature { BASE, SSE4, AVX, AVX2, FMA3, FMA4, AVX512, BF16, FP16, XEON_PHI, AMD_3DNOW };
 
@@ -172,8 +173,10 @@ static void test_translated(void **state)
     enum feature feature = *(enum feature *)*state;
     int mistakes = 0, runs = 0;
 
-    if (!cpu_has(feature))
+    if (!cpu_has(feature)) {
+        printf("this CPU lacks these instructions\n");
         skip();
+    }
     add_run(cases->without, 0, (int64_t[COUNT_KINDS]){0}); /* lazy binding would be counted */
     EACH_CASE(known)
     {

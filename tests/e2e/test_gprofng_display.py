@@ -58,8 +58,9 @@ def figures_of(row):
 def test_functions_and_lines_are_those_of_the_report(recorded):
     rows = table(recorded, "-functions a.er")
     assert list(rows)[0] == "<Total>" and rows == table(recorded, "-func a.er/result.sonde")
-    assert {row["name"]: figures_of(row) for row in report(recorded, "functions")} == {
-        name: figures for name, figures in rows.items() if name != "<Total>"}
+    shown = [(name.rstrip("'"), figures) for name, figures in list(rows.items())[1:]]
+    reported = [(row["name"], figures_of(row)) for row in report(recorded, "functions")]
+    assert len(shown) == len(reported) and all(row in shown for row in reported)
     lines = table(recorded, "-lines a.er")
     own = [row for row in report(recorded, "lines") if (row["file"] or "").endswith("displayed.c")]
     assert own

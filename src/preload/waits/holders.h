@@ -35,7 +35,8 @@ __attribute__((always_inline)) static inline void holder_note(const void *lock,
     struct holder_place place = holder_place(lock);
     uint64_t known = atomic_load_explicit(place.word, memory_order_acquire);
 
-    if (known == (place.tag | own->return_address) || taker_is_chain_to(known ^ place.tag, own))
+    if (__builtin_expect(known == (place.tag | own->return_address), 1) ||
+        taker_is_chain_to(known ^ place.tag, own))
         return;
     uint64_t word = place.tag | taker_at(own);
     if (known != word)

@@ -49,8 +49,8 @@ static inline bool is_worth_trying(const pthread_mutex_t *mutex)
 }
 
 /* The holder of a recursive mutex is the outermost taker. */
-static inline int took_mutex(const pthread_mutex_t *mutex, const struct linked_frame *own,
-                             int error)
+__attribute__((always_inline)) static inline int
+took_mutex(const pthread_mutex_t *mutex, const struct linked_frame *own, int error)
 {
     if ((error == 0 || error == EOWNERDEAD) && mutex->__data.__count <= 1)
         holder_note(mutex, own);
@@ -86,7 +86,7 @@ static uintptr_t rwlock_holder(const pthread_rwlock_t *lock)
 }
 
 /* A recursive mutex that the caller holds is taken at once. */
-static bool must_wait_for(const pthread_mutex_t *mutex)
+__attribute__((always_inline)) static inline bool must_wait_for(const pthread_mutex_t *mutex)
 {
     enum { TYPE_BITS = 3 };
 
@@ -105,25 +105,38 @@ static inline bool has_anyone(const pthread_rwlock_t *lock)
     return PEEK(lock->__data.__readers) & ~(unsigned)RWLOCK_WRITE_PHASE;
 }
 
+#define UNPACK(...) __VA_ARGS__
+
 /* `lock` is of glibc's type `pthread_FAMILY_t`. It is tried first if `tries`. */
-#define WRAP_LOCK(name, family, kind, tries, try_name, is_busy, parameters, arguments) \
-    NEXT(name);                                                                        \
-    INTERPOSED int name parameters                                                     \
-    {                                                                                  \
-        pthread_##family##_t *lock = (pthread_##family##_t *)given;                    \
-                                                                                       \
-        if (tries) {                                                                   \
-            if (REAL(try_name)(lock) == 0)                                             \
-                return took_##family(lock, OWN_FRAME, 0);                              \
-        } else if (!is_busy(lock)) {                                                   \
-            return took_##family(lock, OWN_FRAME, REAL(name) arguments);               \
-        }                                                                              \
-        struct wait_call call = WAIT_CALL(#name, kind, lock);                          \
-        call.holder = family##_holder(lock);                                           \
-        wait_begin(&call);                                                             \
-        int error = took_##family(lock, OWN_FRAME, REAL(name) arguments);              \
-        wait_end(&call, 0);                                                            \
-        return error;                                                                  \
+#define WRAP_LOCK(name, family, kind, tries, try_name, is_busy, parameters, arguments)  \
+    NEXT(name);                                                                         \
+    /* Apart, so that taking a free lock saves few registers. */                        \
+    __attribute__((noinline)) static int wait_in_##name(const struct linked_frame *own, \
+                                                        UNPACK parameters)              \
+    {                                                                                   \
+        pthread_##family##_t *lock = (pthread_##family##_t *)given;                     \
+        struct wait_call call = WAIT_CALL(#name, kind, lock);                           \
+                                                                                        \
+        call.site = own->return_address;                                                \
+        call.holder = family##_holder(lock);                                            \
+        wait_begin(&call);                                                              \
+        int error = took_##family(lock, own, REAL(name) arguments);                     \
+        wait_end(&call, 0);                                                             \
+        return error;                                                                   \
+    }                                                                                   \
+    INTERPOSED int name parameters                                                      \
+    {                                                                                   \
+        pthread_##family##_t *lock = (pthread_##family##_t *)given;                     \
+                                                                                        \
+        if (tries) {                                                                    \
+            if (__builtin_expect(REAL(try_name)(lock) == 0, 1))                         \
+                return took_##family(lock, OWN_FRAME, 0);                               \
+        } else if (__builtin_expect(!is_busy(lock), 1)) {                               \
+            return took_##family(lock, OWN_FRAME, REAL(name) arguments);                \
+        }                                                                               \
+        int error = wait_in_##name(OWN_FRAME, UNPACK arguments);                        \
+        __asm__ volatile(""); /* no tail call: it reads this frame */                   \
+        return error;                                                                   \
     }
 #define WRAP_MUTEX(name, tries, ...) \
     WRAP_LOCK(name, mutex, WAIT_MUTEX, tries, pthread_mutex_trylock, must_wait_for, __VA_ARGS__)

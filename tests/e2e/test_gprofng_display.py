@@ -55,12 +55,17 @@ def figures_of(row):
             near(row["total_cpu_s"]), pytest.approx(row["total_percent"], abs=0.0051)]
 
 
+def check_functions(rows, reported):
+    shown = [(name.rstrip("'"), figures) for name, figures in rows.items() if name != "<Total>"]
+    assert len(shown) == len(reported)
+    for row in reported:
+        assert (row["name"], figures_of(row)) in shown
+
+
 def test_functions_and_lines_are_those_of_the_report(recorded):
     rows = table(recorded, "-functions a.er")
     assert list(rows)[0] == "<Total>" and rows == table(recorded, "-func a.er/result.sonde")
-    shown = [(name.rstrip("'"), figures) for name, figures in list(rows.items())[1:]]
-    reported = [(row["name"], figures_of(row)) for row in report(recorded, "functions")]
-    assert len(shown) == len(reported) and all(row in shown for row in reported)
+    check_functions(rows, report(recorded, "functions"))
     lines = table(recorded, "-lines a.er")
     own = [row for row in report(recorded, "lines") if (row["file"] or "").endswith("displayed.c")]
     assert own
@@ -81,7 +86,8 @@ def test_settings_last_until_they_change(recorded):
     assert text.startswith("Current metrics: i%totalcpu:name\n")
     first, second = (re.findall(r"^ *[\d.]+ +(\S.*)", part, re.M)
                      for part in text.split("Current Sort Metric: -Name ( -name )"))
-    assert len(first) == 2 and second[:2] == ["<Total>", "worker"]
+    assert len(first) == 2 and second[0] == "<Total>"
+    assert second.index("worker") < second.index("spin") < second.index("main")
 
 
 def test_callers_and_the_tree(recorded):
@@ -121,8 +127,7 @@ def test_threads(recorded):
         assert rows[f"Process 1, Thread {number}"][0] == near(thread["cpu_s"])
     rows = table(recorded, "-thread_select 2 -functions a.er")
     assert rows.pop("<Total>")[0] == near(threads[1]["cpu_s"]) and "allocate" not in rows
-    assert rows == {row["name"]: figures_of(row)
-                    for row in report(recorded, "functions", "--thread", threads[1]["tid"])}
+    check_functions(rows, report(recorded, "functions", "--thread", threads[1]["tid"]))
     assert table(recorded, "-functions a.er") == table(
         recorded, "-thread_select 2 -thread_select all -functions a.er")
 

@@ -50,7 +50,7 @@ pair_style lj/cut 2.5
 pair_coeff 1 1 1.0 1.0
 neigh_modify every 10 delay 0 check no
 fix move all nve
-run 800
+run 2000
 """
 # One process, with no daemon and no network.
 LONE_MPI = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self",
@@ -69,6 +69,7 @@ def zstd(folder):
 
 
 def lmp(folder):
+    """Long enough that loading its many libraries stays well under 2% of the time."""
     (folder / "in.melt").write_text(LAMMPS_MELT)
     return ["lmp", "-in", "in.melt", "-log", "none"]
 

@@ -1,10 +1,13 @@
 /* Prints what a start/stop pair costs, as a multiple of two bare reads of the time-stamp counter.
- * Usage: region_cost THREADS. Built with WITH_GPTL, it measures that interface instead. */
+ * Usage: region_cost WORKERS [processes]. Built with WITH_GPTL, it measures that interface. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #ifdef WITH_GPTL
 #include <gptl.h>
@@ -16,11 +19,10 @@
 #define END sonde_end
 #endif
 
-enum { NAMES = 1000, PAIRS = 50000, ROUNDS = 21, THREADS_MOST = 64 };
+enum { NAMES = 1000, PAIRS = 50000, ROUNDS = 21, WORKERS_MOST = 64 };
 
 static char names[NAMES][16];
 static uint16_t in_turn[PAIRS], at_random[PAIRS];
-static pthread_barrier_t barrier;
 
 static void bare(void)
 {
@@ -79,6 +81,11 @@ static const struct {
 
 enum { CASES = sizeof cases / sizeof *cases };
 
+static struct {
+    pthread_barrier_t barrier;
+    double medians[WORKERS_MOST][CASES];
+} * shared;
+
 static double cpu_seconds(void (*run)(void))
 {
     struct timespec start, end;
@@ -96,14 +103,14 @@ static int by_value(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Gives each case's median. All threads run the same case at once, so they meet if they can. */
+/* Gives each case's median. All workers run the same case at once, so they meet if they can. */
 static void *measure(void *medians)
 {
     for (int i = 0; i < CASES; i++) {
         double ratios[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
+            pthread_barrier_wait(&shared->barrier);
             double bare_s = cpu_seconds(bare);
-            pthread_barrier_wait(&barrier);
             ratios[round] = cpu_seconds(cases[i].run) / bare_s;
         }
         qsort(ratios, ROUNDS, sizeof *ratios, by_value);
@@ -124,14 +131,41 @@ static void make_names(void)
     }
 }
 
+static int run_threads(long count)
+{
+    pthread_t threads[WORKERS_MOST];
+
+    for (long i = 0; i < count; i++)
+        if (pthread_create(&threads[i], NULL, measure, shared->medians[i]) != 0)
+            return -1;
+    for (long i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    return 0;
+}
+
+static int run_processes(long count)
+{
+    for (long i = 0; i < count; i++) {
+        pid_t child = fork();
+        if (child < 0)
+            return -1;
+        if (child == 0) {
+            measure(shared->medians[i]);
+            _exit(0);
+        }
+    }
+    while (wait(NULL) > 0)
+        continue;
+    return 0;
+}
+
 int main(int count, char **arguments)
 {
-    long thread_count = count == 2 ? strtol(arguments[1], NULL, 10) : 0;
-    pthread_t threads[THREADS_MOST];
-    double medians[THREADS_MOST][CASES] = {{0}};
+    long workers = count > 1 ? strtol(arguments[1], NULL, 10) : 0;
+    pthread_barrierattr_t between_processes;
 
-    if (thread_count < 1 || thread_count > THREADS_MOST) {
-        fprintf(stderr, "usage: region_cost THREADS\n");
+    if (workers < 1 || workers > WORKERS_MOST) {
+        fprintf(stderr, "usage: region_cost WORKERS [processes]\n");
         return 2;
     }
 #ifdef WITH_GPTL
@@ -139,17 +173,19 @@ int main(int count, char **arguments)
         return 1;
 #endif
     make_names();
-    pthread_barrier_init(&barrier, NULL, (unsigned)thread_count);
-    for (long i = 0; i < thread_count; i++)
-        if (pthread_create(&threads[i], NULL, measure, medians[i]) != 0)
-            return 1;
-    for (long i = 0; i < thread_count; i++)
-        pthread_join(threads[i], NULL);
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return 1;
+    pthread_barrierattr_init(&between_processes);
+    pthread_barrierattr_setpshared(&between_processes, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(&shared->barrier, &between_processes, (unsigned)workers);
+    if ((count > 2 ? run_processes : run_threads)(workers) != 0)
+        return 1;
     for (int i = 0; i < CASES; i++) {
         double sum = 0;
-        for (long thread = 0; thread < thread_count; thread++)
-            sum += medians[thread][i];
-        printf("%s %.3f\n", cases[i].name, sum / (double)thread_count);
+        for (long worker = 0; worker < workers; worker++)
+            sum += shared->medians[worker][i];
+        printf("%s %.3f\n", cases[i].name, sum / (double)workers);
     }
     printf("bare_ns %.1f\n", cpu_seconds(bare) / PAIRS * 1e9);
     return 0;

@@ -6,7 +6,7 @@ from statistics import median
 
 from benchlib.figures import Figure
 from benchlib.mpis import LAUNCHERS
-from benchlib.runner import ROOT, Bench, Run, Word
+from benchlib.runner import ROOT, Bench, Run, Word, paired_ratio
 
 MELT = """units lj
 lattice fcc 0.8442
@@ -18,7 +18,7 @@ velocity all create 1.44 1
 pair_style lj/cut 2.5
 pair_coeff 1 1 1.0 1.0
 fix 1 all nve
-run 500
+run 200
 """
 
 
@@ -27,12 +27,16 @@ def both_ways(bench: Bench, mpi: str, ranks: int, *command: Word) -> tuple[list[
     launch: list[Word] = [*LAUNCHERS[mpi].split(), "-n", ranks]
     record: list[Word] = [bench.build / "bin" / "sonde", "record", "-q", "-o", "mpi.sonde", "--"]
     runs = bench.interleave([False, True], lambda is_recorded: bench.run(
-        *launch, *(record if is_recorded else []), *command))
+        *launch, *(record if is_recorded else []), *command), turns=3)
     return runs[False], runs[True]
 
 
+def numbers(runs: list[Run], label: str) -> list[float]:
+    return [run.number(rf"^{label} ([\d.]+)") for run in runs]
+
+
 def middle(runs: list[Run], label: str) -> float:
-    return median(run.number(rf"^{label} ([\d.]+)") for run in runs)
+    return median(numbers(runs, label))
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -53,4 +57,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
     (bench.folder / "in.melt").write_text(MELT)
     bare, recorded = both_ways(bench, "openmpi", 2, "lmp", "-in", "in.melt", "-log", "none")
     yield Figure("LAMMPS's loop time",
-                 middle(recorded, "Loop time of") / middle(bare, "Loop time of"), at_most=1.03)
+                 paired_ratio(numbers(recorded, "Loop time of"), numbers(bare, "Loop time of")),
+                 at_most=1.03)

@@ -8,7 +8,7 @@ from statistics import median
 
 from benchlib.figures import Figure
 from benchlib.profilers import Sonde
-from benchlib.runner import ROOT, Bench, Run
+from benchlib.runner import ROOT, Bench, Run, paired_ratio
 
 # Each case of bench/region_cost.c, with its title and its target.
 Cases = dict[str, tuple[str, float | None]]
@@ -37,8 +37,12 @@ def build(bench: Bench, package: str) -> Path:
     return program
 
 
+def costs(runs: list[Run], case: str) -> list[float]:
+    return [run.number(rf"^{case} ([\d.]+)") for run in runs]
+
+
 def cost(runs: list[Run], case: str) -> float:
-    return median(run.number(rf"^{case} ([\d.]+)") for run in runs)
+    return median(costs(runs, case))
 
 
 def measure_program(bench: Bench, program: Path, cases: Cases) -> Iterator[Figure]:
@@ -46,9 +50,11 @@ def measure_program(bench: Bench, program: Path, cases: Cases) -> Iterator[Figur
     trials: dict[str, Callable[[], Run]] = {
         "linked": lambda: bench.run(program, 1),
         "two": lambda: bench.run(program, 2),
+        # Processes share nothing, so they show what a busy neighbour alone costs on this machine.
+        "apart": lambda: bench.run(program, 2, "processes"),
         "recorded": lambda: sonde.record(program, 1),
     }
-    runs = bench.interleave(trials, lambda way: trials[way]())
+    runs = bench.interleave(trials, lambda way: trials[way](), turns=3)
     for case, (title, target) in cases.items():
         linked = cost(runs["linked"], case)
         yield Figure(title, linked, at_most=target,
@@ -57,8 +63,10 @@ def measure_program(bench: Bench, program: Path, cases: Cases) -> Iterator[Figur
         if len(os.sched_getaffinity(0)) < 2:
             yield Figure("  each of two threads / one", None, remark="needs two cores")
         else:
-            yield Figure("  each of two threads / one", cost(runs["two"], case) / linked,
-                         at_most=NOISE if target else None)
+            two, one, apart = (costs(runs[way], case) for way in ("two", "linked", "apart"))
+            yield Figure("  each of two threads / one", paired_ratio(two, one),
+                         at_most=NOISE if target else None,
+                         remark=f"each of two processes: {paired_ratio(apart, one):.3f} x")
 
 
 def measure(bench: Bench) -> Iterator[Figure]:

@@ -64,12 +64,13 @@ class Bench:
                 raise RunFailed(f"{shlex.join(words)} ended with {child.returncode}: {said}")
             return Run(output.read().decode(errors="replace"), wall_s, usage.ru_maxrss * 1024 / 1e6)
 
-    def interleave(self, keys: Iterable[Key],
-                   trial: Callable[[Key], Result]) -> dict[Key, list[Result]]:
-        """One trial of each key a round, so that a drift of the machine meets all alike."""
+    def interleave(self, keys: Iterable[Key], trial: Callable[[Key], Result],
+                   turns: int = 1) -> dict[Key, list[Result]]:
+        """Trials of each key by turns, so that a drift of the machine meets all alike. Short or
+        noisy work asks for several turns a round."""
         results: dict[Key, list[Result]] = {key: [] for key in keys}
         order = list(results)
-        for _ in range(self.rounds):
+        for _ in range(self.rounds * turns):
             for key in order:
                 results[key].append(trial(key))
             order.append(order.pop(0))
@@ -79,3 +80,8 @@ class Bench:
 def medians(results: Mapping[Key, list[Result]],
             value: Callable[[Result], float]) -> dict[Key, float]:
     return {key: statistics.median(map(value, trials)) for key, trials in results.items()}
+
+
+def paired_ratio(values: Iterable[float], bases: Iterable[float]) -> float:
+    """The median over turns, each against its own neighbour in time."""
+    return statistics.median(value / base for value, base in zip(values, bases, strict=True))

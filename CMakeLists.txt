@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(sonde VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(sonde VERSION 1.0.0 LANGUAGES C CXX ASM)
 
 option(SONDE_WERROR "Treat compiler warnings as errors" OFF)
 option(SONDE_SANITIZE "Build the sonde command and the unit tests with ASan and UBSan" OFF)

@@ -1,5 +1,6 @@
 #include "exact/cancellation.h"
 
+#include "runtime/core/recording.h"
 #include "runtime/sampler/signal_set.h"
 
 #include <errno.h>
@@ -23,12 +24,22 @@ static void *cancel_self(void *unused)
     return unused;
 }
 
+/* Then no thread cancels natively; and the helper, too, would start a count and need a helper. */
+static bool translates_every_thread(void)
+{
+    for (uint32_t i = 0; is_recording() && i < recording.run->event_count; i++)
+        if (recording.run->events[i].source == RAW_EVENT_EXACT)
+            return true;
+    return false;
+}
+
 void cancellation_prepare(void)
 {
     static atomic_bool is_done;
     pthread_t thread;
 
-    if (is_done || __libc_single_threaded || !dl_iterate_phdr(is_unwinder, NULL))
+    if (is_done || __libc_single_threaded || translates_every_thread() ||
+        !dl_iterate_phdr(is_unwinder, NULL))
         return;
     int saved_errno = errno, state;
     unsigned long mask = change_real_mask(SIG_SETMASK, ~0UL);

@@ -221,7 +221,7 @@ static const struct stored_column region_timer_columns[] = {
 static const struct stored_column event_columns[] = {
     {TEXT(name)},
     {TEXT(unit)},
-    {TEXT(meaning)},
+    {TEXT(meaning), .role = ROLE_DETAIL}, /* may name a rate that each rank measured */
     {CHOICE(source, EVENT_ESTIMATE)},
     {CHOICE(is_process_wide, true)},
     {CHOICE(is_level, true)},

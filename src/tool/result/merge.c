@@ -17,6 +17,7 @@ struct part {
     const char *name;
     uint64_t wall_ns;
     size_t first_rank, rank_count;
+    size_t first_block, block_count; /* of the timeline */
     uint32_t cpus, host_cpus;
 };
 
@@ -25,6 +26,7 @@ struct merge {
     struct table_merger *tables;
     VEC(struct part) parts;
     VEC(struct part_clock) clocks; /* beside the parts */
+    struct arrows arrows;
     struct arena names;
     struct bytes_map hosts;
     struct map rank_owners, process_owners; /* to parts */
@@ -215,8 +217,10 @@ int merge_add(struct merge *merge, const struct profile *part, const char *name,
         return -1;
     add_run(merge, part);
     VEC_PUSH(&merge->clocks, clock_of(merge, part));
+    arrows_add(&merge->arrows, part, (uint32_t)merge->parts.count);
     VEC_PUSH(&merge->parts, (struct part){arena_string(&merge->names, name), part->run.wall_ns,
                                           merge->whole->ranks.count, part->ranks.count,
+                                          merge->whole->timeline.count, part->timeline.count,
                                           part->run.cpus, part->run.host_cpus});
     table_merger_add(merge->tables, part);
     return 0;
@@ -231,19 +235,37 @@ int merge_add_file(struct merge *merge, const char *path, struct error *error)
     return status;
 }
 
+/* Samples keep whole microseconds, which pack better. The timeline must have the rest, since a
+ * message may take less than one. */
+static void shift_part(struct merge *merge, size_t index, uint64_t shift_ns)
+{
+    const struct part *part = &merge->parts.items[index];
+    uint64_t rest_ns = shift_ns % 1000;
+
+    table_merger_shift(merge->tables, index, shift_ns - rest_ns);
+    for (size_t i = 0; i < part->block_count; i++)
+        merge->whole->timeline.items[part->first_block + i].origin_ns += rest_ns;
+}
+
 static void align(struct merge *merge)
 {
     struct profile *whole = merge->whole;
     const struct part_clock *reference = &merge->clocks.items[merge->reference];
+    size_t backwards =
+        clocks_align(merge->clocks.items, merge->clocks.count, merge->reference, &merge->arrows);
 
-    clocks_align(merge->clocks.items, merge->clocks.count, merge->reference);
+    if (backwards)
+        profile_add_note(whole, "drifting_clocks",
+                         "The ranks' clocks drift apart, so %zu message(s) seem to arrive before "
+                         "they were sent, and have no arrow in the timeline.",
+                         backwards);
     whole->run.start_unix_ns = reference->start_unix_ns - reference->shift_ns;
     whole->run.start_clock_ns = reference->start_clock_ns - reference->shift_ns;
     for (size_t i = 0; i < merge->parts.count; i++) {
         const struct part *part = &merge->parts.items[i];
         const struct part_clock *clock = &merge->clocks.items[i];
 
-        table_merger_shift(merge->tables, i, clock->shift_ns);
+        shift_part(merge, i, clock->shift_ns);
         if (clock->shift_ns + part->wall_ns > whole->run.wall_ns)
             whole->run.wall_ns = clock->shift_ns + part->wall_ns;
         for (size_t k = 0; k < part->rank_count; k++) {
@@ -356,6 +378,7 @@ void merge_finish(struct merge *merge)
     table_merger_free(merge->tables);
     VEC_FREE(&merge->parts);
     VEC_FREE(&merge->clocks);
+    arrows_free(&merge->arrows);
     arena_free(&merge->names);
     bytes_map_free(&merge->hosts);
     map_free(&merge->rank_owners);

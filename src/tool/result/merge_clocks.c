@@ -12,6 +12,7 @@ struct host_clock {
     bool has_init, has_offset;
     int64_t first_init_ns, last_init_ns;
     int64_t offset_ns;
+    uint32_t clock; /* the first part with that offset */
 };
 
 /* A damaged file's clock may be anywhere; within this bound no sum overflows. */
@@ -41,38 +42,55 @@ static int64_t lead_of(const struct host_clock *host, const struct host_clock *r
     return host->first_init_ns - reference->first_init_ns;
 }
 
-/* Parts that share a host share an offset, unless they are in different time namespaces. */
-static int64_t settle_offset(struct host_clock *host, int64_t offset_ns)
+/* Parts that share a host share a clock, unless they are in different time namespaces. */
+static struct placed_part place(struct host_clock *host, uint32_t part, int64_t apart_ns,
+                                int64_t start_ns)
 {
-    if (!host->has_offset)
-        host->offset_ns = offset_ns;
-    host->has_offset = true;
-    return llabs(offset_ns - host->offset_ns) < SLACK_NS ? host->offset_ns : offset_ns;
+    if (!host->has_offset) {
+        host->offset_ns = apart_ns - start_ns;
+        host->clock = part;
+        host->has_offset = true;
+    }
+    return llabs(apart_ns - start_ns - host->offset_ns) < SLACK_NS
+               ? (struct placed_part){host->clock, apart_ns - host->offset_ns}
+               : (struct placed_part){part, start_ns};
 }
 
-void clocks_align(struct part_clock *parts, size_t count, size_t reference)
+static void place_by_real_time(const struct part_clock *parts, size_t count, size_t reference,
+                               struct placed_part *placed)
 {
     const struct part_clock *base = &parts[reference];
     struct host_clock *hosts = alloc_array(count, sizeof *hosts);
-    int64_t *starts = alloc_array(count, sizeof *starts), earliest = 0;
 
+    hosts[base->host] = (struct host_clock){.has_offset = true, .clock = (uint32_t)reference};
     for (size_t i = 0; i < count; i++) {
-        starts[i] = difference(parts[i].start_unix_ns, base->start_unix_ns);
+        placed[i].start_ns = difference(parts[i].start_unix_ns, base->start_unix_ns);
         if (parts[i].has_init)
-            see_init(&hosts[parts[i].host], starts[i] + difference(parts[i].init_ns, 0));
+            see_init(&hosts[parts[i].host], placed[i].start_ns + difference(parts[i].init_ns, 0));
     }
-    hosts[base->host].has_offset = true;
-    for (size_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         struct host_clock *host = &hosts[parts[i].host];
-        int64_t apart_ns = difference(parts[i].start_clock_ns, base->start_clock_ns);
 
-        starts[i] -= lead_of(host, &hosts[base->host]);
-        parts[i].offset_ns = settle_offset(host, apart_ns - starts[i]);
-        starts[i] = apart_ns - parts[i].offset_ns;
-        earliest = starts[i] < earliest ? starts[i] : earliest;
+        placed[i] = place(host, i, difference(parts[i].start_clock_ns, base->start_clock_ns),
+                          placed[i].start_ns - lead_of(host, &hosts[base->host]));
     }
-    for (size_t i = 0; i < count; i++)
-        parts[i].shift_ns = (uint64_t)(starts[i] - earliest) / 1000 * 1000;
-    free(starts);
     free(hosts);
+}
+
+size_t clocks_align(struct part_clock *parts, size_t count, size_t reference, struct arrows *arrows)
+{
+    struct placed_part *placed = alloc_array(count, sizeof *placed);
+    int64_t earliest = INT64_MAX;
+
+    place_by_real_time(parts, count, reference, placed);
+    size_t backwards = arrows_straighten(arrows, placed, count);
+    for (size_t i = 0; i < count; i++)
+        earliest = placed[i].start_ns < earliest ? placed[i].start_ns : earliest;
+    for (size_t i = 0; i < count; i++) {
+        parts[i].shift_ns = (uint64_t)(placed[i].start_ns - earliest);
+        parts[i].offset_ns = difference(parts[i].start_clock_ns, parts[reference].start_clock_ns) -
+                             (placed[i].start_ns - placed[reference].start_ns);
+    }
+    free(placed);
+    return backwards;
 }

@@ -1,4 +1,4 @@
-# Programs to try sonde on. They are built into examples/ of the build tree, and not installed.
+# Programs to try sonde on. They are built into examples/ of the build tree, and installed as source.
 
 find_package(Threads REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -31,4 +31,4 @@ install(TARGETS sonde LIBRARY DESTINATION lib)
 
 sonde_headers(include ${PROJECT_SOURCE_DIR}/include/sonde.h)
 sonde_fortran_module(include sonde ${PROJECT_SOURCE_DIR}/include/sonde.f90)
-sonde_pkg_config(sonde DESCRIPTION "Region timers of the sonde profiler" LIBS -lsonde)
+sonde_package(sonde DESCRIPTION "Region timers of the sonde profiler")

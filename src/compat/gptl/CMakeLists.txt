@@ -18,8 +18,8 @@ target_link_options(sonde-gptl PRIVATE LINKER:--disable-new-dtags
 install(TARGETS sonde-gptl LIBRARY DESTINATION lib/sonde/gptl)
 
 sonde_headers(include/sonde/gptl ${PROJECT_SOURCE_DIR}/include/compat/gptl/gptl.h)
-sonde_pkg_config(sonde-gptl DESCRIPTION "GPTL's interface to sonde's region timers"
-  INCLUDE_DIR include/sonde/gptl LIB_DIR lib/sonde/gptl LIBS -lgptl)
+sonde_package(sonde-gptl DESCRIPTION "GPTL's interface to sonde's region timers"
+  INCLUDE_DIR include/sonde/gptl)
 sonde_headers(lib/sonde/gptl/pkgconfig gptl.pc)
 
 # Fortran. Its procedures are in libgptl, so -lgptlf is another name for that.
@@ -40,9 +40,7 @@ foreach(mpi IN LISTS SONDE_MPIS)
   target_link_libraries(gptl_binding_${mpi} PRIVATE sonde_inside sonde_mpi_${mpi}_headers)
   target_include_directories(gptl_binding_${mpi} PRIVATE ${PROJECT_SOURCE_DIR}/include/compat/gptl)
   target_sources(sonde-gptl PRIVATE $<TARGET_OBJECTS:gptl_binding_${mpi}>)
-  # The wrappers may define every MPI name that a program uses; it must still load the MPI.
-  sonde_pkg_config(sonde-gptl-${mpi} DESCRIPTION "GPTL's interface with MPI timers, for ${mpi}"
-    INCLUDE_DIR include/sonde/gptl CFLAGS -DSONDE_GPTL_MPI LIB_DIR lib/sonde
-    LIBS -Wl,--no-as-needed -lsonde-mpi-${mpi}
-    REQUIRES sonde-gptl ${SONDE_MPI_${mpi}_PACKAGE})
+  sonde_package(sonde-mpi-${mpi} NAME sonde-gptl-${mpi}
+    DESCRIPTION "GPTL's interface with MPI timers, for ${mpi}" INCLUDE_DIR include/sonde/gptl
+    DEFINE SONDE_GPTL_MPI REQUIRES sonde-gptl MPI ${SONDE_MPI_${mpi}_PACKAGE})
 endforeach()

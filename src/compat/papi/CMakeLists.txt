@@ -16,7 +16,7 @@ install(TARGETS sonde-papi LIBRARY DESTINATION lib/sonde/papi)
 
 sonde_headers(include/sonde/papi ${headers}/papi.h ${headers}/papiStdEventDefs.h
   ${headers}/papi_constants.h ${headers}/papi_devices.h ${headers}/papi_types.h)
-sonde_pkg_config(sonde-papi DESCRIPTION "PAPI's interface to sonde's counters"
-  INCLUDE_DIR include/sonde/papi LIB_DIR lib/sonde/papi LIBS -lpapi)
+sonde_package(sonde-papi DESCRIPTION "PAPI's interface to sonde's counters"
+  INCLUDE_DIR include/sonde/papi)
 sonde_headers(lib/sonde/papi/pkgconfig papi.pc)
 add_subdirectory(fortran/headers)

@@ -17,8 +17,8 @@ function(rocprof_library name package source header)
 
   get_filename_component(subfolder ${header} DIRECTORY)
   sonde_headers(include/sonde/rocprof-sys/${subfolder} ${headers}/${header})
-  sonde_pkg_config(${package} DESCRIPTION "lib${name} over sonde's regions and trace"
-    INCLUDE_DIR include/sonde/rocprof-sys LIB_DIR ${folder} LIBS -l${name})
+  sonde_package(${package} DESCRIPTION "lib${name} over sonde's regions and trace"
+    INCLUDE_DIR include/sonde/rocprof-sys)
 endfunction()
 
 rocprof_library(rocprofiler-sdk-roctx sonde-roctx roctx.c rocprofiler-sdk-roctx/roctx.h)

@@ -15,8 +15,8 @@ install(TARGETS sonde-sde LIBRARY DESTINATION lib/sonde/sde)
 
 sonde_headers(include/sonde/sde ${headers}/sde_lib.h ${headers}/sde_lib.hpp)
 sonde_fortran_module(include/sonde/sde papi_sde_fortran_wrappers ${headers}/sde_lib.f90)
-sonde_pkg_config(sonde-sde DESCRIPTION "PAPI's interface to sonde's software-defined events"
-  INCLUDE_DIR include/sonde/sde LIB_DIR lib/sonde/sde LIBS -lsde)
+sonde_package(sonde-sde DESCRIPTION "PAPI's interface to sonde's software-defined events"
+  INCLUDE_DIR include/sonde/sde)
 if(CMAKE_Fortran_COMPILER)
   # The module includes PAPI's constants from the folder beside its own.
   add_dependencies(papi_sde_fortran_wrappers_module papi_fortran_headers)

@@ -37,6 +37,10 @@ static bool describe_pmu(int number, pfm_pmu_info_t *pmu)
 static void load(void)
 {
     void *library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+
+    /* The tarball's copy comes second, since the system's is likelier to know the system's CPU. */
+    if (!library)
+        library = dlopen("$ORIGIN/sonde-bundled/libpfm-sonde.so.4", RTLD_NOW | RTLD_LOCAL);
     bool is_whole = library;
     pfm_pmu_info_t pmu;
 

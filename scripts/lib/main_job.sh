@@ -16,4 +16,4 @@ cd "$(mktemp -d)"
 "$sonde" count -o counts.sonde -- "$example" -m 400 -n 200 -t 2
 [[ $("$sonde" report counts.sonde --format csv --limit 1) == *mxv_core* ]]
 # Only libpfm4 knows an event by this name.
-[[ $("$sonde" events --native task-clock) == *perf::TASK-CLOCK* ]]
+[[ $("$sonde" events --native perf::) == *perf::PERF_COUNT_* ]]

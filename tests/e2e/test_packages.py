@@ -151,4 +151,4 @@ def test_tarball_ignores_libraries_on_the_users_path(tarball, sonde):
 
     sonde("count", "--", "/bin/true", env=environment)
     # That leaves only the tarball's libpfm4, without which this name is unknown.
-    assert "perf::TASK-CLOCK" in sonde("events", "--native", "task-clock", env=environment).stdout
+    assert "perf::PERF_COUNT_" in sonde("events", "--native", "perf::", env=environment).stdout

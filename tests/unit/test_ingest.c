@@ -132,6 +132,13 @@ static void short_threads_borrow_only_from_their_like(void **state)
     assert_int_equal(micros(profile, WORK_B, NULL), 100000);
     assert_int_equal(micros(profile, 0, "[too short to sample]"), 700);
     assert_int_equal(micros(profile, 0, "[thread exit]"), 20010);
+    VEC_EACH(stack, &profile->stacks) {
+        uint32_t frame = profile->locations.items[stack->location].first_frame;
+
+        if (!strcmp(profile->functions.items[profile->frames.items[frame].function].name,
+                    "[thread exit]"))
+            assert_int_equal(stack->parent, NONE); /* not under the creator's functions */
+    }
 }
 
 static void a_thread_that_never_ran_is_not_listed(void **state)

@@ -101,6 +101,36 @@ static void any_bytes_come_out_printable_and_can_be_cut(void **state)
     iconv_close(decoder);
 }
 
+static void names_give_up_their_least_telling_parts_first(void **state)
+{
+    static const struct {
+        const char *name;
+        size_t width;
+        const char *cut;
+    } cases[] = {
+        {"md::pair::LennardJones::compute", 31, "md::pair::LennardJones::compute"},
+        {"md::pair::LennardJones::compute", 30, "pair::LennardJones::compute"},
+        {"md::pair::LennardJones::compute", 26, "LennardJones::compute"},
+        {"md::pair::LennardJones::compute", 18, "Lennard..::compute"},
+        {"md::pair::LennardJones::compute", 10, "compute"},
+        {"md::(anonymous namespace)::relax", 20, "md::relax"},
+        {"held by md::Pool::take", 20, "held by Pool::take"},
+        {"solver::main::{lambda:42}", 20, "main::{lambda:42}"},
+        {"thread_pool_test.cpp:45", 15, "thread_poo..:45"},
+        {"_json.cpython-311-x86_64-linux-gnu.so+0x4c40", 20, "_json.cpyth..+0x4c40"},
+        {"/sys/devices/system/cpu/online", 20, "/sys/devi..pu/online"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char name[64];
+
+        snprintf(name, sizeof name, "%s", cases[i].name);
+        fit_cut_name(name, cases[i].width);
+        assert_string_equal(name, cases[i].cut);
+    }
+}
+
 static void cuts_keep_what_tells_names_apart(void **state)
 {
     char name[] = "std::vector<std::pair<int, int>>::push_back", path[] = "long_file_name.c:12";
@@ -110,11 +140,11 @@ static void cuts_keep_what_tells_names_apart(void **state)
     fit_cut_name(name, 30);
     assert_string_equal(name, "std::vector<..>::push_back");
     fit_cut_name(name, 20);
-    assert_string_equal(name, "..:vector::push_back");
+    assert_string_equal(name, "vector::push_back");
     fit_cut_name(operator, 17);
-    assert_string_equal(operator, "..etry::operator<");
+    assert_string_equal(operator, "geom..::operator<");
     fit_cut_name(path, 11);
-    assert_string_equal(path, "long...c:12");
+    assert_string_equal(path, "long_f..:12");
     fit_cut_end(command, 10);
     assert_string_equal(command, "make all..");
     assert_int_equal(fit_width("\xe6\x97\xa5o\xcc\x81"), 3); /* a wide one, and an accent */
@@ -127,6 +157,7 @@ int main(void)
         cmocka_unit_test(only_write_lines_keeps_newlines),
         cmocka_unit_test(every_character_survives_encoding),
         cmocka_unit_test(any_bytes_come_out_printable_and_can_be_cut),
+        cmocka_unit_test(names_give_up_their_least_telling_parts_first),
         cmocka_unit_test(cuts_keep_what_tells_names_apart),
     };
 

@@ -37,8 +37,8 @@ static bool has_exit_cost(const struct thread_facts *facts)
     return facts->has_ended && facts->spawn_stack != NONE;
 }
 
-/* Charges as much of `extra_ns` as ending threads can explain to the calls that started them,
- * and returns that. */
+/* Charges as much of `extra_ns` as ending threads can explain to them, and returns that. It has
+ * no callers: the thread's own have returned, and its creator's never ran on it. */
 static uint64_t charge_thread_exits(struct ingest *ingest, const struct image_facts *image,
                                     uint64_t extra_ns)
 {
@@ -55,7 +55,7 @@ static uint64_t charge_thread_exits(struct ingest *ingest, const struct image_fa
         if (!has_exit_cost(facts))
             continue;
         uint32_t label = stacks_label(&ingest->stacks, "[thread exit]", FUNCTION_MARKER);
-        ingest_derive(ingest, i, stacks_child(&ingest->stacks, facts->spawn_stack, label), each_ns,
+        ingest_derive(ingest, i, stacks_child(&ingest->stacks, NONE, label), each_ns,
                       SAMPLE_KERNEL | SAMPLE_ESTIMATE);
         ingest->profile->threads.items[i].cpu_ns += each_ns;
     }

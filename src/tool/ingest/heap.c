@@ -65,9 +65,8 @@ void heap_finish_image(struct ingest *ingest)
         VEC_EACH(tally, &heap->tallies)
             if (tally->raw.allocations)
                 add_total(ingest, tally);
-        VEC_PUSH(&profile->heaps,
-                 (struct heap){(uint32_t)profile->processes.count - 1, heap->peak_bytes,
-                               heap->peak_ns < MOST_NS ? heap->peak_ns : 0});
+        VEC_PUSH(&profile->heaps, (struct heap){(uint32_t)profile->processes.count - 1,
+                                                heap->peak_bytes, sane_ns(heap->peak_ns)});
     }
     heap->is_recorded = false;
     heap->origins.count = heap->tallies.count = 0;

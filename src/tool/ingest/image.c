@@ -14,8 +14,8 @@ static void on_header(void *context, const struct raw_header *header)
         .parent_pid = header->parent_pid,
         .name = arena_string(&profile->text, header->name),
         .command = arena_string(&profile->text, header->command),
-        .start_ns = since_start(reader->ingest, header->start_ns),
-        .end_ns = header->ending ? since_start(reader->ingest, header->end_ns) : 0,
+        .start_ns = rough_moment(reader->ingest, header->start_ns),
+        .end_ns = header->ending ? rough_moment(reader->ingest, header->end_ns) : 0,
     };
 
     extend(&process.end_ns, process.start_ns);
@@ -25,8 +25,8 @@ static void on_header(void *context, const struct raw_header *header)
                                   .origin = header->origin,
                                   .ending = header->ending,
                                   .launched_as = header->launched_as,
-                                  .start_cpu_ns = duration(header->start_cpu_ns),
-                                  .end_cpu_ns = duration(header->end_cpu_ns),
+                                  .start_cpu_ns = sane_ns(header->start_cpu_ns),
+                                  .end_cpu_ns = sane_ns(header->end_cpu_ns),
                                   .first_thread = (uint32_t)profile->threads.count,
                                   .main_thread = NONE,
                                   .exact = header->exact,
@@ -38,7 +38,7 @@ static void on_header(void *context, const struct raw_header *header)
     ingest->is_translated |= header->is_translated != 0;
     extend(&ingest->tick_ns, header->tick_ns);
     for (int cause = 0; cause < RAW_DROPS; cause++)
-        ingest->drops[cause] += duration(header->drops[cause]);
+        ingest->drops[cause] += sane_ns(header->drops[cause]);
 }
 
 static void on_progress(void *context, double share_done)

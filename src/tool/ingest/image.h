@@ -17,17 +17,10 @@ struct image_reader {
 /* A stream's visitor, whose context is a struct image_reader. */
 void image_take_record(void *context, const struct stream_event *event);
 
-/* To the microsecond. This and `duration` give 0 for a damaged time. */
-static inline uint64_t since_start(const struct ingest *ingest, uint64_t raw_ns)
+/* A moment of the run, to the microsecond. */
+static inline uint64_t rough_moment(const struct ingest *ingest, uint64_t raw_ns)
 {
-    uint64_t since_ns = less(raw_ns, ingest->run->start_ns);
-
-    return since_ns < MOST_NS ? since_ns - since_ns % 1000 : 0;
-}
-
-static inline uint64_t duration(uint64_t raw_ns)
-{
-    return raw_ns < MOST_NS ? raw_ns : 0;
+    return since_start(ingest, raw_ns) / 1000 * 1000;
 }
 
 static inline void extend(uint64_t *end_ns, uint64_t moment_ns)

@@ -9,13 +9,6 @@ void mpi_read_header(struct ingest *ingest, const struct raw_header *header)
             VEC_LAST(&ingest->profile->processes)->name;
 }
 
-static uint64_t since_start(const struct ingest *ingest, uint64_t raw_ns)
-{
-    uint64_t ns = less(raw_ns, ingest->run->start_ns);
-
-    return ns < MOST_NS ? ns : 0;
-}
-
 static void add_calls(struct ingest *ingest, const struct mpi_site *site, uint64_t end_ns)
 {
     const struct raw_mpi_site *raw = &site->raw;
@@ -27,7 +20,7 @@ static void add_calls(struct ingest *ingest, const struct mpi_site *site, uint64
         .location = site->location,
         .name = arena_copy(&profile->text, raw->name, strnlen(raw->name, sizeof raw->name)),
         .calls = raw->calls,
-        .wall_ns = ticks_as_ns(clock, raw->ticks) + (open_ns < MOST_NS ? open_ns : 0),
+        .wall_ns = ticks_as_ns(clock, raw->ticks) + sane_ns(open_ns),
         .bytes = raw->bytes + raw->late_bytes,
     };
 

@@ -10,9 +10,7 @@ const struct openmp_team *openmp_team(const struct openmp_records *records, uint
 
 static uint64_t time_since(const struct raw_clock *clock, uint64_t ticks, uint64_t end_ns)
 {
-    uint64_t ns = less(end_ns, moment_of(clock, ticks));
-
-    return ns < MOST_NS ? ns : 0;
+    return sane_ns(less(end_ns, moment_of(clock, ticks)));
 }
 
 static struct parallel_total total_of(const struct raw_share *raw, const struct raw_clock *clock,

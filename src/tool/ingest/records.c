@@ -35,17 +35,17 @@ static void on_account(struct image_reader *reader, uint32_t index,
     thread->tid = account->tid;
     thread->name =
         arena_copy(&profile->text, account->name, strnlen(account->name, sizeof account->name));
-    thread->start_ns = since_start(reader->ingest, account->start_ns);
+    thread->start_ns = rough_moment(reader->ingest, account->start_ns);
     extend(&thread->end_ns, thread->start_ns);
-    extend(&thread->end_ns, since_start(reader->ingest, account->seen_ns));
-    thread->cpu_ns = duration(account->cpu_ns);
+    extend(&thread->end_ns, rough_moment(reader->ingest, account->seen_ns));
+    thread->cpu_ns = sane_ns(account->cpu_ns);
     thread->triggers = (account->triggers & RAW_TRIGGER_PERF ? TRIGGER_PERF : 0) |
                        (account->triggers & RAW_TRIGGER_TIMER ? TRIGGER_TIMER : 0);
-    facts->no_space_ns = duration(account->no_space_ns);
-    facts->blocked_ns = duration(account->blocked_ns);
-    facts->preempted_ns = duration(account->preempted_ns);
-    facts->queued_ns = duration(account->queued_ns);
-    facts->sleeps = duration(account->sleeps);
+    facts->no_space_ns = sane_ns(account->no_space_ns);
+    facts->blocked_ns = sane_ns(account->blocked_ns);
+    facts->preempted_ns = sane_ns(account->preempted_ns);
+    facts->queued_ns = sane_ns(account->queued_ns);
+    facts->sleeps = sane_ns(account->sleeps);
     facts->has_account = true;
     facts->has_ended = account->has_ended;
 }
@@ -63,8 +63,8 @@ static void on_sample(struct image_reader *reader, uint32_t thread, const struct
 {
     struct profile *profile = reader->ingest->profile;
     struct sample sample = {
-        .time_ns = since_start(reader->ingest, raw->time_ns),
-        .weight_ns = duration(raw->weight_ns),
+        .time_ns = rough_moment(reader->ingest, raw->time_ns),
+        .weight_ns = sane_ns(raw->weight_ns),
         .stack = trail_sampled_stack(&reader->trail),
         .thread = thread,
         .flags = (raw->in_kernel ? SAMPLE_KERNEL : 0) | (raw->in_mpi ? SAMPLE_MPI : 0),

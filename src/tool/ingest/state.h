@@ -93,4 +93,15 @@ static inline uint64_t less(uint64_t a, uint64_t b)
     return a > b ? a - b : 0;
 }
 
+/* 0 for a damaged time. */
+static inline uint64_t sane_ns(uint64_t raw_ns)
+{
+    return raw_ns < MOST_NS ? raw_ns : 0;
+}
+
+static inline uint64_t since_start(const struct ingest *ingest, uint64_t raw_ns)
+{
+    return sane_ns(less(raw_ns, ingest->run->start_ns));
+}
+
 #endif

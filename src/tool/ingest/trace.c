@@ -25,13 +25,6 @@ struct range_edge {
     struct timeline_event event;
 };
 
-static uint64_t since_start(const struct ingest *ingest, uint64_t clock_ns)
-{
-    uint64_t since_ns = less(clock_ns, ingest->run->start_ns);
-
-    return since_ns < MOST_NS ? since_ns : 0;
-}
-
 static uint64_t moment(const struct ingest *ingest, uint64_t ticks)
 {
     return since_start(ingest, moment_of(&ingest->trace.clock, ticks));

@@ -14,11 +14,6 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-static uint64_t sane(uint64_t raw)
-{
-    return raw < MOST_NS ? raw : 0;
-}
-
 /* Equal texts get one address. */
 static const char *kept_text(struct ingest *ingest, const char *text, size_t length)
 {
@@ -64,14 +59,14 @@ void waits_read(struct ingest *ingest, const struct raw_wait *raw, struct wait_p
                                 : taker_number(&ingest->waits, &places.taker),
                   .kind = raw->kind,
                   .call = kept_text(ingest, raw->call, strnlen(raw->call, sizeof raw->call)),
-                  .calls = sane(raw->calls),
-                  .wall_ns = sane(raw->wall_ns),
-                  .blocked_ns = least(raw->asleep_ns, sane(raw->wall_ns)),
+                  .calls = sane_ns(raw->calls),
+                  .wall_ns = sane_ns(raw->wall_ns),
+                  .blocked_ns = least(raw->asleep_ns, sane_ns(raw->wall_ns)),
                   .bytes = raw->bytes},
         .number = raw->number,
         .lock = NONE,
         .open_ns = raw->open_ns,
-        .sleeps = sane(raw->sleeps),
+        .sleeps = sane_ns(raw->sleeps),
     };
 
     if (raw->is_unwalked) {
@@ -109,7 +104,7 @@ static void extend_killed_threads(struct ingest *ingest, uint64_t last_seen_ns)
 {
     struct profile *profile = ingest->profile;
     struct process *process = VEC_LAST(&profile->processes);
-    uint64_t end_ns = sane(less(end_of_killed(ingest, last_seen_ns), ingest->run->start_ns));
+    uint64_t end_ns = sane_ns(less(end_of_killed(ingest, last_seen_ns), ingest->run->start_ns));
 
     end_ns -= end_ns % 1000;
     process->end_ns = end_ns > process->end_ns ? end_ns : process->end_ns;

@@ -5,10 +5,11 @@
 #include "tool/render/heading.h"
 #include "tool/render/heap.h"
 #include "tool/render/job.h"
+#include "tool/render/next.h"
 #include "tool/render/number.h"
 #include "tool/render/render.h"
+#include "tool/render/shares.h"
 #include "tool/render/waiting.h"
-#include "tool/render/words.h"
 #include "tool/views/columns.h"
 #include "tool/views/spread.h"
 #include "tool/views/view.h"
@@ -26,7 +27,6 @@ enum {
     MOST_COUNTERS = 6,
     MOST_NOTES = 4,
     FEW_SAMPLES = 100, /* below this, a share of a half is uncertain by ten points */
-    LONGEST_SUGGESTED_NAME = 48,
 };
 
 struct screen {
@@ -35,7 +35,6 @@ struct screen {
     const struct selection *computing; /* the same, but for the time inside MPI */
     struct summary summary;
     const char *result_path;
-    char *quoted_path;
     struct table findings, waits;
 };
 
@@ -51,8 +50,10 @@ static void print_heading(const struct screen *screen)
 {
     fputc('\n', screen->terminal.out);
     heading_print(&screen->terminal, &screen->summary);
-    if (!screen->summary.work)
+    if (!screen->summary.work) {
         waiting_print_split(&screen->terminal, screen->selection);
+        shares_print_programs(&screen->terminal, screen->selection);
+    }
     fputc('\n', screen->terminal.out);
 }
 
@@ -138,6 +139,7 @@ static bool print_roofline(const struct screen *screen)
         render_text(&screen->terminal, &table);
         fputc('\n', screen->terminal.out);
         terminal_field(&screen->terminal, "Key", COLOUR_FAINT, table.legend);
+        fputc('\n', screen->terminal.out);
     } else if (screen->selection->profile->roofs.count) {
         fprintf(screen->terminal.out, "%s\n\n", table.if_empty);
     }
@@ -197,6 +199,21 @@ static void print_functions(const struct screen *screen)
     table_free(&table);
 }
 
+/* Prints the rows that were kept, if any. The title of the `named` column says how many are not. */
+static void print_excerpt(const struct screen *screen, struct table *table, size_t named)
+{
+    if (!table->rows.count)
+        return;
+    struct column *column = &table->columns.items[named];
+
+    if (table->left_out)
+        column->title =
+            arena_format(&table->text, "%s (%zu of %s)", column->title, table->rows.count,
+                         number_count(table->rows.count + table->left_out).text);
+    render_text(&screen->terminal, table);
+    fputc('\n', screen->terminal.out);
+}
+
 static void print_regions(const struct screen *screen)
 {
     struct table table = {0};
@@ -210,14 +227,7 @@ static void print_regions(const struct screen *screen)
         is_of_events |= column->type == COLUMN_NUMERAL;
         column->title = column->is_spare || is_of_events ? NULL : column->title;
     }
-    if (table.left_out)
-        table.columns.items[table.tree_column].title =
-            arena_format(&table.text, "Region (%zu of %s)", table.rows.count,
-                         number_count(table.rows.count + table.left_out).text);
-    if (table.rows.count) {
-        render_text(&screen->terminal, &table);
-        fputc('\n', screen->terminal.out);
-    }
+    print_excerpt(screen, &table, table.tree_column);
     table_free(&table);
 }
 
@@ -229,14 +239,7 @@ static void print_counters(const struct screen *screen)
         return;
     view_counters(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
     table_arrange(&table, MOST_COUNTERS);
-    if (table.left_out)
-        table.columns.items[table_find_column(&table, "event")].title =
-            arena_format(&table.text, "Event (%zu of %s)", table.rows.count,
-                         number_count(table.rows.count + table.left_out).text);
-    if (table.rows.count) {
-        render_text(&screen->terminal, &table);
-        fputc('\n', screen->terminal.out);
-    }
+    print_excerpt(screen, &table, table_find_column(&table, "event"));
     table_free(&table);
 }
 
@@ -294,109 +297,36 @@ static void print_saved(const struct screen *screen)
     fprintf(screen->terminal.out, "%s\n", held);
 }
 
-/* The named function with the most time of its own, or with counts the most instructions; or NULL.
- */
-static const struct function *hottest_named(const struct selection *selection)
+static void print_names(const struct screen *screen)
 {
-    const struct profile *profile = selection->profile;
-    uint64_t *own = alloc_array(profile->functions.count, sizeof *own), most = 0;
-    const struct function *hottest = NULL;
-
-    if (selection_has_work(selection)) {
-        VEC_EACH(execution, &profile->executions) {
-            uint32_t frame = selection_frames_at(selection, execution->location).first;
-            if (selection->threads[execution->thread])
-                own[profile->frames.items[frame].function] += execution->runs;
-        }
-    } else {
-        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
-            own[selection_leaf(selection, stack)] += selection->stack_costs[stack].ns;
-    }
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct function *function = &profile->functions.items[i];
-
-        if (own[i] > most && function->kind <= FUNCTION_UNNAMED) {
-            most = own[i];
-            hottest = function;
-        }
-    }
-    free(own);
-    return hottest;
-}
-
-/* A command is never cut or broken, so that it can be pasted. */
-static void suggest(const struct screen *screen, const char *label, const char *command,
-                    const char *arguments)
-{
-    terminal_label(&screen->terminal, label, COLOUR_FAINT);
-    terminal_colour(&screen->terminal, COLOUR_COMMAND);
-    fprintf(screen->terminal.out, "sonde %s ", command);
-    plain_write(screen->terminal.out, screen->quoted_path);
-    fputc(' ', screen->terminal.out);
-    plain_write(screen->terminal.out, arguments);
-    terminal_colour(&screen->terminal, COLOUR_NONE);
-    fputc('\n', screen->terminal.out);
+    if (!only_waits(screen))
+        shares_print_stripped(&screen->terminal, screen->computing);
 }
 
 static void print_next(const struct screen *screen)
 {
-    const struct function *hottest = hottest_named(screen->computing);
-    const struct summary *summary = &screen->summary;
-    bool is_job = screen->selection->rank_count > 0;
-    bool has_heap = summary->profile->heaps.count > 0;
-
-    if (is_job) {
-        suggest(screen, "Next", "report", "--view ranks");
-        suggest(screen, "", "report", "--view mpi");
-    }
-    bool has_begun = is_job || screen->waits.rows.count;
-
-    if (!is_job && screen->waits.rows.count)
-        suggest(screen, "Next", "report", "--view waits");
-    if (has_heap)
-        suggest(screen, has_begun ? "" : "Next", "report", "--view heap");
-    has_begun |= has_heap;
-    if (!is_job && screen->waits.rows.count)
-        suggest(screen, "", "report", "--view calltree --metric wall");
-    if (!hottest || only_waits(screen))
-        return;
-    char *name = words_quote(hottest->name);
-    if (summary->profile->code.count && strlen(name) <= LONGEST_SUGGESTED_NAME)
-        suggest(screen, has_begun ? "" : "Next", "annotate", name);
-    else
-        suggest(screen, has_begun ? "" : "Next", "report", "--view lines");
-    if (!has_begun || has_regions(screen))
-        suggest(screen, "", "report",
-                has_regions(screen) ? "--view regions"
-                : summary->work     ? "--view loops"
-                                    : "--view calltree");
-    if (summary->profile->roofs.count)
-        suggest(screen, "", "report", "--view roofline");
-    if (summary->profile->events.count)
-        suggest(screen, "", "report", "--view counters");
-    if (summary->threads > 1 && !has_begun)
-        suggest(screen, "", "report",
-                summary->threads > summary->processes ? "--view threads" : "--view processes");
-    free(name);
+    next_print(&screen->terminal, &(struct next_facts){.summary = &screen->summary,
+                                                       .computing = screen->computing,
+                                                       .result_path = screen->result_path,
+                                                       .has_waits = screen->waits.rows.count > 0,
+                                                       .only_waits = only_waits(screen)});
 }
 
 /* From top to bottom. A section that has nothing to say prints nothing. */
 static void (*const sections[])(const struct screen *screen) = {
     print_findings,  print_heading, print_job,      print_functions, print_waits,
     print_mpi_calls, print_regions, print_counters, print_heap,      print_notes,
-    print_cautions,  print_saved,   print_next,
+    print_cautions,  print_names,   print_saved,    print_next,
 };
 
 static void print_screen(FILE *out, const struct selection *selection,
                          const struct selection *computing, const char *result_path)
 {
-    char *operand = alloc_format("%s%s", *result_path == '-' ? "./" : "", result_path);
     struct screen screen = {.terminal = terminal_open(out),
                             .selection = selection,
                             .computing = computing,
                             .summary = summary_of(selection),
-                            .result_path = result_path,
-                            .quoted_path = words_quote(operand)};
+                            .result_path = result_path};
     char *text = NULL;
     size_t size = 0;
 
@@ -418,8 +348,6 @@ static void print_screen(FILE *out, const struct selection *selection,
     free(text);
     table_free(&screen.findings);
     table_free(&screen.waits);
-    free(screen.quoted_path);
-    free(operand);
 }
 
 static bool holds_a_rank(const struct selection *selection)

@@ -2,11 +2,13 @@
 
 #include "common/base/plain.h"
 
+#include <ctype.h>
 #include <locale.h>
+#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 
-enum { DOTS = 2 };
+enum { DOTS = 2, LEAST_HEAD = 4 };
 
 /* The output is UTF-8 whatever the user's locale is, so widths come from C.UTF-8. */
 static size_t character_width(uint32_t character)
@@ -89,11 +91,65 @@ static void drop_template_arguments(char *name)
     }
 }
 
+static bool is_name_character(char character)
+{
+    return character == '_' || isalnum((unsigned char)character);
+}
+
+/* Takes "a::" from the first "a::b::c", and returns whether there was one. */
+static bool drop_outer_scope(char *plain)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    char *start = strstr(plain, anonymous), *rest = start ? start + strlen(anonymous) : NULL;
+
+    if (!start) {
+        start = strstr(plain, "::");
+        if (!start)
+            return false;
+        rest = start + 2;
+        const char *next = rest;
+        while (is_name_character(*next))
+            next++;
+        if (strncmp(next, "::", 2) != 0)
+            return false;
+        while (start > plain && is_name_character(start[-1]))
+            start--;
+    }
+    memmove(start, rest, strlen(rest) + 1);
+    return true;
+}
+
+/* The end that is of no use in part: "::method", ":line" or "+0xoffset". NULL if there is none. */
+static const char *whole_ending(const char *plain)
+{
+    const char *colon = strrchr(plain, ':'), *plus = strrchr(plain, '+');
+
+    if (plus && strncmp(plus, "+0x", 3) == 0)
+        return plus;
+    if (!colon || colon == plain)
+        return NULL;
+    const char *scope = NULL;
+    for (const char *next = strstr(plain, "::"); next; next = strstr(next + 2, "::"))
+        scope = next;
+    return scope ? scope : isdigit((unsigned char)colon[1]) ? colon : NULL;
+}
+
 void fit_cut_name(char *plain, size_t width)
 {
-    if (fit_width(plain) > width)
-        drop_template_arguments(plain);
+    if (fit_width(plain) <= width)
+        return;
+    drop_template_arguments(plain);
     for (char *mark; fit_width(plain) > width && (mark = strstr(plain, "<..>"));)
         memmove(mark, mark + 4, strlen(mark + 4) + 1);
-    cut(plain, width, strstr(plain, "::") ? 0 : (width - DOTS) / 2);
+    while (fit_width(plain) > width && drop_outer_scope(plain))
+        continue;
+    const char *ending = whole_ending(plain);
+
+    if (ending && fit_width(ending) + DOTS + LEAST_HEAD <= width) {
+        cut(plain, width, width - DOTS - fit_width(ending));
+        return;
+    }
+    if (ending && ending[1] == ':' && fit_width(plain) > width)
+        memmove(plain, ending + 2, strlen(ending + 2) + 1);
+    cut(plain, width, (width - DOTS) / 2);
 }

@@ -10,7 +10,8 @@ size_t fit_prefix(const char *plain, size_t width);
 
 /* Each shortens the text in place to at most `width` columns, and marks the cut with dots. */
 void fit_cut_end(char *plain, size_t width);
-/* Drops template arguments first, and then the start of a scoped name or the middle of another. */
+/* Drops template arguments first, and then outer scopes. A method, a line number or an offset stays
+ * whole while the text before it can give way. Any other text loses its middle. */
 void fit_cut_name(char *plain, size_t width);
 
 #endif

@@ -7,10 +7,12 @@
 #include "tool/views/lateness.h"
 #include "tool/views/lookup.h"
 #include "tool/views/view.h"
+#include "tool/views/wall_split.h"
 
 #include <string.h>
 
 enum { MOST_RANGES = 8, LONGEST_LIBRARY = 32, LONGEST_NAME = 120 };
+enum { NOTABLE_QUEUED_PERCENT = 20, NOTABLE_QUEUED_NS = 50000000 };
 
 struct job_text {
     const struct terminal *terminal;
@@ -94,6 +96,20 @@ static void print_waiting(const struct job_text *job)
     say(job->terminal, "Waiting", COLOUR_WARM, text);
 }
 
+/* A rank that has lost its CPU holds up the others, which then looks like slow communication. */
+static void print_queueing(const struct job_text *job)
+{
+    struct wall_split split = wall_split_of(job->selection);
+    double percent = cell_percent(split.sum.ns[WALL_QUEUED], wall_runnable_ns(&split.sum)).real;
+
+    if (split.sum.ns[WALL_QUEUED] >= NOTABLE_QUEUED_NS && percent >= NOTABLE_QUEUED_PERCENT)
+        say(job->terminal, "Sharing", COLOUR_WARM,
+            alloc_format("other threads or programs had the ranks' CPUs for %.0f%% of the time, "
+                         "which lengthens these times and the waits in MPI",
+                         percent));
+    wall_split_free(&split);
+}
+
 static void print_lateness(const struct job_text *job)
 {
     struct lateness late = lateness_of(job->selection, &job->balance);
@@ -105,6 +121,8 @@ static void print_lateness(const struct job_text *job)
             alloc_format("%u ranks take turns on fewer CPUs, which lengthens these times%s",
                          late.host_ranks,
                          late.cause == LATE_CROWDED ? "; by CPU time no rank is late" : ""));
+    else
+        print_queueing(job);
 }
 
 void job_print(const struct terminal *terminal, const struct selection *selection)
@@ -179,6 +197,25 @@ static char *list_ranks(const bool *listed, uint32_t count)
     return text;
 }
 
+/* A rank without samples has no figure that its untimed calls could spoil. */
+static void unlist_unsampled(const struct selection *selection, bool *listed)
+{
+    const struct profile *profile = selection->profile;
+    bool *sampled = alloc_array(selection->rank_count, sizeof *sampled);
+
+    VEC_EACH(sample, &profile->samples) {
+        if (sample->thread == NONE || sample->flags & SAMPLE_DERIVED)
+            continue;
+        uint32_t rank =
+            profile->processes.items[profile->threads.items[sample->thread].process].rank;
+        if (rank != NONE)
+            sampled[profile->ranks.items[rank].number] = true;
+    }
+    for (uint32_t number = 0; number < selection->rank_count; number++)
+        listed[number] &= sampled[number];
+    free(sampled);
+}
+
 void job_print_gaps(const struct terminal *terminal, const struct selection *selection)
 {
     static const struct {
@@ -191,8 +228,11 @@ void job_print_gaps(const struct terminal *terminal, const struct selection *sel
          "gave samples but no MPI calls; spinning counts as work there"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+    for (size_t i = 0; selection->rank_count && i < COUNT_OF(gaps); i++) {
         bool *listed = rank_numbers_in_state(selection, gaps[i].state);
+
+        if (gaps[i].state == RANK_UNMEASURED)
+            unlist_unsampled(selection, listed);
         char *text = list_ranks(listed, selection->rank_count);
 
         if (text) {

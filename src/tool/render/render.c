@@ -2,6 +2,7 @@
 
 #include "tool/render/heading.h"
 #include "tool/render/number.h"
+#include "tool/render/shares.h"
 
 const char *const format_names[] = {"text", "json", "csv", NULL};
 
@@ -25,6 +26,8 @@ static void render_text_report(FILE *out, const struct table *table, const struc
         if (table->legend)
             terminal_field(&terminal, "Key", COLOUR_FAINT, table->legend);
         render_text_sources(&terminal, table);
+        if (table_find_column(table, "full_name") != NONE)
+            shares_print_stripped(&terminal, summary->selection);
     }
     heading_print_notes(&terminal, summary->profile, SIZE_MAX);
 }

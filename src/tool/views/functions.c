@@ -2,6 +2,7 @@
 #include "common/base/alloc.h"
 #include "tool/views/columns.h"
 #include "tool/views/function_spread.h"
+#include "tool/views/unnamed.h"
 #include "tool/views/view.h"
 #include "tool/views/work_columns.h"
 
@@ -49,6 +50,7 @@ void view_functions(const struct view_request *request, struct table *table)
     struct tallies functions = tally_functions(request->selection);
     struct line_tallies lines = tally_lines(request->selection);
     uint32_t *hottest = find_hottest_lines(profile, &lines);
+    uint32_t *callers = unnamed_find_callers(request->selection);
     struct work *work = sum_work(profile, &lines);
     size_t place = columns_add_place(table, "Hottest line");
     struct tally_columns times = columns_add_tally(table, request->selection, EMPHASIS_SELF);
@@ -71,6 +73,9 @@ void view_functions(const struct view_request *request, struct table *table)
             columns_place_text(table, profile,
                                hottest[function] == NONE ? (struct frame){function, NONE, 0}
                                                          : lines.lines.items[hottest[function]]);
+        if (callers[function] != NONE)
+            row[place + PLACE_TEXT] = cell_text(arena_format(
+                &table->text, "under %s", profile->functions.items[callers[function]].name));
     }
     if (selection_has_work(request->selection))
         work_columns_settle_ties(table, place);
@@ -78,6 +83,7 @@ void view_functions(const struct view_request *request, struct table *table)
         columns_settle_ties(&times, table);
     free(spread.spreads.by_key);
     free(work);
+    free(callers);
     free(hottest);
     line_tallies_free(&lines);
     VEC_FREE(&functions.by_key);

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/walk.h"
 #include "tool/result/work.h"
+#include "tool/views/columns.h"
 #include "tool/views/loop_shape.h"
 
 #include <inttypes.h>
@@ -270,4 +271,17 @@ const char *loop_identity(const struct profile *profile, const struct loop *loop
     return arena_format(text, "%s+0x%" PRIx64 "%s",
                         *object->build_id ? object->build_id : object->path, loop->header,
                         loop->is_irreducible ? "*" : "");
+}
+
+const char *loop_lines_text(const struct profile *profile, const struct loop *loop,
+                            struct table *table)
+{
+    if (loop->place.file == NONE || !loop->place.line)
+        return arena_format(&table->text, "%s+0x%" PRIx64,
+                            profile->objects.items[loop->object].name, loop->header);
+    const char *first = columns_place_text(table, profile, loop->place).text;
+
+    return loop->last_line > loop->place.line
+               ? arena_format(&table->text, "%s-%u", first, loop->last_line)
+               : first;
 }

@@ -3,6 +3,7 @@
 #define SONDE_VIEWS_LOOP_LIST_H
 
 #include "common/isa/weights.h"
+#include "tool/views/table.h"
 #include "tool/views/tally.h"
 
 /* What some instructions do. */
@@ -51,6 +52,10 @@ void loop_list_free(struct loop_list *list);
 /* "BUILD-ID+0xHEADER", the same in every run of one binary; the path stands in for a missing id. */
 const char *loop_identity(const struct profile *profile, const struct loop *loop,
                           struct arena *text);
+
+/* "main.c:12-15", or without lines "OBJECT+0xHEADER". */
+const char *loop_lines_text(const struct profile *profile, const struct loop *loop,
+                            struct table *table);
 
 uint64_t loop_work_flops(const struct loop_work *work);
 uint64_t loop_work_bytes(const struct loop_work *work);

@@ -157,27 +157,13 @@ static const char *remark_on(const struct layout *layout, const struct loop *loo
     return NULL;
 }
 
-static const char *lines_text(const struct layout *layout, const struct loop *loop)
-{
-    const struct profile *profile = layout->profile;
-    struct arena *text = &layout->table->text;
-
-    if (loop->place.file == NONE || !loop->place.line)
-        return arena_format(text, "%s+0x%" PRIx64, profile->objects.items[loop->object].name,
-                            loop->header);
-    const char *first = columns_place_text(layout->table, profile, loop->place).text;
-
-    return loop->last_line > loop->place.line ? arena_format(text, "%s-%u", first, loop->last_line)
-                                              : first;
-}
-
 static void add_loop(const struct layout *layout, const struct loop *loop, uint32_t parent_row)
 {
     struct table *table = layout->table;
     union cell *row = table_add_row(table, parent_row), *facts = row + layout->facts;
 
     columns_fill_place(table, row + layout->place, layout->profile, loop->place);
-    row[layout->place + PLACE_TEXT] = cell_text(lines_text(layout, loop));
+    row[layout->place + PLACE_TEXT] = cell_text(loop_lines_text(layout->profile, loop, table));
     facts[LAST_LINE] = cell_whole(loop->last_line);
     facts[HOLDER] = cell_text(layout->profile->functions.items[loop->holder].name);
     facts[IDENTITY] = cell_text(loop_identity(layout->profile, loop, &table->text));

@@ -123,8 +123,8 @@ void view_mpi(const struct view_request *request, struct table *table)
     size_t spread = spread_add_columns(table, "wall", SOURCE_TIMED, spreads.rank_count > 1);
     if (spreads.rank_count > 1) {
         table->columns.items[WALL].is_spare = table->columns.items[BYTES].is_spare = true;
-        table->legend = "Wall s, Calls and Bytes add up all ranks. Mean s, Min s and Max s are the "
-                        "wall time of one rank; the rank at each end follows it.";
+        table->legend = "Mean s, Min s and Max s are the wall time of one rank; the rank at each "
+                        "end follows it. The other measures add up all ranks.";
     }
     for (size_t i = 0; i < sites.list.count; i++) {
         union cell *row = add_row(table, profile, &sites.list.items[i]);

@@ -1,14 +1,16 @@
 /* The `processes` view: a row for each program that a process ran. */
 #include "common/base/alloc.h"
+#include "tool/views/arguments.h"
 #include "tool/views/tasks.h"
 #include "tool/views/view.h"
 
-enum { PID, PARENT_PID, NAME, COMMAND, THREADS };
+enum { PID, PARENT_PID, NAME, ARGUMENTS, COMMAND, THREADS };
 
 static const struct column columns[] = {
     [PID] = {"pid", "PID", COLUMN_ID, SOURCE_KERNEL, false},
     [PARENT_PID] = {"parent_pid", NULL, COLUMN_ID, SOURCE_KERNEL, false},
     [NAME] = {"name", "Program", COLUMN_TEXT, SOURCE_KERNEL, false},
+    [ARGUMENTS] = {NULL, "Differs by", COLUMN_TEXT, SOURCE_KERNEL, false},
     [COMMAND] = {"command", NULL, COLUMN_TEXT, SOURCE_KERNEL, false},
     [THREADS] = {"threads", NULL, COLUMN_COUNT, SOURCE_EXACT, false},
 };
@@ -24,6 +26,7 @@ void view_processes(const struct view_request *request, struct table *table)
     const struct profile *profile = selection->profile;
     uint32_t *groups = alloc_array(profile->threads.count, sizeof *groups);
     struct members *members = alloc_array(profile->processes.count, sizeof *members);
+    const char **arguments = arguments_that_differ(profile, &table->text);
 
     for (size_t i = 0; i < profile->threads.count; i++) {
         groups[i] = profile->threads.items[i].process;
@@ -46,10 +49,12 @@ void view_processes(const struct view_request *request, struct table *table)
         row[PARENT_PID] = cell_whole((uint64_t)process->parent_pid);
         task_fill_rank(row, rank, profile, process);
         row[NAME] = cell_text(process->name);
+        row[ARGUMENTS] = arguments[i] ? cell_text(arguments[i]) : CELL_ABSENT;
         row[COMMAND] = cell_text(process->command);
         row[THREADS] = cell_whole(members[i].count);
     }
     task_table_end(&tasks, NAME);
+    free(arguments);
     free(members);
     free(groups);
 }

@@ -209,12 +209,15 @@ void view_roofline(const struct view_request *request, struct table *table)
     VEC_EACH(loop, &list.loops)
         all_flops += loop_work_flops(&loop->own);
     VEC_EACH(loop, &list.loops) {
-        if (!is_hot(loop->time.self.ns, selection->total.ns) &&
-            !is_hot(loop_work_flops(&loop->own), all_flops))
+        uint64_t flops = loop_work_flops(&loop->own);
+
+        if (!is_hot(loop->time.self.ns, selection->total.ns) && !is_hot(flops, all_flops) &&
+            !(flops && loop->time.self.samples >= LEAST_SAMPLES))
             continue;
         union cell *row = table_add_row(table, NONE);
         fill_loop(request, table, row, loop, threads[loop->holder]);
         columns_fill_place(table, row + place, selection->profile, loop->place);
+        row[place + PLACE_TEXT] = cell_text(loop_lines_text(selection->profile, loop, table));
         is_parallel |= threads[loop->holder] > 1;
     }
     if (!is_parallel)

@@ -175,3 +175,21 @@ void line_tallies_free(struct line_tallies *tallies)
     VEC_FREE(&tallies->work);
     VEC_FREE(&tallies->tallies.by_key);
 }
+
+uint64_t *tally_own_amounts(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    uint64_t *own = alloc_array(profile->functions.count, sizeof *own);
+
+    if (selection_has_work(selection)) {
+        VEC_EACH(execution, &profile->executions) {
+            uint32_t frame = selection_frames_at(selection, execution->location).first;
+            if (selection->threads[execution->thread])
+                own[profile->frames.items[frame].function] += execution->runs;
+        }
+    } else {
+        for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
+            own[selection_leaf(selection, stack)] += selection->stack_costs[stack].ns;
+    }
+    return own;
+}

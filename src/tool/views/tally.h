@@ -46,6 +46,10 @@ static inline const struct work *line_work(const struct line_tallies *lines, siz
 
 void line_tallies_free(struct line_tallies *tallies);
 
+/* By function, for the caller to free: its own time, or its own instructions if the selection has
+ * counts. */
+uint64_t *tally_own_amounts(const struct selection *selection);
+
 /* For each stack, the samples of all stacks that start with it; for the caller to free. */
 struct cost *tally_subtrees(const struct selection *selection);
 

@@ -32,8 +32,8 @@ static size_t add_split(const struct wall_split *split, struct table *table)
         table_add_columns(table, &column, 1);
     }
     if (split->is_known)
-        table->legend = "Share is of the CPU time. The times after Wall s add up to it; Queued s "
-                        "is waiting for a CPU.";
+        table->legend = "Share is of the CPU time. Queued s is waiting for a CPU. The times from "
+                        "User s to Queued s add up to the thread's life.";
     return first;
 }
 

@@ -102,6 +102,18 @@ def test_few_samples_give_no_rate(sonde, kernels):
     assert (loop["bytes_per_flop"], loop["bound"], loop["gflop_per_s"]) == (12, "few_samples", None)
 
 
+def test_a_higher_rate_is_taken_and_warned_of(sonde, kernels):
+    screen = roofline(sonde, kernels, SWEEPS // 10, "axpy", flags=["-F", "4000"]).stderr
+    assert sonde.view("roofline")["summary"]["asked_hz"] == 4000
+    assert "Sampling at 4000 Hz slows a loop" in " ".join(screen.split())
+    assert "Next     sonde report run.sonde --view roofline\n" in screen
+
+
+def test_loops_without_lines_are_told_apart(sonde, compiler):
+    screen = roofline(sonde, compiler("roofline.c", "-O1", "-g0"), SWEEPS // 10, "axpy").stderr
+    assert re.search(r"axpy +\S+\+0x[0-9a-f]+\n", screen), screen
+
+
 def test_different_code_is_warned_of_even_when_quiet(sonde, kernels):
     said = roofline(sonde, kernels, SWEEPS, "@marker", flags=["-q"]).stderr
     assert "axpy was hot, then never ran" in warning(sonde)

@@ -118,7 +118,9 @@ static void names_give_up_their_least_telling_parts_first(void **state)
         {"solver::main::{lambda:42}", 20, "main::{lambda:42}"},
         {"thread_pool_test.cpp:45", 15, "thread_poo..:45"},
         {"_json.cpython-311-x86_64-linux-gnu.so+0x4c40", 20, "_json.cpyth..+0x4c40"},
-        {"/sys/devices/system/cpu/online", 20, "/sys/devi..pu/online"},
+        {"/sys/devices/system/cpu/online", 20, "/sys..tem/cpu/online"},
+        {"libopenblas.so.0+0x19ec986", 15, "lib..+0x19ec986"},
+        {"__memset_avx512_unaligned_erms", 22, "__memset_avx512.._erms"},
     };
 
     (void)state;

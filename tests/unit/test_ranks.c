@@ -359,6 +359,31 @@ static void test_taking_turns_on_a_cpu_is_not_lateness(void **state)
     check_screen(&p, WORDS("Sharing", "no rank is"), WORDS("is late,", "Waiting", "Missing"));
 }
 
+static void test_other_programs_on_the_cpus_are_named(void **state)
+{
+    struct profile p = empty_job(2, 2);
+
+    (void)state;
+    for (uint32_t i = 0; i < 2; i++) {
+        add_rank(&p, 300, 100);
+        VEC_PUSH(&p.thread_times, (struct thread_time){i, 300 * MS, 0, 100 * MS, 0, 600 * MS});
+    }
+    check_screen(&p, WORDS("Sharing", "CPUs for 60% of the time"), WORDS("take turns"));
+}
+
+static void test_only_a_rank_with_samples_is_untimed(void **state)
+{
+    struct profile p = empty_job(2, 2);
+
+    (void)state;
+    add_rank(&p, 400, 0);
+    size_t samples = p.samples.count;
+    add_rank(&p, 0, 0);
+    p.samples.count = samples;
+    p.ranks.items[0].state = p.ranks.items[1].state = RANK_UNMEASURED;
+    check_screen(&p, WORDS("Untimed  rank 0 gave"), WORDS("0-1"));
+}
+
 static void test_a_rank_that_is_done_early_waits_in_finalize(void **state)
 {
     struct profile p = empty_job(2, 2);
@@ -427,6 +452,8 @@ int main(void)
         cmocka_unit_test(test_rank_lists),
         cmocka_unit_test(test_a_late_rank_among_many_and_the_missing_ones),
         cmocka_unit_test(test_taking_turns_on_a_cpu_is_not_lateness),
+        cmocka_unit_test(test_other_programs_on_the_cpus_are_named),
+        cmocka_unit_test(test_only_a_rank_with_samples_is_untimed),
         cmocka_unit_test(test_a_rank_that_is_done_early_waits_in_finalize),
         cmocka_unit_test(test_useful_time_with_threads),
         cmocka_unit_test(test_the_matrix_bins_many_ranks),

@@ -124,6 +124,88 @@ static void the_first_screen_sums_what_it_leaves_out(void **state)
     profile_free(&p);
 }
 
+static void assert_lacks(const char *text, const char *part)
+{
+    if (strstr(text, part))
+        fail_msg("\"%s\" in:\n%s", part, text);
+}
+
+static void strip_function(struct profile *p, uint32_t index, const char *name)
+{
+    VEC_PUSH(&p->objects, (struct object){"libz.so", "/libz.so", "", OBJECT_STRIPPED});
+    p->functions.items[index] = (struct function){
+        name, name, name, (uint32_t)p->objects.count - 1, NONE, 0, FUNCTION_UNNAMED};
+    p->frames.items[index] = (struct frame){index, NONE, 0};
+}
+
+static void stripped_code_shows_its_caller_and_the_remedy(void **state)
+{
+    struct profile p = chain_profile(4, 4);
+
+    (void)state;
+    strip_function(&p, 2, "libz.so+0x10");
+    strip_function(&p, 3, "libz.so+0x20");
+    VEC_PUSH(&p.code, (struct code){.function = 3});
+    add_samples(&p, 0, 100, 0);
+    add_samples(&p, 3, 5, 0);
+    assert_lacks(screen_of(&p, "a"), "stripped");
+    add_samples(&p, 3, 200, 0);
+    assert_holds(screen_of(&p, "a"), "libz.so+0x20  under f1\n");
+    assert_holds(printed, "Names    libz.so is stripped.");
+    assert_holds(printed, "PACKAGE-dbgsym");
+    assert_holds(printed, "sonde annotate a libz.so+0x20 --disasm\n");
+    assert_holds(report_of(&p, "calltree", FORMAT_TEXT), "--debuginfod");
+    assert_lacks(report_of(&p, "threads", FORMAT_TEXT), "--debuginfod");
+
+    VEC_PUSH(&p.stacks, (struct stack){0, 3}); /* as much again, called by f0 */
+    add_samples(&p, 4, 205, 0);
+    assert_lacks(screen_of(&p, "a"), "under f");
+    profile_free(&p);
+}
+
+static void the_next_step_suits_the_hottest_function(void **state)
+{
+    struct profile p = chain_profile(30, 30);
+
+    (void)state;
+    for (uint32_t stack = 0; stack < 30; stack++)
+        add_samples(&p, stack, 10, 0);
+    assert_holds(screen_of(&p, "a"), "Next     sonde report a --sort total\n");
+    VEC_PUSH(&p.objects, (struct object){"libc.so.6", "/libc.so.6", "", OBJECT_SYMBOLS});
+    p.functions.items[29].object = 1;
+    add_samples(&p, 29, 100, 0);
+    assert_holds(screen_of(&p, "a"), "Next     sonde report a --view callers --function f29\n");
+    profile_free(&p);
+}
+
+static void add_process(struct profile *p, const char *name, const char *command, size_t samples)
+{
+    uint32_t index = (uint32_t)p->processes.count;
+    int32_t pid = 7 + (int32_t)index;
+
+    VEC_PUSH(&p->processes, (struct process){pid, 7, name, command, 0, 1000 * MS, 0, NONE});
+    VEC_PUSH(&p->threads, (struct thread){index, pid, name, 0, 1000 * MS, 0, TRIGGER_PERF});
+    add_samples(p, 0, samples, 0);
+    for (size_t i = p->samples.count - samples; i < p->samples.count; i++)
+        p->samples.items[i].thread = index;
+}
+
+static void a_build_names_its_programs_and_files(void **state)
+{
+    struct profile p = chain_profile(1, 1);
+
+    (void)state;
+    add_process(&p, "cc1", "/lib/cc1 -O2 src/big.c -dumpbase big.c", 120);
+    add_process(&p, "cc1", "/lib/cc1 -O2 -O2 src/small.c -dumpbase small.c", 30);
+    assert_lacks(screen_of(&p, "a"), "Programs");
+    add_process(&p, "ld", "ld big.o small.o", 50);
+    assert_holds(screen_of(&p, "a"), "Programs 75% cc1 (2 processes), 25% ld\n");
+    assert_holds(report_of(&p, "processes", FORMAT_TEXT), "cc1      big.c       f0\n");
+    assert_holds(printed, "cc1      small.c     f0\n");
+    assert_holds(printed, "ld                   f0\n");
+    profile_free(&p);
+}
+
 static void any_first_screen_fits_and_is_plain(void **state)
 {
     (void)state;
@@ -235,6 +317,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_screen_reads_as_designed),
         cmocka_unit_test(the_first_screen_sums_what_it_leaves_out),
+        cmocka_unit_test(stripped_code_shows_its_caller_and_the_remedy),
+        cmocka_unit_test(the_next_step_suits_the_hottest_function),
+        cmocka_unit_test(a_build_names_its_programs_and_files),
         cmocka_unit_test(any_first_screen_fits_and_is_plain),
         cmocka_unit_test(deep_trees_stay_readable),
         cmocka_unit_test(branches_are_drawn),

@@ -52,6 +52,7 @@ static int run_counted(struct roofline_job *job)
     struct record_options options = job->record;
 
     options.counts_exactly = true;
+    options.hz = RECORD_DEFAULT_HZ;
     options.output = job->timed.result.path;
     options.save.in_memory = options.save.omit_source = true;
     if (!job->quiet)
@@ -142,6 +143,7 @@ static int run_job(const struct invocation *invocation, struct roofline_job *job
 static int run(const struct invocation *invocation)
 {
     struct save_options save = save_options_given(invocation);
+    uint64_t hz = RECORD_DEFAULT_HZ;
     struct roofline_job job = {
         .record = {.command = invocation->operands,
                    .output = option_value(invocation, "output"),
@@ -151,6 +153,9 @@ static int run(const struct invocation *invocation)
         .ignores_failure = option_value(invocation, "ignore-failure"),
     };
 
+    if (!option_number(invocation, "frequency", 1, RECORD_MOST_HZ, &hz))
+        return STATUS_WRAPPER_FAILED;
+    job.record.hz = (uint32_t)hz;
     if (option_value(invocation, "machine"))
         return invocation->operand_count
                    ? command_usage_error(invocation, "--machine runs no program")
@@ -168,6 +173,7 @@ static int run(const struct invocation *invocation)
 static const struct command_option options[] = {
     {"output", 'o', "FILE",
      "save the result here, replacing FILE (default: a new\nPROGRAM.sonde or PROGRAM.N.sonde)"},
+    {"frequency", 'F', "HZ", "samples a CPU second in the timed run (default: 500)"},
     {"ignore-failure", 0, NULL, "count the program even if its timed run fails"},
     {"measure", 0, NULL, "measure this machine again, instead of using the cache"},
     {"machine", 0, NULL, "only print this machine's limits"},

@@ -23,6 +23,7 @@ enum {
     MOST_FINDINGS = 3,
     MOST_WAITS = 3,
     MOST_LOOPS = 8,
+    MOST_LOOPS_WITHOUT_FLOPS = 2,
     MOST_REGIONS = 5,
     MOST_COUNTERS = 6,
     MOST_NOTES = 4,
@@ -127,13 +128,29 @@ static bool has_regions(const struct screen *screen)
     return screen->selection->profile->region_paths.count > 0;
 }
 
+/* Loops without FLOPs have no limit, and must not crowd out those that have. */
+static void keep_loops(struct table *table)
+{
+    size_t flops = table_find_column(table, "flops"), without = 0, kept = 0;
+
+    table_arrange(table, 0);
+    for (size_t row = 0; row < table->rows.count && kept < MOST_LOOPS; row++) {
+        union cell *cells = table_cells(table, row);
+
+        if (cells[flops].whole == 0 && without++ >= MOST_LOOPS_WITHOUT_FLOPS)
+            continue;
+        memmove(table_cells(table, kept++), cells, table->columns.count * sizeof *cells);
+    }
+    table->rows.count = kept;
+}
+
 /* Returns whether the result has one to show. */
 static bool print_roofline(const struct screen *screen)
 {
     struct table table = {0};
 
     view_roofline(&(struct view_request){.selection = screen->selection, .is_text = true}, &table);
-    table_arrange(&table, MOST_LOOPS);
+    keep_loops(&table);
     bool has_rows = table.rows.count > 0;
     if (has_rows) {
         render_text(&screen->terminal, &table);

@@ -144,12 +144,14 @@ void fit_cut_name(char *plain, size_t width)
     while (fit_width(plain) > width && drop_outer_scope(plain))
         continue;
     const char *ending = whole_ending(plain);
+    bool is_method = ending && ending[1] == ':';
 
-    if (ending && fit_width(ending) + DOTS + LEAST_HEAD <= width) {
+    if (ending && fit_width(ending) + DOTS + (is_method ? LEAST_HEAD : 1) <= width) {
         cut(plain, width, width - DOTS - fit_width(ending));
         return;
     }
-    if (ending && ending[1] == ':' && fit_width(plain) > width)
+    if (is_method && fit_width(plain) > width)
         memmove(plain, ending + 2, strlen(ending + 2) + 1);
-    cut(plain, width, (width - DOTS) / 2);
+    /* A path's end tells the most, and a name's start. */
+    cut(plain, width, (width - DOTS) * (strchr(plain, '/') ? 1 : 3) / 4);
 }

@@ -12,6 +12,7 @@
 enum {
     HOT_PERCENT = 1,    /* of the time, or of the FLOPs in loops */
     LEAST_SAMPLES = 25, /* with fewer, a rate is uncertain by over a fifth */
+    MOST_HARMLESS_HZ = 2000,
 };
 
 enum {
@@ -192,7 +193,7 @@ void view_roofline(const struct view_request *request, struct table *table)
 {
     const struct selection *selection = request->selection;
     uint64_t all_flops = 0;
-    bool is_parallel = false;
+    bool is_parallel = false, lacks_samples = false;
 
     table_add_columns(table, columns, COUNT_OF(columns));
     size_t place = columns_add_place(table, "Loop");
@@ -218,8 +219,16 @@ void view_roofline(const struct view_request *request, struct table *table)
         fill_loop(request, table, row, loop, threads[loop->holder]);
         columns_fill_place(table, row + place, selection->profile, loop->place);
         row[place + PLACE_TEXT] = cell_text(loop_lines_text(selection->profile, loop, table));
+        lacks_samples |= flops && loop->time.self.samples < LEAST_SAMPLES;
         is_parallel |= threads[loop->holder] > 1;
     }
+    if (selection->profile->run.asked_hz > MOST_HARMLESS_HZ)
+        table->legend = arena_format(
+            &table->text, "%s Sampling at %u Hz slows a loop, so these rates may be too low.",
+            table->legend, selection->profile->run.asked_hz);
+    else if (lacks_samples)
+        table->legend = arena_format(
+            &table->text, "%s A longer run, or a higher -F, judges more loops.", table->legend);
     if (!is_parallel)
         table->columns.items[THREADS].title = NULL;
     free(threads);

@@ -24,7 +24,7 @@ struct context *context_list(void)
     return contexts;
 }
 
-void context_zero_counters(struct context *context)
+static void zero_counters(struct context *context)
 {
     size_t used = (engine.counter_count * sizeof(int64_t) / PAGE_BYTES + 1) * PAGE_BYTES;
 
@@ -58,7 +58,7 @@ struct context *context_take(void)
     while (context && (context->is_taken || atomic_exchange(&context->is_taken, true)))
         context = context->next;
     if (context)
-        context_zero_counters(context);
+        zero_counters(context);
     else if (!(context = make_context()))
         return NULL;
     context->serial = ++serials;

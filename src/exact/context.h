@@ -60,8 +60,6 @@ bool context_attach(struct context *context);
 /* All of them, taken or not. */
 struct context *context_list(void);
 
-void context_zero_counters(struct context *context);
-
 static inline void context_add(struct context *context, uint32_t counter, int64_t amount)
 {
     context->counters[counter] += amount;

@@ -10,12 +10,8 @@
  * context's stack, and resumes. Signals can arrive in three stretches of it: */
 void glue_leave_cache(void);        /* the registers are the program's */
 extern const char glue_saved[];     /* from here, they are in the context */
-extern const char glue_blocked[];   /* from here, no signal comes */
 extern const char glue_restoring[]; /* from here, they are in the context, as is the new pc */
 extern const char glue_end[];
-
-/* Goes to the context's destination, with its state and signal mask. */
-_Noreturn void glue_resume(void);
 
 /* Returns to its caller in translated code. `translated_return` is the copy of glue_return. */
 void glue_enter(const void *translated_return);

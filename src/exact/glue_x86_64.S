@@ -63,7 +63,7 @@ label glue_saved
     mov %gs:CONTEXT_SELF, %rdx
     lea CONTEXT_SIGNAL_MASK(%rdx), %rdx
     set_signal_mask
-label glue_blocked
+    /* From here, no signal comes. */
     mov %gs:CONTEXT_STACK_TOP, %rsp
     pushfq
     popq %gs:CONTEXT_FLAGS
@@ -72,7 +72,7 @@ label glue_blocked
     vectors xsave64
     mov %gs:CONTEXT_SELF, %rdi
     call dispatch
-label glue_resume
+glue_resume: /* goes to the context's destination, with its state and signal mask */
     vectors xrstor64
     pushq %gs:CONTEXT_FLAGS
     popfq

@@ -1,5 +1,5 @@
 /* The calls that wait under a signal mask of their own, which may let in the program's SIGURG. */
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 #include "runtime/sampler/signal_mask.h"
 
 #include <poll.h>

@@ -1,6 +1,6 @@
 /* The two ways to install a seccomp filter through libc. Both end in a jump, so they add no frame
  * and a raw vfork still works. Libraries also wait on futexes through syscall. */
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 #include "runtime/core/seccomp.h"
 
 #include <linux/futex.h>

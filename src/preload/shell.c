@@ -2,7 +2,7 @@
  * command is wrapped in one that starts a second shell with sonde's variables. */
 #include "common/base/syscall.h"
 #include "preload/handover.h"
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 
 #include <paths.h>
 #include <stdio.h>

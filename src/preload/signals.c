@@ -1,5 +1,5 @@
 /* Hides the sampling signal, its handler and its stack from the program. */
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 #include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_mask.h"
 #include "runtime/sampler/signal_set.h"

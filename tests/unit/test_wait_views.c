@@ -1,5 +1,5 @@
 /* The views of waits against a naive model, and findings on profiles with known answers. */
-#include "tool/views/findings.h"
+#include "tool/views/findings/findings.h"
 #include "tool/views/wall_selection.h"
 #include "view_fixture.h"
 

@@ -41,13 +41,19 @@ char *alloc_string(const char *text)
     return checked(strdup(text));
 }
 
+char *alloc_vformat(const char *format, va_list arguments)
+{
+    char *text;
+
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *alloc_format(const char *format, ...)
 {
     va_list arguments;
-    char *text;
 
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = alloc_vformat(format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }

@@ -4,7 +4,6 @@
 
 #include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,14 +54,11 @@ char *arena_string(struct arena *arena, const char *text)
 char *arena_format(struct arena *arena, const char *format, ...)
 {
     va_list arguments;
-    char *text;
 
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = alloc_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        alloc_fail();
-    char *copy = arena_copy(arena, text, (size_t)length);
+    char *copy = arena_string(arena, text);
     free(text);
     return copy;
 }

@@ -84,3 +84,25 @@ void plain_write_lines(FILE *out, const char *text)
         fputc('\n', out);
     }
 }
+
+void plain_write_json(FILE *out, const char *text)
+{
+    putc_unlocked('"', out);
+    for (size_t left = strlen(text); left;) {
+        uint32_t character = (unsigned char)*text;
+        size_t length = character < 0x80 ? 1 : plain_decode(text, left, &character);
+        char bytes[4];
+
+        if (character == '"' || character == '\\')
+            putc_unlocked('\\', out);
+        if (character >= ' ' && character <= '~')
+            putc_unlocked((int)character, out);
+        else if (plain_is_control(character))
+            fprintf(out, "\\u%04x", character);
+        else
+            fwrite(bytes, 1, plain_encode(character, bytes), out);
+        text += length;
+        left -= length;
+    }
+    putc_unlocked('"', out);
+}

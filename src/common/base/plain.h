@@ -21,6 +21,9 @@ size_t plain_spell(uint32_t character, char *out, size_t room);
 void plain_write(FILE *out, const char *text);
 /* As plain_write, but newlines stay. */
 void plain_write_lines(FILE *out, const char *text);
+/* As a JSON string, with its quotes, and as safe. The caller keeps other threads off `out`. */
+void plain_write_json(FILE *out, const char *text);
+
 /* What plain_write would print for these bytes, for the caller to free. */
 char *plain_copy(const char *text, size_t size);
 

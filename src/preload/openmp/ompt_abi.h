@@ -16,7 +16,7 @@ enum ompt_event {
     OMPT_EVENTS = 64, /* above all that there are */
 };
 
-enum { OMPT_BEGIN = 1, OMPT_END = 2 };
+enum { OMPT_BEGIN = 1 };
 enum { OMPT_SET_ALWAYS = 5 };
 enum { OMPT_TASK_INITIAL = 1, OMPT_PARALLEL_LEAGUE = 0x40000000 };
 enum { OMPT_MUTEX_CRITICAL = 5 }; /* the kinds below it are those of omp_lock_t and its like */

@@ -1,5 +1,5 @@
 /* I/O on descriptors, which is also how Fortran's and C++'s libraries do theirs. */
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Mutexes and read-write locks. One that is free costs only a note of who took it. */
+#include "preload/timed.h"
 #include "preload/waits/holders.h"
-#include "preload/waits/timed.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
 

@@ -1,5 +1,5 @@
 /* Waits for time, descriptors and children. Those that take a signal mask are in masked_waits.c. */
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 
 #include <poll.h>
 #include <sys/epoll.h>

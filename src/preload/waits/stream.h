@@ -4,7 +4,7 @@
 #ifndef SONDE_PRELOAD_STREAM_H
 #define SONDE_PRELOAD_STREAM_H
 
-#include "preload/waits/timed.h"
+#include "preload/timed.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Waits for other threads, but for locks. */
+#include "preload/timed.h"
 #include "preload/waits/holders.h"
-#include "preload/waits/timed.h"
 
 #include <pthread.h>
 #include <semaphore.h>

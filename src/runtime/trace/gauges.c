@@ -2,31 +2,19 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/proc_file.h"
 #include "runtime/core/thread.h"
 #include "runtime/regions/regions.h"
 #include "runtime/regions/ticks.h"
 #include "runtime/trace/trace.h"
-
-#include <fcntl.h>
 
 enum { INTERVAL_NS = 20000000, SHORTEST_SPAN_NS = 1000000 };
 
 /* The second number of statm is the resident pages. */
 static void read_memory(void)
 {
-    char text[64] = "";
-    long file = SYSCALL(openat, AT_FDCWD, "/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    uint64_t pages = 0;
+    uint64_t pages = proc_second_number("/proc/self/statm");
 
-    if (file < 0)
-        return;
-    SYSCALL(read, file, text, sizeof text - 1);
-    SYSCALL(close, file);
-    const char *at = text;
-    while (*at && *at++ != ' ')
-        continue;
-    for (; *at >= '0' && *at <= '9'; at++)
-        pages = 10 * pages + (uint64_t)(*at - '0');
     if (pages)
         trace_counter("Resident memory", TRACE_UNIT_BYTES, (double)(pages * PAGE_BYTES));
 }

@@ -40,11 +40,6 @@ void trace_slice(enum trace_category category, const char *name, uint64_t start,
         or_empty(name));
 }
 
-void trace_slice_lasting(enum trace_category category, const char *name, uint64_t nanoseconds)
-{
-    write_now(RAW_TRACE_LASTING, category, or_empty(name), nanoseconds);
-}
-
 void trace_instant(enum trace_category category, const char *name)
 {
     write_now(RAW_TRACE_INSTANT, category, or_empty(name), 0);

@@ -23,9 +23,6 @@ void trace_end(uint64_t begun, uint64_t bytes) EXPORTED(trace_end);
  * moments are region_ticks(). */
 void trace_slice(enum trace_category category, const char *name, uint64_t start, uint64_t end)
     EXPORTED(trace_slice);
-/* The same for a caller with another clock: it ends now. */
-void trace_slice_lasting(enum trace_category category, const char *name, uint64_t nanoseconds)
-    EXPORTED(trace_slice_lasting);
 
 void trace_instant(enum trace_category category, const char *name) EXPORTED(trace_instant);
 

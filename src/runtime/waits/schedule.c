@@ -3,9 +3,9 @@
 #include "common/base/decimal.h"
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/proc_file.h"
 #include "runtime/regions/ticks_x86_64.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -13,21 +13,9 @@
 static uint64_t queued_ns_of(int tid)
 {
     char path[sizeof "/proc/self/task//schedstat" + DECIMAL_BYTES];
-    char text[3 * DECIMAL_BYTES + 1] = "";
-    uint64_t queued_ns = 0;
 
     stpcpy(decimal_put(stpcpy(path, "/proc/self/task/"), (uint64_t)tid), "/schedstat");
-    long file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    SYSCALL(read, file, text, sizeof text - 1);
-    SYSCALL(close, file);
-    const char *at = text;
-    while (*at && *at++ != ' ')
-        continue;
-    for (; *at >= '0' && *at <= '9'; at++)
-        queued_ns = 10 * queued_ns + (uint64_t)(*at - '0');
-    return queued_ns;
+    return proc_second_number(path);
 }
 
 void schedule_read_queued(struct raw_thread *account, uint64_t base_ns)

@@ -20,10 +20,8 @@ struct given_option {
 __attribute__((format(printf, 1, 0))) static void print_message(const char *format,
                                                                 va_list arguments)
 {
-    char *message;
+    char *message = alloc_vformat(format, arguments);
 
-    if (vasprintf(&message, format, arguments) < 0)
-        alloc_fail();
     fputs("sonde: ", stderr);
     plain_write_lines(stderr, message);
     fputc('\n', stderr);

@@ -11,14 +11,6 @@ const struct export_format export_formats[] = {
     {0},
 };
 
-const struct export_format *export_format_named(const char *name)
-{
-    for (const struct export_format *format = export_formats; format->name; format++)
-        if (strcasecmp(format->name, name) == 0)
-            return format;
-    return NULL;
-}
-
 struct export_job {
     const struct export_source *source;
     const struct export_format *format;

@@ -30,9 +30,6 @@ struct export_format {
 /* Ends with a NULL name. */
 extern const struct export_format export_formats[];
 
-/* NULL if there is none. */
-const struct export_format *export_format_named(const char *name);
-
 /* Replaces `output` in one step or, on any failure, leaves it as it was. */
 int export_save(const struct export_source *source, const struct export_format *format,
                 const char *output, struct error *error);

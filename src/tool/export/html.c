@@ -2,6 +2,7 @@
 #include "tool/export/html.h"
 
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/export/export.h"
 #include "tool/export/html_data.h"
 #include "tool/render/render.h"
@@ -71,11 +72,11 @@ static void write_function(FILE *data, const struct profile *profile,
                            const struct function *function, uint32_t file)
 {
     fputs("{\"name\": ", data);
-    render_json_string(data, function->name);
+    plain_write_json(data, function->name);
     fputs(", \"full_name\": ", data);
-    render_json_string(data, function->full_name);
+    plain_write_json(data, function->full_name);
     fputs(", \"object\": ", data);
-    render_json_string(data, profile->objects.items[function->object].name);
+    plain_write_json(data, profile->objects.items[function->object].name);
     fprintf(data, ", \"file\": %lld, \"line\": %u}", html_index(file), function->line);
 }
 

@@ -1,5 +1,6 @@
 /* The page's heat maps: the CPU time that each thread and rank worked in each part of the run. */
 #include "common/base/alloc.h"
+#include "common/base/plain.h"
 #include "tool/export/html_data.h"
 #include "tool/render/render.h"
 
@@ -74,7 +75,7 @@ static void write_row(FILE *out, const struct heat *heat, const struct heat_row 
                                          profile->threads.items[row->index].tid);
 
     fputs("{\"label\": ", out);
-    render_json_string(out, label);
+    plain_write_json(out, label);
     fputs(", \"bins\": [", out);
     for (size_t bin = 0; row->bins && bin < heat->bin_count; bin++)
         fprintf(out, "%s%" PRIu64, bin ? "," : "", row->bins[bin]);

@@ -1,4 +1,5 @@
 /* The page's source files, and the costs of their lines. */
+#include "common/base/plain.h"
 #include "tool/annotate/source_text.h"
 #include "tool/export/html_data.h"
 #include "tool/render/render.h"
@@ -13,12 +14,12 @@ void html_write_files(FILE *out, const struct profile *profile)
     fputs(",\n\"files\": [", out);
     for (uint32_t file = 0; file < profile->files.count; file++) {
         fputs(file ? ",\n{\"path\": " : "{\"path\": ", out);
-        render_json_string(out, profile->files.items[file].path);
+        plain_write_json(out, profile->files.items[file].path);
         fprintf(out, ", \"edited\": %s, \"text\": [",
                 profile->files.items[file].newer_than_object ? "true" : "false");
         for (uint32_t line = 1; line <= source_line_count(&text, file); line++) {
             fputs(line > 1 ? "," : "", out);
-            render_json_string(out, source_line(&text, file, line));
+            plain_write_json(out, source_line(&text, file, line));
         }
         fputs("]}", out);
     }

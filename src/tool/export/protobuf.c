@@ -47,14 +47,6 @@ void protobuf_fixed64(struct protobuf *buffer, uint32_t field, uint64_t number)
     put_bytes(buffer, &(uint64_t){htole64(number)}, sizeof number);
 }
 
-void protobuf_double(struct protobuf *buffer, uint32_t field, double number)
-{
-    uint64_t bits;
-
-    memcpy(&bits, &number, sizeof bits);
-    protobuf_fixed64(buffer, field, bits);
-}
-
 void protobuf_bytes(struct protobuf *buffer, uint32_t field, const void *bytes, size_t size)
 {
     put_key(buffer, field, WIRE_SIZED);

@@ -13,7 +13,6 @@ struct protobuf {
 /* For all kinds of varint but the zigzag ones; a negative number is cast. */
 void protobuf_number(struct protobuf *buffer, uint32_t field, uint64_t number);
 void protobuf_fixed64(struct protobuf *buffer, uint32_t field, uint64_t number);
-void protobuf_double(struct protobuf *buffer, uint32_t field, double number);
 void protobuf_bytes(struct protobuf *buffer, uint32_t field, const void *bytes, size_t size);
 /* A string must be UTF-8, so the text is made plain. */
 void protobuf_text(struct protobuf *buffer, uint32_t field, const char *text);

@@ -11,34 +11,12 @@
 
 enum { SCHEMA = 1 };
 
-void render_json_string(FILE *out, const char *text)
-{
-    putc_unlocked('"', out);
-    for (size_t left = strlen(text); left;) {
-        uint32_t character = (unsigned char)*text;
-        size_t length = character < 0x80 ? 1 : plain_decode(text, left, &character);
-        char bytes[4];
-
-        if (character == '"' || character == '\\')
-            putc_unlocked('\\', out);
-        if (character >= ' ' && character <= '~')
-            putc_unlocked((int)character, out);
-        else if (plain_is_control(character))
-            fprintf(out, "\\u%04x", character);
-        else
-            fwrite(bytes, 1, plain_encode(character, bytes), out);
-        text += length;
-        left -= length;
-    }
-    putc_unlocked('"', out);
-}
-
 /* `*count` is the number of members that the object has so far. */
 static void write_key(FILE *out, size_t *count, const char *key)
 {
     if ((*count)++)
         fputs_unlocked(", ", out);
-    render_json_string(out, key);
+    plain_write_json(out, key);
     fputs_unlocked(": ", out);
 }
 
@@ -47,7 +25,7 @@ static void write_strings(FILE *out, const char *const *strings, size_t most)
     fputc('[', out);
     for (size_t i = 0; i < most && strings[i]; i++) {
         fputs(i ? ", " : "", out);
-        render_json_string(out, strings[i]);
+        plain_write_json(out, strings[i]);
     }
     fputc(']', out);
 }
@@ -57,7 +35,7 @@ static void write_value(FILE *out, enum column_type type, union cell cell)
     if (cell_is_absent(cell) || (type == COLUMN_REAL && !isfinite(cell.real)))
         fputs_unlocked("null", out);
     else if (type == COLUMN_TEXT || type == COLUMN_PATH)
-        render_json_string(out, cell.text);
+        plain_write_json(out, cell.text);
     else if (type == COLUMN_LIST)
         write_strings(out, cell.list, SIZE_MAX);
     else
@@ -235,7 +213,7 @@ static void write_start(FILE *out, const struct table *table)
     size_t count = 0;
 
     fprintf(out, "{\"schema\": %d, \"view\": ", SCHEMA);
-    render_json_string(out, table->view);
+    plain_write_json(out, table->view);
     fputs(",\n \"sources\": {", out);
     VEC_EACH(column, &table->columns)
         if (column->key)
@@ -248,7 +226,7 @@ static void write_end(FILE *out, const struct table *table)
 {
     fputs("},\n ", out);
     if (table->annex) {
-        render_json_string(out, table->annex->view);
+        plain_write_json(out, table->annex->view);
         fputs(": ", out);
         write_rows(out, table->annex);
         fputs(",\n ", out);

@@ -28,8 +28,6 @@ struct json_figure {
 
 /* The same, with these figures as the summary. */
 void render_json_figures(FILE *out, const struct table *table, const struct json_figure *figures);
-/* In quotes. Always valid UTF-8, and as safe on a terminal as plain_write. */
-void render_json_string(FILE *out, const char *text);
 void render_csv(FILE *out, const struct table *table);
 
 /* A whole report. As text, that is the table between the summary and the notes. */

@@ -13,15 +13,12 @@ void words_append(char **text, const char *format, ...)
 {
     size_t used = *text ? strlen(*text) : 0;
     va_list arguments;
-    char *more;
 
     va_start(arguments, format);
-    int length = vasprintf(&more, format, arguments);
+    char *more = alloc_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        alloc_fail();
-    *text = alloc_resize(*text, used + (size_t)length + 1, 1);
-    memcpy(*text + used, more, (size_t)length + 1);
+    *text = alloc_resize(*text, used + strlen(more) + 1, 1);
+    stpcpy(*text + used, more);
     free(more);
 }
 

@@ -68,7 +68,7 @@ static void print_settings(FILE *out, const struct settings *settings)
 
         fprintf(out, "%s\n  \"%s\": {\"value\": ", setting ? "," : "", setting_name(setting));
         if (setting_kind(setting) == KIND_TEXT)
-            render_json_string(out, value->text);
+            plain_write_json(out, value->text);
         else if (setting_kind(setting) == KIND_BOOLEAN)
             fputs(setting_is_on(settings, setting) ? "true" : "false", out);
         else
@@ -82,7 +82,7 @@ static void print_list(FILE *out, const char *key, const char *const *texts, siz
     fprintf(out, "\"%s\": [", key);
     for (size_t i = 0; i < count; i++) {
         fputs(i ? ", " : "", out);
-        render_json_string(out, texts[i]);
+        plain_write_json(out, texts[i]);
     }
     fputc(']', out);
 }
@@ -103,7 +103,7 @@ static int print_metadata(void *context, FILE *out, struct error *error)
             "{\"rocprofiler-systems\": {\"metadata\": {\n \"info\": {%s\"HW_CONCURRENCY\": %u, "
             "\"SONDE_VERSION\": \"" SONDE_VERSION "\", \"HOSTNAME\": ",
             launch, run->host_cpus);
-    render_json_string(out, run->host);
+    plain_write_json(out, run->host);
     fputs(",\n  ", out);
     print_list(out, "COMMAND_LINE", run->arguments.items, run->arguments.count);
     fputs("},\n \"settings\": {", out);
@@ -111,7 +111,7 @@ static int print_metadata(void *context, FILE *out, struct error *error)
     fputs("},\n ", out);
     print_list(out, "ignored", settings->ignored.items, settings->ignored.count);
     fputs(",\n \"output\": {\"result\": ", out);
-    render_json_string(out, outputs->recording->result.path);
+    plain_write_json(out, outputs->recording->result.path);
     fputs(",\n  ", out);
     print_list(out, "files", (const char *const *)outputs->written.items, outputs->written.count);
     fputs("}}}}\n", out);

@@ -137,7 +137,7 @@ static void print_json_row(FILE *out, const struct graph_file *file, const struc
 
     fprintf(out, "\n  {\"hash\": %" PRIu64 ", \"prefix\": ",
             (uint64_t)hash_bytes(row->name, strlen(row->name)));
-    render_json_string(out, label);
+    plain_write_json(out, label);
     fprintf(out,
             ", \"depth\": %u, \"entry\": {\"laps\": %" PRIu64 ", \"value\": %.15g, "
             "\"accum\": %.15g, \"repr_data\": %.12g, \"repr_display\": %.12g}, ",

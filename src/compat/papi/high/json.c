@@ -33,24 +33,6 @@ void high_json_prepare(void)
     cpu.least_mhz = hardware->cpu_min_mhz;
 }
 
-static void write_string(FILE *out, const char *text)
-{
-    putc_unlocked('"', out);
-    for (size_t read = 0, size = strlen(text); read < size;) {
-        uint32_t character;
-        char bytes[4];
-        read += plain_decode(text + read, size - read, &character);
-        if (character == '"' || character == '\\')
-            putc_unlocked('\\', out);
-        if (character <= 0xffff && plain_is_control(character))
-            fprintf(out, "\\u%04" PRIx32, character);
-        else
-            for (size_t i = 0, length = plain_encode(character, bytes); i < length; i++)
-                putc_unlocked(bytes[i], out);
-    }
-    putc_unlocked('"', out);
-}
-
 static void break_line(const struct writer *writer)
 {
     putc_unlocked('\n', writer->out);
@@ -64,14 +46,14 @@ static void write_key(struct writer *writer, const char *key)
         putc_unlocked(',', writer->out);
     writer->has_member = true;
     break_line(writer);
-    write_string(writer->out, key);
+    plain_write_json(writer->out, key);
     putc_unlocked(':', writer->out);
 }
 
 static void write_text(struct writer *writer, const char *key, const char *text)
 {
     write_key(writer, key);
-    write_string(writer->out, text);
+    plain_write_json(writer->out, text);
 }
 
 static void write_integer(struct writer *writer, const char *key, int64_t value)

@@ -97,13 +97,10 @@ void inquiry_report(const struct inquiry *inquiry, struct claim claim, const cha
     uint64_t wall_ns = inquiry->profile->run.wall_ns;
     uint64_t saving_ns = claim.saving_ns < (double)wall_ns ? (uint64_t)claim.saving_ns : wall_ns;
     va_list arguments;
-    char *evidence;
 
     va_start(arguments, format);
-    int length = vasprintf(&evidence, format, arguments);
+    char *evidence = alloc_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        alloc_fail();
     const char *text = arena_format(
         &inquiry->findings->text, "%s. %s could save at most %s (%.0f%%).", evidence, claim.remedy,
         number_duration(saving_ns).text, cell_percent(saving_ns, wall_ns).real);

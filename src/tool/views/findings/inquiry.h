@@ -4,7 +4,7 @@
 
 #include "tool/result/program_frames.h"
 #include "tool/views/amounts.h"
-#include "tool/views/findings.h"
+#include "tool/views/findings/findings.h"
 #include "tool/views/wall_split.h"
 
 #define NO_PLACE ((struct frame){NONE, NONE, 0})

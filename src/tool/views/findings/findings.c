@@ -1,5 +1,5 @@
 /* The list of findings, and the `findings` view. */
-#include "tool/views/findings.h"
+#include "tool/views/findings/findings.h"
 
 #include "common/base/alloc.h"
 #include "tool/views/columns.h"

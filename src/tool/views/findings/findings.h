@@ -1,4 +1,4 @@
-/* Plain sentences on what makes a run slow. A new kind is a function in findings/, and a row in
+/* Plain sentences on what makes a run slow. A new kind is a file in this folder, and a row in
  * the table of findings.c. */
 #ifndef SONDE_VIEWS_FINDINGS_H
 #define SONDE_VIEWS_FINDINGS_H

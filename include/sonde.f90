@@ -12,7 +12,7 @@ module sonde
     type(c_ptr) :: name
     integer(c_int) :: thread, depth
     integer(c_int64_t) :: calls, open_calls, unended_calls
-    real(c_double) :: total_s, self_s, mean_s, least_s, greatest_s, deviation_s
+    real(c_double) :: total_s, self_s, mean_s, min_s, max_s, stddev_s
   end type
 
   interface sonde_begin

@@ -26,7 +26,7 @@ struct sonde_region {
     uint64_t open_calls;    /* that are open now */
     uint64_t unended_calls; /* that their thread or the region around them left open */
     double total_s, self_s; /* of all calls; self leaves out the regions inside */
-    double mean_s, least_s, greatest_s, deviation_s; /* of one call that has ended */
+    double mean_s, min_s, max_s, stddev_s; /* of one call that has ended */
 };
 
 enum sonde_threads { SONDE_THIS_THREAD, SONDE_ALL_THREADS };
@@ -71,7 +71,7 @@ struct sonde_event {
     const char *name, *meaning;
     const char *unit;   /* "ns", "bytes" or "" */
     const char *source; /* "hardware", "kernel", "exact", "program", "estimate" or "perturbed" */
-    int is_instant;     /* a present value, and not the change since the open or reset */
+    int is_level;       /* a present value, and not the change since the open or reset */
     int is_double;      /* the value has the bits of a double */
     int is_scaled;      /* in the last read, because it took turns on the PMU */
 };

@@ -47,7 +47,7 @@ def test_lock_is_named_with_its_holder(sonde, compiler):
     sonde.record(compiler("lock_wait.c"))
     waits = longest_by_caller(sonde)
     lock = waits["wait_for_lock"]
-    assert (lock["kind"], lock["on"], lock["holder"], lock["calls"]) == ("mutex", "lock", "main", 1)
+    assert (lock["kind"], lock["target"], lock["holder"], lock["calls"]) == ("mutex", "lock", "main", 1)
     assert lock["blocked_s"] == pytest.approx(0.6, abs=0.05)
     assert waits["wait_in_sleep"]["blocked_s"] == pytest.approx(0.4, abs=0.05)
     check_lives(sonde)
@@ -81,7 +81,7 @@ def test_every_kind_of_wait(sonde, compiler, flags):
     }.items():
         wait = waits[caller]
         assert (wait["kind"], wait["holder"]) == (kind, holder), caller
-        assert re.fullmatch(on, wait["on"] or ""), caller
+        assert re.fullmatch(on, wait["target"] or ""), caller
         assert wait["blocked_s"] == pytest.approx(0.3, abs=0.12), caller
     check_lives(sonde)
 
@@ -94,7 +94,7 @@ def test_deadlock_is_kept(sonde, compiler, case, status):
     for caller, on, holder in [("left_first", "guard", "right_first"),
                                ("right_first", "mutex", "left_first"), ("in_read", "pipe", None)]:
         wait = waits[caller]
-        assert (wait["on"], wait["holder"], wait["open_calls"]) == (on, holder, 1)
+        assert (wait["target"], wait["holder"], wait["open_calls"]) == (on, holder, 1)
         assert wait["blocked_s"] > 0.15
     check_lives(sonde)
 

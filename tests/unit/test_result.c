@@ -281,6 +281,7 @@ static void test_right_checksums_do_not_excuse_wrong_indexes(void **state)
     (void)state;
     for (int fault = 0, more = true; more; fault++) {
         struct profile profile = random_profile(5, 20, 50, 200);
+        profile.run.sonde_version = SONDE_VERSION;
         if ((more = break_a_promise(&profile, fault))) {
             assert_not_saved(&profile, RESULT, "a fault in sonde");
             sqlite3 *db = open_after("PRAGMA application_id = 0x736f6e64; PRAGMA user_version = 1");

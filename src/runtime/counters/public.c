@@ -91,7 +91,7 @@ PUBLIC int sonde_counters_event(const struct sonde_counters *counters, size_t in
         .meaning = own->meaning,
         .unit = own->unit,
         .source = counter_origin(own),
-        .is_instant = own->is_instant,
+        .is_level = own->is_instant,
         .is_double = own->value == COUNTER_DOUBLE_BITS,
         .is_scaled = (int)(set->scaled >> index & 1),
     };

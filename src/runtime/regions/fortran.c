@@ -12,7 +12,7 @@ PUBLIC void sonde_fortran_query_(const char *name, const int *threads, struct so
 PUBLIC void sonde_fortran_print_(const char *path, int *status, size_t length);
 
 /* The bytes of struct sonde_region that the module's type has. A larger type needs a new entry. */
-enum { TYPE_BYTES = offsetof(struct sonde_region, deviation_s) + sizeof(double) };
+enum { TYPE_BYTES = offsetof(struct sonde_region, stddev_s) + sizeof(double) };
 
 /* Without trailing blanks, and without a NUL and what follows it. */
 static size_t trimmed(const char *text, size_t length)

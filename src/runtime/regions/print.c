@@ -52,9 +52,9 @@ static int print_region(const struct sonde_region *region, void *context)
     fprintf(file, "%10llu %12.6f %12.6f", (unsigned long long)region->calls, region->total_s,
             region->self_s);
     print_time(file, region->mean_s, ended_calls > 0);
-    print_time(file, region->least_s, ended_calls > 0);
-    print_time(file, region->greatest_s, ended_calls > 0);
-    print_time(file, region->deviation_s, ended_calls > 1);
+    print_time(file, region->min_s, ended_calls > 0);
+    print_time(file, region->max_s, ended_calls > 0);
+    print_time(file, region->stddev_s, ended_calls > 1);
     print_name(file, region);
     return 0;
 }

@@ -53,10 +53,10 @@ static struct sonde_region in_seconds(const struct sum *sum, double tick_s)
     double mean = (double)totals->ticks / (double)totals->calls;
     double variance = totals->squares / (double)totals->calls - mean * mean;
     region.mean_s = mean * tick_s;
-    region.least_s = (double)totals->least * tick_s;
-    region.greatest_s = (double)totals->greatest * tick_s;
+    region.min_s = (double)totals->least * tick_s;
+    region.max_s = (double)totals->greatest * tick_s;
     if (variance > 0 && totals->least < totals->greatest)
-        region.deviation_s = __builtin_sqrt(variance) * tick_s;
+        region.stddev_s = __builtin_sqrt(variance) * tick_s;
     return region;
 }
 

@@ -1,5 +1,6 @@
 /* A table's checksum covers its column names and then its values in order, not its pages: so a
- * result still loads after a VACUUM, or with a user's own views and indexes added. */
+ * result still loads after a VACUUM, or with a user's own views and indexes added.
+ * The hashes are part of the format, so the sample results fail if one of them changes. */
 #ifndef SONDE_RESULT_CHECKSUM_H
 #define SONDE_RESULT_CHECKSUM_H
 

@@ -105,9 +105,19 @@ static int open_immutable(const char *path, sqlite3 **db)
     return status;
 }
 
-/* Leaves the file's schema nothing to run: no view, trigger or virtual table. */
-static void distrust(sqlite3 *db, uint64_t file_size)
+static int is_out_of_steps(void *rounds_left)
 {
+    return --*(int64_t *)rounds_left < 0;
+}
+
+/* Leaves the file's schema nothing to run: no view, trigger or virtual table. Pages that link in a
+ * ring make a scan endless, so SQLite gets a number of steps that no sound file needs. */
+static void distrust(sqlite3 *db, uint64_t file_size, int64_t *rounds_left)
+{
+    enum { STEPS_A_ROUND = 1000, STEPS_A_BYTE = 16 };
+
+    *rounds_left = (int64_t)(file_size / STEPS_A_ROUND * STEPS_A_BYTE);
+    sqlite3_progress_handler(db, STEPS_A_ROUND, is_out_of_steps, rounds_left);
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
@@ -117,11 +127,34 @@ static void distrust(sqlite3 *db, uint64_t file_size)
     sqlite3_exec(db, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
 }
 
+/* Right checksums rule out an accident. So what is out of range in a later sonde's file is a value
+ * that was added since, such as a kind of wait. */
+static int check_contents(const char *path, struct profile *profile, bool is_in_part,
+                          struct error *error)
+{
+    const char *maker = profile->run.sonde_version ? profile->run.sonde_version : "";
+    struct error fault;
+
+    if (profile_validate(profile, &fault) < 0)
+        return strverscmp(maker, SONDE_VERSION) > 0
+                   ? error_set(error,
+                               "%s is from a newer sonde, and sonde " SONDE_VERSION
+                               " cannot read it: %s; update sonde",
+                               path, fault.message)
+                   : error_set(error, "%s is damaged: %s", path, fault.message);
+    if (is_in_part)
+        profile_add_note(profile, "newer_result",
+                         "A newer sonde made this result, and sonde " SONDE_VERSION
+                         " leaves out the kinds of data that it does not know.");
+    return 0;
+}
+
 static int load(const char *path, const struct tables_wanted *wanted, struct profile *profile,
                 struct error *error)
 {
     struct error damage;
     uint64_t size = 0;
+    int64_t rounds_left;
     sqlite3 *db;
     int status = 0;
 
@@ -130,12 +163,14 @@ static int load(const char *path, const struct tables_wanted *wanted, struct pro
     if (open_immutable(path, &db) != SQLITE_OK) {
         status = error_set(error, "cannot open %s: %s", path, sqlite3_errmsg(db));
     } else {
-        distrust(db, size);
-        if (tables_read(db, size, wanted, profile, &damage) < 0 ||
-            (wanted->others && profile_validate(profile, &damage) < 0)) {
+        distrust(db, size, &rounds_left);
+        int outcome = tables_read(db, size, wanted, profile, &damage);
+        if (outcome < 0)
             status = error_set(error, "%s is damaged: %s", path, damage.message);
+        else if (wanted->others)
+            status = check_contents(path, profile, outcome == TABLES_IN_PART, error);
+        if (status < 0)
             profile_free(profile);
-        }
     }
     sqlite3_close(db);
     return status;

@@ -51,11 +51,12 @@ static int check_fit(const struct merge *merge, const struct profile *part, cons
 {
     const struct profile *whole = merge->whole;
 
-    if (part->roofs.count)
-        return error_set(error, "%s is a roofline, which holds for one run on one machine", name);
     if (!merge->parts.count)
         return 0;
     const char *first = merge->parts.items[0].name;
+    if (part->roofs.count || whole->roofs.count)
+        return error_set(error, "%s is a roofline, which holds for one run on one machine",
+                         part->roofs.count ? name : first);
     if (!part->job.size != !whole->job.size)
         return error_set(error, "%s is from an MPI job, and %s is not",
                          part->job.size ? name : first, part->job.size ? first : name);

@@ -1,6 +1,6 @@
 /* How records map to tables. Saving, loading, validation and merging all work from these
  * descriptions, so a new table or column is a few lines in schema.c. Older files lack it and read
- * it as empty. */
+ * it as empty. A column's name is its field's, and a promise: docs/result-file.md has the rules. */
 #ifndef SONDE_RESULT_SCHEMA_H
 #define SONDE_RESULT_SCHEMA_H
 

@@ -123,17 +123,6 @@ static const struct stored_table total_tables[] = {
     {0},
 };
 
-/* The SQL below spells these values out. */
-_Static_assert(TRIGGER_PERF == 1 && TRIGGER_TIMER == 2, "triggers");
-_Static_assert(COUNTING_WHOLE == 1 && COUNTING_INCOMPLETE == 2, "states of counting");
-_Static_assert(ENDING_EXITED == 1 && ENDING_SIGNALLED == 2, "endings");
-_Static_assert(FUNCTION_UNNAMED == 1 && FUNCTION_REMAINDER == 3, "kinds of function");
-_Static_assert(OBJECT_STRIPPED == 2 && OBJECT_NO_FILE == 5, "states of an object");
-_Static_assert(EVENT_HARDWARE == 1 && EVENT_EXACT == 2 && EVENT_PROGRAM == 3, "sources of events");
-_Static_assert(RANK_ENDED_EARLY == 1 && RANK_MISSING == 2, "states of a rank");
-_Static_assert(COUNT_SCALED == 1 && COUNT_INCOMPLETE == 2 && COUNT_MISSING == 4,
-               "flags of a count");
-
 /* The figures of a struct region_timer whose columns' names start with `of`. */
 #define TIMER_FIGURES(of)                                                              \
     " [" of "calls] AS calls, [" of "open_calls] AS open_calls,"                       \
@@ -144,6 +133,7 @@ _Static_assert(COUNT_SCALED == 1 && COUNT_INCOMPLETE == 2 && COUNT_MISSING == 4,
     " CASE WHEN [" of "ended_calls] THEN [" of "greatest_ns] / 1e9 END AS max_wall_s," \
     " CASE WHEN [" of "ended_calls] THEN [" of "deviation_ns] / 1e9 END AS stddev_wall_s"
 
+/* The numbers of enums are spelled out here; tests/unit/test_stored_numbers.c pins them. */
 static const char *const views[] = {
     "CREATE VIEW run AS SELECT"
     " (SELECT group_concat(word, ' ') FROM stored_arguments) AS command, host, sonde_version,"
@@ -236,7 +226,7 @@ static const char *const views[] = {
     " WHERE size > 0",
 
     "CREATE VIEW ranks AS SELECT number AS rank, nullif(host, '') AS host,"
-    " CASE state WHEN 0 THEN 'finished' WHEN 1 THEN 'ended early' WHEN 2 THEN 'missing'"
+    " CASE state WHEN 0 THEN 'finished' WHEN 1 THEN 'ended_early' WHEN 2 THEN 'missing'"
     " ELSE 'unmeasured' END AS state,"
     " CASE WHEN state <> 2 THEN clock_offset_ns / 1e9 END AS clock_offset_s,"
     " CASE WHEN state < 2 THEN init_ns / 1e9 END AS init_s,"
@@ -250,7 +240,7 @@ static const char *const views[] = {
     " LEFT JOIN stored_ranks r ON r.id = p.rank LEFT JOIN stored_functions f ON f.id = at.function"
     " LEFT JOIN stored_files s ON s.id = at.file",
 
-    "CREATE VIEW openmp AS SELECT thread AS thread_id, f.name AS function, s.path AS file,"
+    "CREATE VIEW openmp AS SELECT thread AS thread_id, f.name, s.path AS file,"
     " nullif(at.line, 0) AS line, level, most_threads AS threads, instances, open_instances,"
     " wall_ns / 1e9 AS wall_s, shares, work_ns / 1e9 AS work_s,"
     " implicit_ns / 1e9 AS implicit_barrier_s, explicit_ns / 1e9 AS explicit_barrier_s,"
@@ -288,6 +278,13 @@ static const char *const views[] = {
 
     "CREATE VIEW heap_peaks AS SELECT process AS process_id, peak_bytes,"
     " CASE WHEN peak_bytes THEN peak_ns / 1e9 END AS peak_s FROM stored_heaps",
+
+    "CREATE VIEW roofs AS SELECT CASE kind WHEN 0 THEN 'double' WHEN 1 THEN 'single'"
+    " WHEN 2 THEN 'L1' WHEN 3 THEN 'L2' WHEN 4 THEN 'L3' ELSE 'memory' END AS kind, threads,"
+    " nullif(vector_bits, 0) AS vector_bits, kernel,"
+    " CASE WHEN kind < 2 THEN per_second / 1e9 END AS gflop_per_s,"
+    " CASE WHEN kind >= 2 THEN per_second / 1e9 END AS gbyte_per_s,"
+    " nullif(data_bytes, 0) AS data_bytes FROM stored_roofs",
 
     "CREATE VIEW processes AS SELECT id, pid, parent_pid, name, command,"
     " start_ns / 1e9 AS start_s, end_ns / 1e9 AS end_s, cpu_ns / 1e9 AS cpu_s,"

@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+/* A packed column unpacks to a byte a record or more, and a field takes 8 bytes at most. The rest
+ * is room for columns that the file is too old to have. */
+enum { GREATEST_BLOCK_RATIO = 2 * 8 * PACK_GREATEST_RATIO };
+
 struct reader {
     sqlite3 *db;
     const struct tables_wanted *wanted;
@@ -15,6 +19,8 @@ struct reader {
     const struct stored_table *table;
     sqlite3_stmt *select;
     uint64_t checksum;
+    bool has_more; /* tables or columns that this sonde does not know */
+    size_t tables_found;
 };
 
 /* Where a field is in the file's rows; -1 if the file has no such column. */
@@ -123,10 +129,12 @@ static bool visit_row(struct reader *reader, const struct position *at)
 static bool read_block(struct reader *reader, const struct position *at)
 {
     int64_t count = sqlite3_column_int64(reader->select, 0);
+    size_t size = 0;
 
-    /* Each record takes a byte or more of the unpacked first column. */
-    if (count < 1 || count > PACK_BLOCK_RECORDS || at->value < 0 ||
-        (size_t)count > blob_at(reader, at->value).size * PACK_GREATEST_RATIO)
+    for (int i = 1; i < sqlite3_column_count(reader->select); i++)
+        size += blob_at(reader, i).size;
+    if (count < 1 || count > PACK_BLOCK_RECORDS ||
+        (size_t)count * reader->table->record_size > size * GREATEST_BLOCK_RATIO)
         return false;
     struct column_block block = {
         .records = stored_append(reader->table, reader->profile, (size_t)count),
@@ -155,13 +163,16 @@ static int find_column(sqlite3_stmt *select, const char *name, const char *suffi
 static bool read_records(struct reader *reader)
 {
     VEC(struct position) positions = {0};
-    int status;
+    int status, known = 1;
 
     VEC_RESERVE(&positions, 1);
     for (const struct stored_column *column = reader->table->columns; column->name; column++)
         VEC_PUSH(&positions,
                  (struct position){find_column(reader->select, column->name, ""),
                                    find_column(reader->select, column->name, EXACT_SUFFIX)});
+    VEC_EACH(at, &positions)
+        known += (at->value >= 0) + (at->exact >= 0);
+    reader->has_more |= sqlite3_column_count(reader->select) > known;
     bool (*read)(struct reader *, const struct position *) = reader->table->shape == TABLE_PACKED
                                                                  ? read_block
                                                              : reader->wanted->visit ? visit_row
@@ -184,6 +195,34 @@ static int listed_checksum(sqlite3_stmt *lookup, const char *table, uint64_t *ch
     return status;
 }
 
+/* SQLite would compute such a column for each row, at a cost that the file chooses. */
+static bool has_generated_column(sqlite3 *db, const char *table)
+{
+    enum { HIDDEN = 6 };
+    sqlite3_stmt *columns = NULL;
+    char sql[128];
+    int status;
+
+    snprintf(sql, sizeof sql, "PRAGMA table_xinfo(%s)", table);
+    sqlite3_prepare_v2(db, sql, -1, &columns, NULL);
+    do
+        status = sqlite3_step(columns);
+    while (status == SQLITE_ROW && sqlite3_column_int(columns, HIDDEN) == 0);
+    sqlite3_finalize(columns);
+    return status != SQLITE_DONE;
+}
+
+static size_t listed_tables(sqlite3 *db)
+{
+    sqlite3_stmt *select = NULL;
+
+    sqlite3_prepare_v2(db, "SELECT count(*) FROM checksums WHERE substr(name, 1, 7) = 'stored_'",
+                       -1, &select, NULL);
+    size_t count = sqlite3_step(select) == SQLITE_ROW ? (size_t)sqlite3_column_int64(select, 0) : 0;
+    sqlite3_finalize(select);
+    return count;
+}
+
 static int read_table(struct reader *reader, sqlite3_stmt *lookup)
 {
     const char *name = reader->table->name;
@@ -191,6 +230,10 @@ static int read_table(struct reader *reader, sqlite3_stmt *lookup)
     char sql[128];
 
     int listed = listed_checksum(lookup, name, &expected);
+    reader->tables_found += listed == SQLITE_ROW;
+    if (reader->table->offset == offsetof(struct profile, timeline) ? !reader->wanted->timeline
+                                                                    : !reader->wanted->others)
+        return 0;
     snprintf(sql, sizeof sql, "SELECT * FROM %s NOT INDEXED", name);
     if (sqlite3_prepare_v2(reader->db, sql, -1, &reader->select, NULL) != SQLITE_OK) {
         /* A table that is neither listed nor there is younger than the file; the first never is. */
@@ -198,7 +241,8 @@ static int read_table(struct reader *reader, sqlite3_stmt *lookup)
             return 0;
         return error_set(reader->error, "its table %s is missing", name);
     }
-    bool whole = listed == SQLITE_ROW && read_records(reader);
+    bool whole =
+        listed == SQLITE_ROW && !has_generated_column(reader->db, name) && read_records(reader);
     sqlite3_finalize(reader->select);
     if (!whole)
         return error_set(reader->error, "its table %s cannot be read", name);
@@ -218,11 +262,13 @@ int tables_read(sqlite3 *db, uint64_t file_size, const struct tables_wanted *wan
     if (sqlite3_prepare_v2(db, "SELECT checksum FROM checksums WHERE name = ?", -1, &lookup,
                            NULL) != SQLITE_OK)
         return error_set(error, "%s", sqlite3_errmsg(db));
+    if (has_generated_column(db, "checksums"))
+        status = error_set(error, "its table checksums cannot be read");
     for (reader.table = profile_tables; reader.table->name && status == 0; reader.table++)
-        if (reader.table->offset == offsetof(struct profile, timeline) ? wanted->timeline
-                                                                       : wanted->others)
-            status = read_table(&reader, lookup);
+        status = read_table(&reader, lookup);
     sqlite3_finalize(lookup);
+    if (status == 0 && (reader.has_more || listed_tables(db) > reader.tables_found))
+        status = TABLES_IN_PART;
     packer_free(&reader.packer);
     return status;
 }

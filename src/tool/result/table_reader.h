@@ -13,8 +13,11 @@ struct tables_wanted {
     void *context;
 };
 
-/* Memory stays in proportion to `file_size`. Indexes are not yet validated. On failure the message
- * is a clause that names the damage, and the caller frees the profile. */
+enum { TABLES_IN_PART = 1 };
+
+/* Returns 0, or TABLES_IN_PART if the file also has tables or columns that this sonde does not
+ * know. Memory stays in proportion to `file_size`. Indexes are not yet validated. On failure the
+ * message is a clause that names the damage, and the caller frees the profile. */
 int tables_read(sqlite3 *db, uint64_t file_size, const struct tables_wanted *wanted,
                 struct profile *profile, struct error *error);
 

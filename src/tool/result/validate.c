@@ -2,6 +2,9 @@
 
 #include "tool/result/schema.h"
 
+/* Far past what a recording makes; they bound the work that a wrong file can cause. */
+enum { DEEPEST_STACK = 1 << 16, SPARE_FRAMES = 1 << 22, MEAN_FRAMES = 64 };
+
 static int check_column(const struct profile *profile, const struct stored_table *table,
                         const struct stored_column *column, struct error *error)
 {
@@ -22,17 +25,21 @@ static int check_column(const struct profile *profile, const struct stored_table
     return 0;
 }
 
-static bool fits(uint32_t first, uint32_t count, size_t available)
+/* A run of records has one owner, so the runs together are no longer than their vector. */
+static bool fits(uint32_t first, uint32_t count, size_t available, uint64_t *owned)
 {
-    return (uint64_t)first + count <= available;
+    *owned += count;
+    return (uint64_t)first + count <= available && *owned <= available;
 }
 
 static int check_locations(const struct profile *profile, struct error *error)
 {
+    uint64_t owned = 0;
+
     for (size_t i = 0; i < profile->locations.count; i++) {
         const struct location *location = &profile->locations.items[i];
         if (location->frame_count == 0 ||
-            !fits(location->first_frame, location->frame_count, profile->frames.count))
+            !fits(location->first_frame, location->frame_count, profile->frames.count, &owned))
             return error_set(error, "the frames of location %zu are out of range", i);
     }
     return 0;
@@ -40,10 +47,12 @@ static int check_locations(const struct profile *profile, struct error *error)
 
 static int check_code(const struct profile *profile, struct error *error)
 {
+    uint64_t owned = 0;
+
     for (size_t i = 0; i < profile->code.count; i++) {
         const struct code *code = &profile->code.items[i];
         if (code->size > UINT64_MAX - code->address || (code->size && !code->bytes) ||
-            !fits(code->first_line, code->line_count, profile->code_lines.count))
+            !fits(code->first_line, code->line_count, profile->code_lines.count, &owned))
             return error_set(error, "stretch %zu of machine code is out of range", i);
         for (uint32_t k = 1; k < code->line_count; k++) {
             const struct code_line *line = &profile->code_lines.items[code->first_line + k];
@@ -56,12 +65,25 @@ static int check_code(const struct profile *profile, struct error *error)
 
 static int check_stacks(const struct profile *profile, struct error *error)
 {
-    for (size_t i = 0; i < profile->stacks.count; i++) {
-        uint32_t parent = profile->stacks.items[i].parent;
-        if (parent != NONE && parent >= i)
-            return error_set(error, "stack %zu comes before its caller", i);
+    uint32_t *depths = alloc_array(profile->stacks.count, sizeof *depths);
+    uint64_t frames = 0;
+    int status = 0;
+
+    for (size_t i = 0; i < profile->stacks.count && status == 0; i++) {
+        const struct stack *stack = &profile->stacks.items[i];
+
+        frames += profile->locations.items[stack->location].frame_count;
+        if (stack->parent != NONE && stack->parent >= i)
+            status = error_set(error, "stack %zu comes before its caller", i);
+        else
+            depths[i] = stack->parent == NONE ? 1 : depths[stack->parent] + 1;
+        if (depths[i] > DEEPEST_STACK)
+            status = error_set(error, "stack %zu is more than %d calls deep", i, DEEPEST_STACK);
     }
-    return 0;
+    free(depths);
+    if (status == 0 && frames > SPARE_FRAMES + MEAN_FRAMES * profile->stacks.count)
+        return error_set(error, "its stacks hold more inlined calls than a program can");
+    return status;
 }
 
 static int check_regions(const struct profile *profile, struct error *error)

@@ -7,15 +7,15 @@ enum { NAME, NAMES, PATH, BUILD_ID };
 
 static const struct column columns[] = {
     [NAME] = {.key = "name", .title = "Object"},
-    [NAMES] = {.key = "names", .title = "Names"},
+    [NAMES] = {.key = "state", .title = "Names"},
     [PATH] = {.key = "path", .type = COLUMN_PATH},
     [BUILD_ID] = {.key = "build_id"},
 };
 
 static const char *const state_names[] = {
-    [OBJECT_DEBUG_INFO] = "debug info", [OBJECT_SYMBOLS] = "symbols",
-    [OBJECT_STRIPPED] = "stripped",     [OBJECT_CHANGED] = "file changed",
-    [OBJECT_MISSING] = "file missing",  [OBJECT_NO_FILE] = "no file",
+    [OBJECT_DEBUG_INFO] = "debug_info", [OBJECT_SYMBOLS] = "symbols",
+    [OBJECT_STRIPPED] = "stripped",     [OBJECT_CHANGED] = "changed",
+    [OBJECT_MISSING] = "missing",       [OBJECT_NO_FILE] = "no_file",
 };
 
 static uint32_t object_key(const struct selection *selection, struct placed_frame placed,

@@ -81,7 +81,7 @@ static void sum_threads(const struct selection *selection, struct rank_row *rows
 
 static void add_row(struct table *table, uint32_t number, const struct rank_row *sums)
 {
-    static const char *const states[] = {"finished", "ended early", "missing", "unmeasured"};
+    static const char *const states[] = {"finished", "ended_early", "missing", "unmeasured"};
     enum rank_state state = sums->rank ? sums->rank->state : RANK_MISSING;
     union cell *row = table_add_row(table, NONE);
 

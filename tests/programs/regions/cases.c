@@ -63,7 +63,7 @@ static void many_levels(void)
     double elapsed = now_s() - start;
     struct sonde_region level = own("level");
     CHECK(level.calls == MANY && level.total_s <= elapsed * 1.001);
-    CHECK(level.self_s == level.total_s && level.greatest_s == level.total_s);
+    CHECK(level.self_s == level.total_s && level.max_s == level.total_s);
 
     sonde_begin("outer");
     for (int i = 0; i < MANY; i++)

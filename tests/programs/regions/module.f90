@@ -13,7 +13,7 @@ program uses_module
     call sonde_end('inner step' // char(0))
   end do
   call sonde_query(padded, sonde_this_thread, region)
-  if (region%calls /= 3 .or. region%least_s > region%mean_s) error stop 2
+  if (region%calls /= 3 .or. region%min_s > region%mean_s) error stop 2
   if (abs(region%total_s - 3 * region%mean_s) > 1d-12 .or. region%total_s <= 0) error stop 3
   call sonde_query('outer', sonde_all_threads, region, status)
   if (status /= 0 .or. region%open_calls /= 1) error stop 4

@@ -30,8 +30,8 @@ static int print_region(const struct sonde_region *region, void *context)
     (void)context;
     printf("region %d %s %d %lu %lu %lu %.9f %.9f %.9f %.9f %.9f %.9f\n", region->thread,
            region->name, region->depth, region->calls, region->open_calls, region->unended_calls,
-           region->total_s, region->self_s, region->mean_s, region->least_s, region->greatest_s,
-           region->deviation_s);
+           region->total_s, region->self_s, region->mean_s, region->min_s, region->max_s,
+           region->stddev_s);
     return 0;
 }
 

@@ -52,6 +52,6 @@ int main(void)
         spin(0.001);
         sonde_begin("twin");
     }
-    CHECK(own("twin").unended_calls == 1 && own("twin").least_s > 0.00099);
+    CHECK(own("twin").unended_calls == 1 && own("twin").min_s > 0.00099);
     return 0;
 }

@@ -76,8 +76,8 @@ def test_it_opens_on_findings_and_wall_time_and_offers_only_what_it_has(page, su
     summary = subject.view()["summary"]
     assert page.texts("h2")[:2] == ["Findings", "Where the wall time went"]
     user, = (text for text in page.texts("main .row span") if text.startswith("User code"))
-    assert share_in(user) == approx(100 * summary["user_wall_s"] / summary["thread_wall_s"],
-                                    abs=0.06)
+    active_s = summary["thread_wall_s"] - summary["idle_s"]
+    assert share_in(user) == approx(100 * summary["user_wall_s"] / active_s, abs=0.06)
     tabs = set(page.texts("nav a"))
     assert {"Regions", "Waits", "Threads"} <= tabs and not {"MPI", "Roofline", "Heap"} & tabs
 

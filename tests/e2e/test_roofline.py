@@ -112,6 +112,7 @@ def test_a_higher_rate_is_taken_and_warned_of(sonde, kernels):
 def test_loops_without_lines_are_told_apart(sonde, compiler):
     screen = roofline(sonde, compiler("roofline.c", "-O1", "-g0"), SWEEPS // 10, "axpy").stderr
     assert re.search(r"axpy +\S+\+0x[0-9a-f]+\n", screen), screen
+    assert re.search(r"^Self time +Share +Instructions", sonde("report").stdout, re.M)
 
 
 def test_different_code_is_warned_of_even_when_quiet(sonde, kernels):

@@ -191,6 +191,22 @@ static void exec_and_daemons_count_once(void **state)
     assert_int_equal(micros(profile, 0, "[program exit, or not recorded]"), 7000);
 }
 
+static void much_unseen_time_gets_a_note(void **state)
+{
+    struct raw_fixture *raw = *state;
+    bool is_noted = false;
+
+    add_process(raw, 1, 0);
+    add_thread(raw, 1, 40 * MS);
+    add_samples(raw, 1, WORK_A, 10);
+    raw->folder.run->user_ns = 400 * MS;
+    raw->folder.run->finished = true;
+    const struct profile *profile = ingested(raw);
+    VEC_EACH(note, &profile->notes)
+        is_noted |= strcmp(note->kind, "unseen_time") == 0;
+    assert_true(is_noted);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +214,7 @@ int main(void)
         RAW_TEST(time_that_sampling_missed_is_not_spread),
         RAW_TEST(short_threads_borrow_only_from_their_like),
         RAW_TEST(a_thread_that_never_ran_is_not_listed),
+        RAW_TEST(much_unseen_time_gets_a_note),
         RAW_TEST(exec_and_daemons_count_once),
     };
 

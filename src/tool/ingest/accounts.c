@@ -7,6 +7,8 @@ enum {
     MOST_THREAD_EXIT_NS = 100000,
     /* A process's clock and its threads' are not read at one moment. */
     CLOCK_SKEW_NS = 300000,
+    /* Time that no process accounts for gets a note from this length, if it is a quarter of all. */
+    NOTABLE_MISSING_NS = 100000000,
 };
 
 void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint64_t weight_ns,
@@ -142,6 +144,19 @@ static uint64_t unwaited_ns(struct lives *lives, const struct ingest *ingest)
     return sum_ns;
 }
 
+static void charge_missing(struct ingest *ingest, uint64_t missing_ns)
+{
+    if (ingest->run->miss_count || ingest->damaged_streams) { /* other notes give the cause */
+        ingest_remainder(ingest, NONE, "[processes not recorded]", missing_ns);
+        return;
+    }
+    ingest_remainder(ingest, NONE, "[program exit, or not recorded]", missing_ns);
+    if (missing_ns >= NOTABLE_MISSING_NS && missing_ns >= ingest->profile->run.cpu_ns / 4)
+        profile_add_note(ingest->profile, "unseen_time",
+                         "Much of the CPU time is in no recorded process. A child may have started "
+                         "without sonde's library, or under another sonde.");
+}
+
 void ingest_settle_accounts(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
@@ -161,10 +176,7 @@ void ingest_settle_accounts(struct ingest *ingest)
     uint64_t waited_ns = run->finished ? run->user_ns + run->kernel_ns : 0;
     uint64_t missing_ns = less(waited_ns + unwaited_ns(&lives, ingest), recorded_ns);
     profile->run.cpu_ns = recorded_ns + missing_ns;
-    ingest_remainder(ingest, NONE,
-                     run->miss_count || ingest->damaged_streams ? "[processes not recorded]"
-                                                                : "[program exit, or not recorded]",
-                     missing_ns);
+    charge_missing(ingest, missing_ns);
     VEC_FREE(&lives.all);
     map_free(&lives.by_pid);
 }

@@ -19,10 +19,11 @@ struct cost *tally_subtrees(const struct selection *selection)
     const struct profile *profile = selection->profile;
     struct cost *subtrees = alloc_array(profile->stacks.count, sizeof *subtrees);
 
+    /* Written first: a fresh page that is read and then written faults twice. */
+    memcpy(subtrees, selection->stack_costs, profile->stacks.count * sizeof *subtrees);
     for (size_t stack = profile->stacks.count; stack-- > 0;) {
         uint32_t parent = profile->stacks.items[stack].parent;
 
-        cost_add(&subtrees[stack], selection->stack_costs[stack]);
         if (parent != NONE)
             cost_add(&subtrees[parent], subtrees[stack]);
     }

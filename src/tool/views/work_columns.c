@@ -2,6 +2,8 @@
 
 #include "tool/views/columns.h"
 
+#include <string.h>
+
 /* The share of the instructions stands before the measures. */
 enum { SHARE, FIRST_MEASURE };
 
@@ -25,8 +27,11 @@ struct work_columns work_columns_add(struct table *table, const struct selection
             table->legend = "Counts cover the whole run, so they cannot follow --time or --region.";
         return columns;
     }
+    /* Counting spoils the times, but a roofline's are of a run of their own. */
     VEC_EACH(column, &table->columns)
-        if (column_is_measure(column))
+        if (selection->profile->roofs.count && column->key && !strcmp(column->key, "self_percent"))
+            column->title = "Self time";
+        else if (column_is_measure(column))
             column->title = NULL;
     VEC_PUSH(&table->columns,
              (struct column){"instructions_percent", "Share", COLUMN_PERCENT, SOURCE_EXACT, false});

@@ -23,20 +23,22 @@ function findingLine(finding) {
 /** @param {Summary} run */
 function wallSplitCard(run) {
   if (!run.thread_wall_s) return null;
+  // As on the first screen, idle threads are set apart: a library's sleeping helpers would dwarf the rest.
+  const all = run.thread_wall_s - run.idle_s;
   const parts = [
     { name: "User code", seconds: run.user_wall_s, colour: "#e8742c" },
     { name: "Kernel", seconds: run.kernel_wall_s, colour: "#e9b93a" },
     { name: "Spinning", seconds: run.spinning_s, colour: "#c2508f" },
     { name: "Blocked", seconds: run.blocked_s - run.idle_s, colour: "#3f86dc" },
     { name: "Waiting for a CPU", seconds: run.queued_s, colour: "#2fa593" },
-    { name: "Idle", seconds: run.idle_s, colour: "#a3acb9" },
-  ].filter(({ seconds }) => seconds >= run.thread_wall_s / 2000);
+  ].filter(({ seconds }) => seconds >= all / 2000);
   return card("Where the wall time went",
     el("div", { class: "split" }, ...parts.map(({ name, seconds, colour }) =>
-      styled(el("div", { title: name }), { background: colour, flex: String(1000 * seconds / run.thread_wall_s) }))),
+      styled(el("div", { title: name }), { background: colour, flex: String(1000 * seconds / all) }))),
     el("div", { class: "row" }, ...parts.map(({ name, seconds, colour }) =>
-      swatch(colour, `${name} ${percent(seconds, run.thread_wall_s)} (${duration(seconds * 1e9)})`))),
-    remark(`Of ${duration(run.thread_wall_s * 1e9)}, the lives of all threads together.`));
+      swatch(colour, `${name} ${percent(seconds, all)} (${duration(seconds * 1e9)})`))),
+    remark(`Of ${duration(all * 1e9)}, the lives of all threads together` +
+      (run.idle_s > all / 100 ? `, less ${duration(run.idle_s * 1e9)} in which they were idle.` : ".")));
 }
 
 /** @param {string} title @param {Summary} run */

@@ -1,6 +1,6 @@
 /* sonde annotate: a function's source or machine code, with what each line cost. */
-#include "common/base/plain.h"
 #include "tool/annotate/print.h"
+#include "tool/cli/messages.h"
 #include "tool/cli/reading.h"
 #include "tool/render/heading.h"
 #include "tool/render/render.h"
@@ -8,16 +8,6 @@
 
 #include <string.h>
 #include <unistd.h>
-
-static const struct command_option options[] = {
-    {"disasm", 'd', NULL, "show machine code, between its source lines"},
-    {"intel", 0, NULL, "the same, in Intel syntax"},
-    {"all", 'a', NULL, "show whole functions, not only their hot parts"},
-    {"format", 0, "FORMAT", "text (the default), json or csv"},
-    {"no-inline", 0, NULL, "count inlined code as the function that holds it"},
-    READING_FILTER_OPTIONS,
-    {0},
-};
 
 static void print_table(const struct annotation *annotation, enum format format,
                         const struct summary *summary)
@@ -27,13 +17,9 @@ static void print_table(const struct annotation *annotation, enum format format,
     annotation_tabulate(annotation, &table);
     render_report(stdout, format, &table, summary);
     table_free(&table);
-    VEC_EACH(listing, &annotation->listings) {
-        VEC_EACH(note, &listing->notes) {
-            fputs("sonde: ", stderr);
-            plain_write(stderr, *note);
-            fputc('\n', stderr);
-        }
-    }
+    VEC_EACH(listing, &annotation->listings)
+        VEC_EACH(note, &listing->notes)
+            command_say("%s", *note);
 }
 
 static int annotate(const struct invocation *invocation, const struct selection *selection,
@@ -74,7 +60,8 @@ static bool names_a_result(const char *operand)
 
 static int run(const struct invocation *invocation)
 {
-    int count = invocation->operand_count, format = FORMAT_TEXT;
+    int count = invocation->operand_count,
+        format = option_choice(invocation, "format", FORMAT_TEXT);
     struct reading reading;
 
     if (count == 0 || (count == 1 && names_a_result(invocation->operands[0])))
@@ -82,8 +69,6 @@ static int run(const struct invocation *invocation)
     if (count > 2)
         return command_usage_error(invocation,
                                    "give one function; put a name with spaces in quotes");
-    if (!option_choice(invocation, "format", format_names, &format))
-        return STATUS_USAGE;
     int status = reading_open(invocation, count == 2 ? invocation->operands[0] : NULL, &reading);
     if (status != 0)
         return status;
@@ -92,18 +77,33 @@ static int run(const struct invocation *invocation)
     return status;
 }
 
+static const struct command_option options[] = {
+    {"disasm", 'd', .help = "show machine code, between its source lines"},
+    {"intel", .help = "show machine code, in Intel syntax"},
+    {"all", 'a', .help = "show whole functions, not only their hot parts"},
+    FORMAT_OPTION(format_names),
+    READING_FILTER_OPTIONS,
+    NO_INLINE_OPTION,
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde annotate relax", "its hot source lines"},
+    {"sonde annotate run.sonde relax --disasm", "its machine code"},
+    {"sonde annotate relax@solver.c --all --format json", "every line, for a script"},
+    {0},
+};
+
 const struct command command_annotate = {
     .name = "annotate",
     .summary = "show a function's source or machine code with its costs",
     .operands = "[FILE] FUNCTION",
-    .details = "Reads FILE, or the newest result in this folder. The source and code come from\n"
-               "the result, so the program need not be here. FUNCTION may leave out its scope;\n"
-               "NAME@FILE or NAME@OBJECT chooses between functions of one name.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde annotate mxv_core\n"
-               "  sonde annotate run.sonde Grid::step --disasm\n"
-               "  sonde annotate helper@solver.c --all --format json",
+    .subject = SUBJECT_RESULT_THEN_FUNCTION,
+    .details = READING_NEWEST
+    " The source and code come from the result, so the program need not "
+    "be here. FUNCTION may leave out its scope; NAME@FILE or NAME@OBJECT chooses between "
+    "functions of one name.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

@@ -1,4 +1,5 @@
 /* sonde diff: what changed between two results. */
+#include "tool/cli/messages.h"
 #include "tool/cli/reading.h"
 #include "tool/diff/print.h"
 #include "tool/export/html.h"
@@ -13,21 +14,13 @@ enum { SHOWS_BOTH = -1, SHOWS_FUNCTIONS, SHOWS_REGIONS };
 static bool parse_report(const struct invocation *invocation, struct diff_report *report,
                          bool *is_html)
 {
-    static const char *const formats[] = {"text", "json", "csv", "html", NULL};
     const char *output = option_value(invocation, "output");
     const char *suffix = output ? strrchr(output, '.') : NULL;
-    static const char *const views[] = {"functions", "regions", NULL};
-    const char *measures[MEASURES + 1] = {0};
-    int view = SHOWS_BOTH, format = FORMAT_TEXT, measure = MEASURE_INSTRUCTIONS;
+    bool names_page = suffix && strcasecmp(suffix, ".html") == 0;
+    int view = option_choice(invocation, "view", SHOWS_BOTH);
+    int format = option_choice(invocation, "format", names_page ? FORMAT_HTML : FORMAT_TEXT);
+    int measure = option_choice(invocation, "metric", MEASURE_INSTRUCTIONS);
 
-    if (suffix && strcasecmp(suffix, ".html") == 0)
-        format = FORMAT_HTML;
-    for (enum measure each = 0; each < MEASURES; each++)
-        measures[each] = measure_info(each)->name;
-    if (!option_choice(invocation, "view", views, &view) ||
-        !option_choice(invocation, "format", formats, &format) ||
-        !option_choice(invocation, "metric", measures, &measure))
-        return false;
     *is_html = format == FORMAT_HTML;
     if (*is_html != (output != NULL)) {
         command_usage_error(invocation,
@@ -48,16 +41,15 @@ static bool parse_report(const struct invocation *invocation, struct diff_report
 }
 
 /* On stderr, so that no format hides them. */
-static void warn_of_doubts(const struct invocation *invocation, const struct reading *reading)
+static void warn_of_doubts(const struct reading *reading)
 {
     const struct run *run = &reading->profile.run;
 
     if (run->counting == COUNTING_INCOMPLETE)
-        command_fail(invocation, "the counts in %s are incomplete; 'sonde report' says why",
-                     reading->path);
+        command_say("the counts in %s are incomplete; 'sonde report' says why", reading->path);
     if (run->ending != ENDING_EXITED || run->ending_code)
-        command_fail(invocation, "the program in %s did not succeed, so it may have done less work",
-                     reading->path);
+        command_say("the program in %s did not succeed, so it may have done less work",
+                    reading->path);
 }
 
 static int print_page(void *input, FILE *out, struct error *error)
@@ -81,7 +73,10 @@ static int save_page(const struct invocation *invocation, struct diff_report *re
     for (enum side side = 0; side < SIDES; side++)
         if (target_is_file(output, report->paths[side]))
             return command_fail(invocation, "cannot write %s: it is one of the results", output);
-    if (target_print(output, print_page, &report->input, &error))
+    if (reading_check_output(invocation))
+        return STATUS_FAILED;
+    if (strcmp(output, "-") == 0 ? print_page(&report->input, stdout, &error)
+                                 : target_print(output, print_page, &report->input, &error))
         return command_fail(invocation, "%s", error.message);
     return 0;
 }
@@ -107,7 +102,7 @@ static int report_on(const struct invocation *invocation, struct diff_report *re
     for (enum side side = 0; side < SIDES; side++) {
         report->input.runs[side] = &readings[side].selection;
         report->paths[side] = readings[side].path;
-        warn_of_doubts(invocation, &readings[side]);
+        warn_of_doubts(&readings[side]);
     }
     if (is_html)
         return save_page(invocation, report);
@@ -137,16 +132,32 @@ static int run(const struct invocation *invocation)
     return status;
 }
 
+static const char *const views[] = {"functions", "regions", NULL};
+static const char *const formats[] = {"text", "json", "csv", "html", NULL};
+static const char *const measures[] = {
+#define MEASURE(id, name, ...) name,
+#include "common/isa/measures.def"
+#undef MEASURE
+    NULL,
+};
+
 static const struct command_option options[] = {
-    {"view", 0, "VIEW", "functions or regions (default: both; functions in CSV)"},
-    {"format", 0, "FORMAT",
-     "text (the default), json, csv, or html for a\ndifferential flame graph"},
-    {"output", 'o', "OUT", "write the HTML page here"},
-    {"limit", 'n', "N", "at most N rows, or all with 0 (default: 20 as text,\nelse all)"},
-    {"metric", 0, "COUNT",
-     "for counted results: instructions (the default),\nflops, loads and so on"},
+    {"view", 0, "VIEW", "what to show", .usual = "both; functions in CSV", .choices = views},
+    FORMAT_OPTION(formats),
+    {"output", 'o', "OUT", "write the HTML page here, replacing OUT; - is standard output",
+     .subject = SUBJECT_FILE},
+    LIMIT_OPTION(20),
+    {"metric", 0, "METRIC", "for results of 'sonde count'", .usual = "instructions",
+     .choices = measures},
     READING_FILTER_OPTIONS,
-    {"no-inline", 0, NULL, "count inlined code as the function that holds it"},
+    NO_INLINE_OPTION,
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde diff before.sonde after.sonde", "what grew, and what shrank"},
+    {"sonde diff before.sonde after.sonde --view regions --format csv", "for a spreadsheet"},
+    {"sonde diff before.sonde after.sonde -o change.html", "a differential flame graph"},
     {0},
 };
 
@@ -154,13 +165,10 @@ const struct command command_diff = {
     .name = "diff",
     .summary = "show what changed between two results",
     .operands = "A B",
-    .details = "Matches functions and regions by name, and puts the changes that noise cannot\n"
-               "explain first. Results of 'sonde count' compare exactly. Filters apply to both.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde diff before.sonde after.sonde\n"
-               "  sonde diff before.sonde after.sonde --view regions --format csv\n"
-               "  sonde diff before.sonde after.sonde --format html -o change.html\n",
+    .subject = SUBJECT_RESULT,
+    .details = "Matches functions and regions by name, and puts the changes that noise cannot "
+               "explain first. Results of 'sonde count' compare exactly. Filters apply to both.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

@@ -1,15 +1,20 @@
 /* sonde doctor */
 #include "common/base/alloc.h"
-#include "common/base/plain.h"
-#include "tool/cli/command.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/reading.h"
 #include "tool/doctor/probe.h"
-#include "tool/render/terminal.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { AS_TEXT, AS_JSON };
+enum { CHECK, STATUS, DETAIL, REMEDY };
+
+static const struct column columns[] = {
+    [CHECK] = {.key = "check", .source = SOURCE_EXACT},
+    [STATUS] = {.key = "status", .source = SOURCE_EXACT},
+    [DETAIL] = {.key = "detail", .source = SOURCE_EXACT},
+    [REMEDY] = {.key = "remedy", .source = SOURCE_EXACT},
+};
 
 static const struct {
     const char *title;
@@ -47,74 +52,64 @@ static void print_text(const struct diagnosis *diagnoses, enum health worst)
     printf("\n%s\n", healths[worst].verdict);
 }
 
-static void print_member(const char *key, const char *text, const char *after)
+static void print_table(const struct diagnosis *diagnoses, enum health worst, enum format format)
 {
-    if (!text) {
-        printf("\"%s\": null%s", key, after);
-        return;
-    }
-    char *plain = plain_copy(text, strlen(text));
-    printf("\"%s\": \"", key);
-    for (const char *byte = plain; *byte; byte++)
-        printf("%s%c", strchr("\"\\", *byte) ? "\\" : "", *byte);
-    printf("\"%s", after);
-    free(plain);
-}
+    struct json_figure summary[] = {{"version", COLUMN_TEXT, cell_text(SONDE_VERSION)},
+                                    {"status", COLUMN_TEXT, cell_text(healths[worst].name)},
+                                    {0}};
+    struct table table = {.view = "doctor"};
 
-static void print_json(const struct diagnosis *diagnoses, enum health worst)
-{
-    fputs("{\"schema\": 1, \"view\": \"doctor\", \"sources\": {},\n \"summary\": {", stdout);
-    print_member("version", SONDE_VERSION, ", ");
-    print_member("status", healths[worst].name, "},\n \"rows\": [\n");
+    table_add_columns(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
-        fputs("  {", stdout);
-        print_member("check", probes[i].title, ", ");
-        print_member("status", healths[diagnoses[i].health].name, ", ");
-        print_member("detail", diagnoses[i].detail, ", ");
-        print_member("remedy", diagnoses[i].remedy, i + 1 < COUNT_OF(probes) ? "},\n" : "}\n");
+        union cell *row = table_add_row(&table, NONE);
+
+        row[CHECK] = cell_text(probes[i].title);
+        row[STATUS] = cell_text(healths[diagnoses[i].health].name);
+        row[DETAIL] = cell_text(diagnoses[i].detail);
+        row[REMEDY] = cell_text(diagnoses[i].remedy);
     }
-    fputs(" ]}\n", stdout);
+    if (format == FORMAT_JSON)
+        render_json_figures(stdout, &table, summary);
+    else
+        render_csv(stdout, &table);
+    table_free(&table);
 }
 
 static int run(const struct invocation *invocation)
 {
-    static const char *const formats[] = {[AS_TEXT] = "text", [AS_JSON] = "json", NULL};
     struct diagnosis diagnoses[COUNT_OF(probes)] = {0};
     enum health worst = HEALTH_OK;
-    int format = AS_TEXT;
+    enum format format = (enum format)option_choice(invocation, "format", FORMAT_TEXT);
 
     if (invocation->operand_count)
         return command_usage_error(invocation, "unexpected argument '%s'", invocation->operands[0]);
-    if (!option_choice(invocation, "format", formats, &format))
-        return STATUS_USAGE;
-    if (option_value(invocation, "spin")) {
-        self_test_spin();
-        return 0;
-    }
     signal(SIGCHLD, SIG_DFL); /* probes wait for children */
     for (size_t i = 0; i < COUNT_OF(probes); i++) {
         probes[i].run(&diagnoses[i]);
         worst = diagnoses[i].health > worst ? diagnoses[i].health : worst;
     }
-    if (format == AS_JSON)
-        print_json(diagnoses, worst);
-    else
+    if (format == FORMAT_TEXT)
         print_text(diagnoses, worst);
+    else
+        print_table(diagnoses, worst, format);
     return worst == HEALTH_FAILED ? STATUS_FAILED : 0;
 }
 
-static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "text or json"},
-    {"spin", 0, NULL, "only burn 0.2 s of CPU, for the self-test"},
+static const struct command_option options[] = {FORMAT_OPTION(format_names), {0}};
+
+static const struct term examples[] = {
+    {"sonde doctor", "check this machine"},
+    {"sonde doctor --format json > doctor.json", "for a script, or a bug report"},
     {0},
 };
 
 const struct command command_doctor = {
     .name = "doctor",
-    .summary = "say what works on this machine, what does not, and the remedy",
-    .details = "Each check is ok, limited (sonde works, but does less than it could) or failed.\n"
-               "The last one records a short program with a known profile. Exits with 1 if any\n"
-               "check failed.\n",
+    .summary = "say what works here, what does not, and the remedy",
+    .details = "Each check is ok, limited (sonde works, but does less than it could) or failed. "
+               "The last one records a short program with a known profile.\n"
+               "sonde exits with 1 if any check failed.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

@@ -1,9 +1,11 @@
-/* sonde env. A peer is a subfolder of lib/sonde or include/sonde, so a new one needs no change. */
+/* sonde env */
 #include "common/base/alloc.h"
-#include "tool/cli/command.h"
-#include "tool/launch/installation.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/options.h"
+#include "tool/cli/peers.h"
+#include "tool/render/words.h"
 
-#include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -25,24 +27,10 @@ static char *folder_of(const char *prefix, const struct variable *variable, cons
     char *path = alloc_format("%s/%s/sonde/%s%s", prefix, variable->parent, peer, variable->child);
     struct stat status;
 
-    if (*peer && *peer != '.' && !strchr(peer, '/') && stat(path, &status) == 0 &&
-        S_ISDIR(status.st_mode))
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return path;
     free(path);
     return NULL;
-}
-
-static bool is_peer(const char *prefix, const char *name)
-{
-    bool is_found = false;
-
-    for (size_t i = 0; i < COUNT_OF(variables) && !is_found; i++) {
-        char *folder = folder_of(prefix, &variables[i], name);
-
-        is_found = folder != NULL;
-        free(folder);
-    }
-    return is_found;
 }
 
 static bool is_chosen(const struct invocation *invocation, const char *peer)
@@ -70,24 +58,21 @@ static char *put_first(char *list, const char *folder)
 }
 
 /* NULL if no chosen peer adds to the variable. */
-static char *new_value(const struct invocation *invocation, const char *prefix,
+static char *new_value(const struct invocation *invocation, const struct peers *peers,
                        const struct variable *variable)
 {
-    char *parent = alloc_format("%s/%s/sonde", prefix, variable->parent), *value = NULL;
     const char *old = getenv(variable->name);
-    struct dirent **entries = NULL;
+    char *value = NULL;
 
-    for (int i = scandir(parent, &entries, NULL, alphasort); i-- > 0;) {
-        const char *peer = entries[i]->d_name;
-        char *folder = is_chosen(invocation, peer) ? folder_of(prefix, variable, peer) : NULL;
+    for (size_t i = peers->names.count; i-- > 0;) {
+        const char *peer = peers->names.items[i];
+        char *folder =
+            is_chosen(invocation, peer) ? folder_of(peers->prefix, variable, peer) : NULL;
 
         if (folder)
             value = put_first(!value && old && *old ? alloc_string(old) : value, folder);
         free(folder);
-        free(entries[i]);
     }
-    free(entries);
-    free(parent);
     return value;
 }
 
@@ -104,31 +89,35 @@ static void print_setting(enum shell shell, const char *name, const char *value)
     puts("';"); /* csh's eval joins the lines */
 }
 
-static int run(const struct invocation *invocation)
+static int check_peer(const struct invocation *invocation, const struct peers *peers,
+                      const char *name)
 {
-    static const char *const shells[] = {[SHELL_SH] = "sh", [SHELL_CSH] = "csh", NULL};
-    struct installation installation;
-    struct error error;
-    int shell = SHELL_SH;
+    char *known = NULL;
 
-    if (!option_choice(invocation, "shell", shells, &shell))
-        return STATUS_USAGE;
-    if (installation_find(&installation, &error))
-        return command_fail(invocation, "%s", error.message);
-    char *prefix = installation.lib;
-    prefix[strlen(prefix) - strlen("/lib")] = '\0';
+    if (peers_have(peers, name))
+        return 0;
+    VEC_EACH(peer, &peers->names)
+        words_append(&known, "%s%s", known ? ", " : "", *peer);
+    int status = command_usage_error(invocation, "unknown tool '%s'; this sonde stands in for %s",
+                                     name, known ? known : "none");
+    free(known);
+    return status;
+}
 
-    if (strpbrk(prefix, ":;"))
+static int print_settings(const struct invocation *invocation, const struct peers *peers)
+{
+    enum shell shell = (enum shell)option_choice(invocation, "shell", SHELL_SH);
+
+    if (strpbrk(peers->prefix, ":;"))
         return command_fail(invocation,
                             "a search path cannot hold %s, as ':' and ';' would split it; move "
                             "sonde to another folder",
-                            prefix);
-    for (int i = 0; i < invocation->operand_count; i++)
-        if (!is_peer(prefix, invocation->operands[i]))
-            return command_usage_error(invocation, "'%s' is no folder of %s/lib/sonde",
-                                       invocation->operands[i], prefix);
+                            peers->prefix);
+    for (char **name = invocation->operands; *name; name++)
+        if (check_peer(invocation, peers, *name))
+            return STATUS_USAGE;
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        char *value = new_value(invocation, prefix, &variables[i]);
+        char *value = new_value(invocation, peers, &variables[i]);
 
         if (value)
             print_setting(shell, variables[i].name, value);
@@ -137,8 +126,31 @@ static int run(const struct invocation *invocation)
     return 0;
 }
 
+static int run(const struct invocation *invocation)
+{
+    struct peers peers;
+    struct error error;
+    int status = peers_find(&peers, &error) ? command_fail(invocation, "%s", error.message)
+                                            : print_settings(invocation, &peers);
+
+    peers_free(&peers);
+    return status;
+}
+
+static const char *const shells[] = {[SHELL_SH] = "sh", [SHELL_CSH] = "csh", NULL};
+static const char *const shell_meanings[] = {
+    [SHELL_SH] = "also for bash, ksh, zsh and fish", [SHELL_CSH] = "also for tcsh"};
+
 static const struct command_option options[] = {
-    {"shell", 0, "SHELL", "sh (the default; also for bash, ksh and zsh) or csh"},
+    {"shell", 0, "SHELL", "whose syntax to use", .usual = "sh", .choices = shells,
+     .meanings = shell_meanings},
+    {0},
+};
+
+static const struct term examples[] = {
+    {"eval \"$(sonde env)\"", "stand in for every tool, in this shell"},
+    {"eval \"$(sonde env gprofng)\"", "only for one"},
+    {"eval \"`sonde env --shell csh`\"", "in csh"},
     {0},
 };
 
@@ -146,12 +158,11 @@ const struct command command_env = {
     .name = "env",
     .summary = "print shell lines that put sonde in place of other tools",
     .operands = "[TOOL]...",
-    .details = "Puts sonde's headers, libraries, pkg-config files and commands for each TOOL,\n"
-               "such as gptl, first in the present search paths. The default is every tool.\n"
-               "Running it twice changes nothing more.\n"
-               "\n"
-               "  eval \"$(sonde env)\"\n"
-               "  eval \"`sonde env --shell csh`\"\n",
+    .subject = SUBJECT_PEER,
+    .details = "Puts sonde's headers, libraries, pkg-config files and commands for each TOOL, such "
+               "as gptl, first in the present search paths. The default is every tool. Running it "
+               "twice changes nothing more.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

@@ -2,7 +2,8 @@
 #include "tool/launch/events.h"
 #include "common/base/alloc.h"
 #include "common/base/nearest.h"
-#include "tool/cli/command.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/reading.h"
 #include "tool/render/render.h"
 #include "tool/render/words.h"
 
@@ -132,13 +133,11 @@ static int run(const struct invocation *invocation)
     const char *kind = option_value(invocation, "native") ? "native" : "all";
     struct event_list list = {0};
     struct error error;
-    int format = FORMAT_TEXT;
+    int format = option_choice(invocation, "format", FORMAT_TEXT);
 
     if (invocation->operand_count > 1)
         return command_usage_error(invocation, "events takes one pattern, but '%s' follows '%s'",
                                    invocation->operands[1], pattern);
-    if (!option_choice(invocation, "format", format_names, &format))
-        return STATUS_USAGE;
     /* The loader would not look for a bare name in this folder. */
     bool is_here = library && !strchr(library, '/') && access(library, F_OK) == 0;
     char *path = library ? alloc_format("%s%s", is_here ? "./" : "", library) : NULL;
@@ -154,9 +153,17 @@ static int run(const struct invocation *invocation)
 }
 
 static const struct command_option options[] = {
-    {"format", 0, "FORMAT", "text (the default), json or csv"},
-    {"native", 0, NULL, "add this CPU's own events, by libpfm4's names"},
-    {"library", 0, "FILE", "load a library and list its software-defined events"},
+    FORMAT_OPTION(format_names),
+    {"native", .help = "add this CPU's own events, by libpfm4's names"},
+    {"library", 0, "FILE", "load a library and list its software-defined events",
+     .subject = SUBJECT_FILE},
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde events", "all that can be counted"},
+    {"sonde events fault", "only the events of page faults"},
+    {"sonde events --library ./libsolver.so", "those that a library publishes"},
     {0},
 };
 
@@ -164,12 +171,10 @@ const struct command command_events = {
     .name = "events",
     .summary = "list what can be counted here, and why the rest cannot",
     .operands = "[PATTERN]",
-    .details = "Each event is tried out. PATTERN is a part of a name, or a shell pattern, in any\n"
-               "letter case; it matches PAPI's preset names too. 'sonde record -e' counts them.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde events fault\n"
-               "  sonde events --library ./libsolver.so\n",
+    .subject = SUBJECT_EVENTS,
+    .details = "Each event is tried out. PATTERN is a part of a name, or a shell pattern, in any "
+               "letter case; it matches PAPI's preset names too. 'sonde record -e' counts them.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

@@ -1,9 +1,11 @@
 /* sonde export */
 #include "tool/export/export.h"
 #include "common/base/alloc.h"
+#include "tool/cli/messages.h"
 #include "tool/cli/reading.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static bool has_suffix(const char *text, const char *suffix)
 {
@@ -17,21 +19,16 @@ static bool has_suffix(const char *text, const char *suffix)
 static const struct export_format *choose_format(const struct invocation *invocation,
                                                  const char *output)
 {
-    VEC(const char *) names = {0};
     int index = -1;
 
-    for (const struct export_format *format = export_formats; format->name; format++) {
-        if (output && has_suffix(output, format->suffix))
-            index = (int)names.count;
-        VEC_PUSH(&names, format->name);
-    }
-    VEC_PUSH(&names, NULL);
-    bool is_valid = option_choice(invocation, "format", names.items, &index);
-    VEC_FREE(&names);
-    if (is_valid && index < 0)
-        command_usage_error(invocation, "no format; use 'sonde export FILE --format %s -o OUT'",
-                            export_formats->name);
-    return is_valid && index >= 0 ? &export_formats[index] : NULL;
+    for (int i = 0; output && export_formats[i].name; i++)
+        if (has_suffix(output, export_formats[i].suffix))
+            index = i;
+    index = option_choice(invocation, "format", index);
+    if (index >= 0)
+        return &export_formats[index];
+    command_usage_error(invocation, "no format; use 'sonde export FILE --format html -o OUT'");
+    return NULL;
 }
 
 /* NAME.sonde becomes NAME and the format's suffix, in the working folder. */
@@ -41,6 +38,16 @@ static char *default_output(const char *result, const struct export_format *form
     size_t length = strlen(name) - (has_suffix(name, ".sonde") ? strlen(".sonde") : 0);
 
     return alloc_format("%.*s%s", (int)length, name, format->suffix);
+}
+
+static int write_to(const char *output, const struct export_source *source,
+                    const struct export_format *format, struct error *error)
+{
+    if (strcmp(output, "-") != 0)
+        return export_save(source, format, output, error);
+    if (format->write != export_folded && isatty(STDOUT_FILENO))
+        return error_set(error, "cannot write %s to a terminal; name a file with -o", format->name);
+    return format->write(source, stdout, error);
 }
 
 static int run(const struct invocation *invocation)
@@ -59,6 +66,8 @@ static int run(const struct invocation *invocation)
         return command_usage_error(invocation, "--metric is for pprof and folded");
     if (option_value(invocation, "by-thread") && format->write != export_folded)
         return command_usage_error(invocation, "--by-thread is for folded");
+    if (reading_check_output(invocation))
+        return STATUS_FAILED;
     int status = reading_open(invocation, invocation->operands[0], &reading);
     if (status)
         return status;
@@ -67,46 +76,58 @@ static int run(const struct invocation *invocation)
                                    .profile = &reading.profile,
                                    .metric = option_value(invocation, "metric"),
                                    .by_thread = option_value(invocation, "by-thread")};
-    if (export_save(&source, format, output, &error))
+    if (write_to(output, &source, format, &error))
         status = command_fail(invocation, "%s", error.message);
     else if (!given)
-        command_fail(invocation, "wrote %s", output);
+        command_say("wrote %s", output);
     char *caveat =
         !status && format->write == export_perfetto ? perfetto_caveat(&reading.profile) : NULL;
     if (caveat)
-        command_fail(invocation, "%s", caveat);
+        command_say("%s", caveat);
     free(caveat);
     free(output);
     reading_close(&reading);
     return status;
 }
 
+static const char *const formats[] = {
+#define FORMAT(name, suffix, meaning) #name,
+#include "tool/export/formats.def"
+#undef FORMAT
+    NULL,
+};
+static const char *const format_meanings[] = {
+#define FORMAT(name, suffix, meaning) meaning " (" suffix ")",
+#include "tool/export/formats.def"
+#undef FORMAT
+};
+
 static const struct command_option options[] = {
-    {"format", 0, "FORMAT",
-     "html: one page that works offline (.html)\n"
-     "perfetto: a timeline for ui.perfetto.dev (.pftrace)\n"
-     "pprof: every metric, for go tool pprof (.pprof)\n"
-     "folded: a line a stack, for flame graphs (.folded)"},
-    {"metric", 0, "NAME",
-     "folded's value and pprof's default: cpu, wall,\nsamples, alloc_space, instructions, flops "
-     "and more"},
-    {"by-thread", 0, NULL, "start folded stacks with their rank and thread"},
-    {"output", 'o', "OUT",
-     "write here, replacing OUT (default: the result's name\nwith the format's suffix)"},
+    {"format", 0, "FORMAT", "what to write", .usual = "as OUT's suffix says", .choices = formats,
+     .meanings = format_meanings},
+    {"output", 'o', "OUT", "write here, replacing OUT; - is standard output",
+     .usual = "the result's name with the format's suffix", .subject = SUBJECT_FILE},
+    {"metric", 0, "METRIC",
+     .help = "folded's value and pprof's default: cpu, wall, samples, alloc_space, instructions, "
+             "flops and more"},
+    {"by-thread", .help = "start folded stacks with their rank and thread"},
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde export --format html", "a page for the newest result"},
+    {"sonde export run.sonde -o run.pftrace", "a timeline, fullest after 'sonde record --trace'"},
+    {"sonde export run.sonde --format folded -o - | grep relax", "the stacks of one function"},
     {0},
 };
 
 const struct command command_export = {
     .name = "export",
-    .summary = "write a result as a web page or in another tool's format",
+    .summary = "write a result as a web page or for another tool",
     .operands = "[FILE]",
-    .details = "FILE is the newest result in this folder unless it is given. OUT's suffix can\n"
-               "stand for --format. A failed export leaves OUT as it was.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde export solver.sonde -o solver.html\n"
-               "  sonde record --trace ./solver\n"
-               "  sonde export solver.sonde --format perfetto -o solver.pftrace\n",
+    .subject = SUBJECT_RESULT,
+    .details = READING_NEWEST " A failed export leaves OUT as it was.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

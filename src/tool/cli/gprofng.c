@@ -1,12 +1,13 @@
 /* sonde gprofng */
-#include "tool/cli/command.h"
+#include "tool/cli/commands.h"
+#include "tool/cli/help.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/options.h"
 #include "tool/gprofng/collect.h"
 #include "tool/gprofng/display.h"
 #include "tool/launch/signals.h"
 
 #include <string.h>
-
-extern const struct command command_events;
 
 static bool is_word(const char *word, const char *wanted)
 {
@@ -27,7 +28,7 @@ static int collect_app(const struct invocation *invocation)
     if (collect_flags_read(invocation->operands + 2, &request, &error)) {
         status = command_fail(invocation, "%s", error.message);
     } else if (request.wants_help) {
-        command_print_help(invocation->command, stdout);
+        help_print(invocation->command, stdout);
     } else if (request.wants_version) {
         print_version();
     } else if (request.wants_counters) {
@@ -37,7 +38,7 @@ static int collect_app(const struct invocation *invocation)
     } else {
         status = gprofng_collect(&request, &wait_status, &error);
         if (status)
-            command_fail(invocation, "%s", error.message);
+            command_say("%s", error.message);
     }
     collect_request_free(&request);
     return status ? status : signals_end_like(wait_status);
@@ -50,7 +51,7 @@ static int run(const struct invocation *invocation)
     if (!verb)
         return command_usage_error(invocation, "no command; use 'collect app' or 'display text'");
     if (is_word(verb, "--help") || is_word(verb, "-h")) {
-        command_print_help(invocation->command, stdout);
+        help_print(invocation->command, stdout);
         return 0;
     }
     if (is_word(verb, "--version") || is_word(verb, "-v")) {
@@ -69,28 +70,42 @@ static int run(const struct invocation *invocation)
                         verb, has_noun ? " " : "", has_noun ? noun : "");
 }
 
+static const struct term flags[] = {
+    {"-o NAME.er", "a new experiment (default: test.N.er)"},
+    {"-O NAME.er", "the same, replacing an earlier experiment"},
+    {"-p off|on|lo|hi|MS", "the sampling interval (on: 10 ms, lo: 100, hi: 1)"},
+    {"-t [START-]END", "when to sample, in seconds, or with m in minutes"},
+    {"-H on|off", "count allocations and leaks"},
+    {"-h COUNTERS", "count these events; alone, list them"},
+    {"-C LABEL", "keep a remark in NAME.er/notes"},
+    {"-s VALUE", "accepted: waits are always kept"},
+    {"-i VALUE", "accepted: input and output are always kept"},
+    {"-F VALUE", "accepted: children are always followed"},
+    {"-a VALUE", "accepted: source and machine code are always kept"},
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde gprofng collect app -O run.er ./solver input.dat", "record an experiment"},
+    {"sonde gprofng display text -limit 5 -functions run.er", "its five hottest functions"},
+    {"sonde gprofng display text -help", "list the commands of display text"},
+    {0},
+};
+
 const struct command command_gprofng = {
     .name = "gprofng",
     .summary = "record and display with gprofng's command lines",
     .operands = "collect app [FLAGS] PROGRAM [ARGUMENTS]\n"
-                "       sonde gprofng display text -COMMAND... EXPERIMENT...",
-    .details = "Flags of collect app:\n"
-               "  -o NAME.er          a new experiment (default: test.N.er)\n"
-               "  -O NAME.er          the same, replacing an earlier experiment\n"
-               "  -p off|on|lo|hi|MS  the sampling interval (on: 10 ms, lo: 100, hi: 1)\n"
-               "  -t [START-]END      when to sample, in seconds, or with m in minutes\n"
-               "  -H on               count allocations and leaks\n"
-               "  -h COUNTERS         count these events; alone, list them\n"
-               "  -C LABEL            keep a remark in NAME.er/notes\n"
-               "  -s, -i, -F, -a      accepted: waits, I/O, children and source are always kept\n"
-               "\n"
-               "docs/gprofng.md lists the commands of display text. Experiments recorded by\n"
-               "gprofng itself cannot be read. After eval \"$(sonde env)\", the word 'sonde' can\n"
-               "be left out.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde gprofng collect app -O run.er ./solver input.dat\n"
-               "  sonde gprofng display text -limit 5 -functions run.er\n",
+                "display text -COMMAND... EXPERIMENT...",
+    .subject = SUBJECT_GPROFNG,
+    .details =
+        "Experiments recorded by gprofng itself cannot be read. After eval \"$(sonde env)\", "
+        "the word 'sonde' can be left out.\n"
+        "As in gprofng, collect app exits with 1 for a wrong flag or a refused experiment. "
+        "Otherwise it ends as 'sonde record' does.",
+    .terms_title = "Flags of collect app",
+    .terms = flags,
+    .examples = examples,
     .parses_itself = true,
     .run = run,
 };

@@ -1,33 +1,17 @@
 #include "tool/cli/reading.h"
 
 #include "common/base/alloc.h"
+#include "tool/cli/messages.h"
 #include "tool/launch/leftovers.h"
 #include "tool/result/result.h"
 
-#include <math.h>
+#include <fnmatch.h>
 #include <string.h>
 
-/* Reads a moment such as "1.5" or "200ms" from exactly `length` bytes; none leave `ns` alone. */
+/* An empty one leaves `ns` alone. */
 static bool parse_moment(const char *text, size_t length, uint64_t *ns)
 {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"m", 60e9}, {"h", 3600e9}};
-    size_t digits = strspn(text, "0123456789.");
-    char *end;
-    double value = strtod(text, &end);
-
-    if (length == 0)
-        return true;
-    for (size_t i = 0; digits && end == text + digits && i < COUNT_OF(units); i++) {
-        if (digits + strlen(units[i].name) == length &&
-            strncmp(end, units[i].name, length - digits) == 0 && value * units[i].ns < 9e18) {
-            *ns = (uint64_t)llround(value * units[i].ns);
-            return true;
-        }
-    }
-    return false;
+    return length == 0 || parse_duration(text, length, ns);
 }
 
 static int parse_time(const struct invocation *invocation, struct filter *filter)
@@ -50,6 +34,12 @@ static int parse_time(const struct invocation *invocation, struct filter *filter
 
 static int parse_filter(const struct invocation *invocation, struct filter *filter)
 {
+    /* Taking only the last would give figures for less than was asked. */
+    static const char *const single[] = {"function", "region", "time"};
+
+    for (size_t i = 0; i < COUNT_OF(single); i++)
+        if (option_value_at(invocation, single[i], 1))
+            return command_usage_error(invocation, "--%s can be given only once", single[i]);
     for (int i = 0; option_value_at(invocation, "thread", i); i++)
         VEC_PUSH(&filter->threads, option_value_at(invocation, "thread", i));
     for (int i = 0; option_value_at(invocation, "process", i); i++)
@@ -94,4 +84,13 @@ void reading_close(struct reading *reading)
     profile_free(&reading->profile);
     free(reading->path);
     reading->path = NULL;
+}
+
+int reading_check_output(const struct invocation *invocation)
+{
+    const char *output = option_value(invocation, "output");
+
+    if (output && fnmatch("*.sonde", output, 0) == 0)
+        return command_fail(invocation, "cannot write %s: that is the name of a result", output);
+    return 0;
 }

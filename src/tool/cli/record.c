@@ -1,7 +1,6 @@
 /* sonde record */
-#include "tool/launch/record.h"
-#include "tool/cli/save_options.h"
-#include "tool/launch/signals.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/saving.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -43,26 +42,6 @@ static bool option_stream_cap(const struct invocation *invocation, uint64_t *cap
     return true;
 }
 
-static bool read_options(const struct invocation *invocation, struct record_options *options)
-{
-    static const char *const triggers[] = {[CHOICE_AUTO] = "auto", [CHOICE_TIMER] = "timer", NULL};
-    uint64_t hz = RECORD_DEFAULT_HZ;
-    int trigger = CHOICE_AUTO;
-
-    if (!option_number(invocation, "frequency", 1, RECORD_MOST_HZ, &hz) ||
-        !option_choice(invocation, "trigger", triggers, &trigger) ||
-        !option_stream_cap(invocation, &options->stream_cap))
-        return false;
-    options->command = invocation->operands;
-    options->output = option_value(invocation, "output");
-    options->hz = (uint32_t)hz;
-    options->timer_only = trigger == CHOICE_TIMER;
-    options->traces = option_value(invocation, "trace");
-    options->records_heap = option_value(invocation, "heap");
-    options->save = save_options_given(invocation);
-    return true;
-}
-
 /* NULL if there are none. */
 static const char **event_lists(const struct invocation *invocation)
 {
@@ -79,53 +58,59 @@ static const char **event_lists(const struct invocation *invocation)
 
 static int run(const struct invocation *invocation)
 {
-    struct record_options options = {0};
-    struct recording recording;
-    struct error error;
+    struct record_options options = {
+        .timer_only = option_choice(invocation, "trigger", CHOICE_AUTO) == CHOICE_TIMER,
+        .traces = option_value(invocation, "trace"),
+        .records_heap = option_value(invocation, "heap"),
+    };
 
-    if (!read_options(invocation, &options))
+    if (!option_stream_cap(invocation, &options.stream_cap))
         return STATUS_WRAPPER_FAILED;
-    if (invocation->operand_count == 0)
-        return command_usage_error(invocation, "no program to run; use 'sonde record -- PROGRAM'");
     const char **lists = event_lists(invocation);
     options.events = lists;
-    int status = record_run(&options, &recording, &error);
+    int status = saving_run_program(invocation, &options);
     free(lists);
-    recording_free(&recording);
-    if (status == 0)
-        return signals_end_like(recording.wait_status);
-    command_fail(invocation, "%s", error.message);
     return status;
 }
 
+static const char *const triggers[] = {[CHOICE_AUTO] = "auto", [CHOICE_TIMER] = "timer", NULL};
+static const char *const trigger_meanings[] = {
+    [CHOICE_AUTO] = "perf events where they open, else the timer",
+    [CHOICE_TIMER] = "the CPU-time timer alone",
+};
+
 static const struct command_option options[] = {
-    {"output", 'o', "FILE",
-     "save the result here, replacing FILE (default: a new\nPROGRAM.sonde or PROGRAM.N.sonde)"},
+    NEW_OUTPUT_OPTION,
     {"events", 'e', "LIST",
-     "count these events, for the program and each region;\ncan be repeated (see 'sonde events')"},
-    {"frequency", 'F', "HZ", "samples a CPU second in each thread (default: 500)"},
-    {"trigger", 0, "KIND",
-     "auto: perf events where they open, else the timer\ntimer: the CPU-time timer alone"},
-    {"trace", 0, NULL, "keep each region, wait and MPI call, for a timeline\n(see 'sonde export')"},
-    {"heap", 0, NULL, "count allocations, their peak and leaks by call stack"},
-    {"max-raw", 0, "SIZE", "most raw data for one process (default: 4G)"},
+     "count these events, for the program and each region; can be repeated (see 'sonde events')",
+     .subject = SUBJECT_EVENTS},
+    FREQUENCY_OPTION,
+    {"trigger", 0, "KIND", "what sets off a sample", .usual = "auto", .choices = triggers,
+     .meanings = trigger_meanings},
+    {"trace", .help = "keep each region, wait and MPI call, for a timeline (see 'sonde export')"},
+    {"heap", .help = "count allocations, their peak and leaks by call stack"},
+    {"max-raw", 0, "SIZE", "most raw data for one process", .usual = "4G"},
     SAVE_OPTIONS,
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde record -- ./solver input.dat", "save solver.sonde, and print the summary"},
+    {"sonde record -o run.sonde -F 1000 -- ./solver", "name the result, and sample faster"},
+    {"sonde record -e page-faults,context-switches --heap -- ./solver",
+     "also count two events, and the allocations"},
+    {"sonde record -- sh -c 'sort input.dat | ./solver'", "a pipeline"},
+    {"mpirun -n 4 sonde record -- ./solver", "one result for an MPI job"},
     {0},
 };
 
 const struct command command_record = {
     .name = "record",
-    .summary = "run a program and say where its CPU time went",
-    .operands = "-- PROGRAM [ARGUMENTS]",
-    .details = "Every thread and child is followed. The summary goes to stderr. sonde ends as\n"
-               "the program ended, or with 125 (its own failure), 126 (cannot run the program)\n"
-               "or 127 (not found). Raw data goes to $SONDE_TMPDIR, $TMPDIR or /tmp.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde record -- ./solver input.dat\n"
-               "  sonde record -e page-faults,context-switches -- ./solver\n"
-               "  sonde record -o before.sonde -F 1000 -- python3 train.py\n",
+    .summary = "run a program and say where its time went",
+    PROGRAM_COMMAND,
+    .details = "Every thread and child is followed. The summary goes to stderr, and raw data to "
+               "$SONDE_TMPDIR, $TMPDIR or /tmp.\n" PROGRAM_ENDINGS,
     .options = options,
-    .wraps_program = true,
+    .examples = examples,
     .run = run,
 };

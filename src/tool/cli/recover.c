@@ -1,10 +1,13 @@
 /* sonde recover */
 #include "common/base/alloc.h"
 #include "common/base/plain.h"
-#include "tool/cli/save_options.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/saving.h"
 #include "tool/launch/abandoned.h"
 #include "tool/launch/signals.h"
+#include "tool/result/target.h"
 
+#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -103,14 +106,26 @@ static struct destination choose_destination(const char *output, const struct ra
     return destination_for(NULL, "recovered");
 }
 
+static bool is_inside(const char *path, const struct raw_folder *folder)
+{
+    char *copy = alloc_string(path);
+    bool is_same = target_is_file(dirname(copy), folder->path);
+
+    free(copy);
+    return is_same;
+}
+
 static int save(const struct invocation *invocation, const struct raw_folder *folder,
                 struct error *error)
 {
     struct destination destination =
         choose_destination(option_value(invocation, "output"), folder->run);
-    struct save_options options = save_options_given(invocation);
+    struct save_options options = saving_options(invocation);
     struct profile profile = {0};
-    int status = destination_check(&destination, error);
+    int status = is_inside(destination.path, folder)
+                     ? error_set(error, "cannot write %s: it would be deleted with the raw folder",
+                                 destination.path)
+                     : destination_check(&destination, error);
 
     if (status == 0)
         status = save_folder(folder, &options, &destination, &profile, error);
@@ -135,10 +150,9 @@ static int recover_folder(const struct invocation *invocation, const struct raw_
         return -1;
     if (state == RUN_ABANDONED)
         return raw_folder_remove(folder, error);
-    fprintf(stderr,
-            "sonde: the program (process %d) is still running, so its raw folder is kept.\n"
-            "Recover again when it has ended, for the whole run.\n",
-            folder->run->root_pid);
+    command_say("the program (process %d) is still running, so its raw folder is kept.\n"
+                "Recover again when it has ended, for the whole run.",
+                folder->run->root_pid);
     return 0;
 }
 
@@ -172,7 +186,7 @@ static int recover(const struct invocation *invocation, const struct found_runs 
 
     size_t others = found_runs_count(runs, RUN_ABANDONED) - (run->state == RUN_ABANDONED);
     if (others && !option_value(invocation, "quiet"))
-        fprintf(stderr, "sonde: %zu more to recover; see 'sonde recover --list'\n", others);
+        command_say("%zu more to recover; see 'sonde recover --list'", others);
     return 0;
 }
 
@@ -201,6 +215,8 @@ static int run(const struct invocation *invocation)
         return command_usage_error(invocation, "recover takes one folder at most");
     if (lists + discards + (option_value(invocation, "output") != NULL) > 1)
         return command_usage_error(invocation, "give only one of --list, --discard and --output");
+    if (saving_check_output(invocation))
+        return STATUS_USAGE;
     if (find_runs(invocation->operands[0], &runs, &error))
         return command_fail(invocation, "%s", error.message);
     int status = lists      ? list(&runs)
@@ -211,25 +227,28 @@ static int run(const struct invocation *invocation)
 }
 
 static const struct command_option options[] = {
-    {"output", 'o', "FILE",
-     "save the result here, replacing FILE (default: where\nthe run was to be saved, under a free "
-     "name)"},
+    OUTPUT_OPTION("where the run was to be saved, under a free name"),
     SAVE_OPTIONS,
-    {"list", 0, NULL, "list the raw folders, and change nothing"},
-    {"discard", 0, NULL, "delete FOLDER, or without it every abandoned one"},
+    {"list", .help = "list the raw folders, and change nothing"},
+    {"discard", .help = "delete FOLDER, or without it every abandoned one"},
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde recover --list", "see what is left"},
+    {"sonde recover", "save the newest"},
+    {"sonde recover /tmp/sonde-raw-Xq3z9B -o rescued.sonde", "save a certain one"},
     {0},
 };
 
 const struct command command_recover = {
     .name = "recover",
-    .summary = "save the result of a run whose sonde was killed or could not save",
+    .summary = "save a run whose sonde was killed or could not save",
     .operands = "[FOLDER]",
-    .details = "Without FOLDER, takes your newest raw folder in $SONDE_TMPDIR, $TMPDIR or /tmp.\n"
-               "The folder is deleted once its result is saved, unless the program still runs.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde recover\n"
-               "  sonde recover /tmp/sonde-raw-Xq3z9B -o rescued.sonde\n",
+    .subject = SUBJECT_FOLDER,
+    .details = "Without FOLDER, it takes your newest raw folder in $SONDE_TMPDIR, $TMPDIR or /tmp. "
+               "The folder is deleted once its result is saved, unless the program still runs.",
     .options = options,
+    .examples = examples,
     .run = run,
 };

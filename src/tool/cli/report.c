@@ -1,4 +1,6 @@
 /* sonde report: one view of a result. */
+#include "common/base/nearest.h"
+#include "tool/cli/messages.h"
 #include "tool/cli/reading.h"
 #include "tool/render/first_screen.h"
 #include "tool/render/render.h"
@@ -7,6 +9,7 @@
 #include "tool/views/wall_selection.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { USUAL_TEXT_ROWS = 40 };
 
@@ -18,6 +21,12 @@ static const char *const view_names[] = {
     summary_view,
     NULL,
 };
+static const char *const view_meanings[] = {
+#define VIEW(name, help) help,
+#include "tool/views/views.def"
+#undef VIEW
+    "the screen that 'sonde record' printed",
+};
 
 struct report {
     const char *view;
@@ -28,12 +37,10 @@ struct report {
 
 static bool parse_report(const struct invocation *invocation, struct report *report)
 {
-    int view = 0, format = FORMAT_TEXT, metric = METRIC_CPU;
+    int view = option_choice(invocation, "view", 0);
+    int format = option_choice(invocation, "format", FORMAT_TEXT);
+    int metric = option_choice(invocation, "metric", METRIC_CPU);
 
-    if (!option_choice(invocation, "view", view_names, &view) ||
-        !option_choice(invocation, "format", format_names, &format) ||
-        !option_choice(invocation, "metric", metric_names, &metric))
-        return false;
     *report = (struct report){view_names[view], (enum format)format,
                               format == FORMAT_TEXT ? USUAL_TEXT_ROWS : 0, (enum metric)metric};
     if (metric != METRIC_CPU && strcmp(report->view, "calltree") != 0 &&
@@ -48,6 +55,7 @@ static bool parse_report(const struct invocation *invocation, struct report *rep
 static int choose_order(const struct invocation *invocation, struct table *table)
 {
     const char *name = option_value(invocation, "sort");
+    struct nearest nearest = {.typed = name};
     char *keys = NULL;
 
     if (!name)
@@ -55,9 +63,14 @@ static int choose_order(const struct invocation *invocation, struct table *table
     table->sort_column = table_find_column(table, name);
     if (table->sort_column != NONE)
         return 0;
-    VEC_EACH(column, &table->columns)
-        if (column->key)
+    VEC_EACH(column, &table->columns) {
+        if (column->key) {
             words_append(&keys, "%s%s", keys ? ", " : "", column->key);
+            nearest_offer(&nearest, column->key);
+        }
+    }
+    if (nearest.count)
+        words_append(&keys, "; did you mean '%s'?", nearest.names[0]);
     int status = command_usage_error(invocation, "the %s view has no column '%s'; --sort takes %s",
                                      table->view, name, keys);
     free(keys);
@@ -106,11 +119,23 @@ static int print_by_metric(const struct invocation *invocation, const struct rep
     return status;
 }
 
-static int run_report(const struct invocation *invocation)
+static bool is_view_and_no_file(const char *operand)
+{
+    for (const char *const *name = view_names; *name; name++)
+        if (strcmp(*name, operand) == 0)
+            return access(operand, F_OK) != 0;
+    return false;
+}
+
+static int run(const struct invocation *invocation)
 {
     struct report report;
     struct reading reading;
 
+    for (char **operand = invocation->operands; *operand; operand++)
+        if (is_view_and_no_file(*operand))
+            return command_usage_error(invocation, "there is no file '%s'; did you mean --view %s?",
+                                       *operand, *operand);
     if (invocation->operand_count > 1)
         return command_usage_error(invocation, "report reads one result, but '%s' follows '%s'",
                                    invocation->operands[1], invocation->operands[0]);
@@ -128,38 +153,39 @@ static int run_report(const struct invocation *invocation)
 }
 
 static const struct command_option options[] = {
-    {"view", 0, "VIEW", "what to show (default: functions)"},
-    {"format", 0, "FORMAT", "text (the default), json or csv"},
-    {"limit", 'n', "N", "at most N rows, or all with 0 (default: 40 as text,\nelse all)"},
-    {"sort", 0, "COLUMN", "order by a column: its title, or its key in JSON"},
-    {"metric", 0, "TIME", "for calltree and callers: cpu (the default), wall\nor blocked"},
+    {"view", 0, "VIEW", "what to show", .usual = "functions", .choices = view_names,
+     .meanings = view_meanings},
+    FORMAT_OPTION(format_names),
+    LIMIT_OPTION(40),
+    {"sort", 0, "COLUMN", .help = "order by a column: its title, or its key in JSON"},
+    {"metric", 0, "METRIC", "the time in calltree and callers", .usual = "cpu",
+     .choices = metric_names},
     READING_FILTER_OPTIONS,
-    {"function", 0, "NAME", "only samples with this function on the stack"},
-    {"no-inline", 0, NULL, "count inlined code as the function that holds it"},
-    {"unfold", 0, NULL, "in the call tree, show every level of recursion"},
+    {"function", 0, "NAME", "only samples with this function on the stack",
+     .subject = SUBJECT_FUNCTION},
+    NO_INLINE_OPTION,
+    {"unfold", .help = "in calltree and heaptree, show every level of recursion"},
     {0},
 };
 
-#define VIEW(name, help) "  " #name ": " help "\n"
-static const char details[] =
-    "Without FILE, it reads the newest *.sonde file in this folder.\n\nViews:\n"
-#include "tool/views/views.def"
-    "  summary: the screen that 'sonde record' printed\n"
-    "\nExamples:\n"
-    "  sonde report --sort total\n"
-    "  sonde report --view callers --function memcpy\n"
-    "  sonde report --view calltree --metric wall\n"
-    "  sonde report --region solve\n"
-    "  sonde report --rank 0,4-7 --outside-mpi\n"
-    "  sonde report --view lines --thread 'worker*' --time 2:5\n"
-    "  sonde report run.sonde --view threads --format csv\n";
-#undef VIEW
+static const struct term examples[] = {
+    {"sonde report --sort total", "functions, by their time with all that they call"},
+    {"sonde report --view callers --function relax", "who calls a function, and what it calls"},
+    {"sonde report --view calltree --metric wall", "the call tree, with the time spent waiting"},
+    {"sonde report --region solve", "only a region that the program timed"},
+    {"sonde report --view lines --thread 'solver*' --time 0:2", "some threads' first two seconds"},
+    {"sonde report run.sonde --view threads --format csv", "for a spreadsheet"},
+    {"sonde report job.sonde --rank 0,2-3 --outside-mpi", "what some ranks computed"},
+    {0},
+};
 
 const struct command command_report = {
     .name = "report",
     .summary = "show where a recorded run's time went",
     .operands = "[FILE]",
-    .details = details,
+    .subject = SUBJECT_RESULT,
+    .details = READING_NEWEST,
     .options = options,
-    .run = run_report,
+    .examples = examples,
+    .run = run,
 };

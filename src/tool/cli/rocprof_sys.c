@@ -1,5 +1,8 @@
 /* sonde rocprof-sys-run and sonde rocprof-sys-sample */
-#include "tool/cli/command.h"
+#include "tool/cli/commands.h"
+#include "tool/cli/help.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/saving.h"
 #include "tool/launch/job.h"
 #include "tool/launch/signals.h"
 #include "tool/rocprof/config.h"
@@ -8,8 +11,6 @@
 
 #include <math.h>
 #include <string.h>
-
-extern const struct command command_rocprof_sys_sample;
 
 static uint64_t nanoseconds(double seconds)
 {
@@ -56,21 +57,20 @@ static struct record_options options_of(const struct settings *settings)
     };
 }
 
-static void tell_settings(const struct invocation *invocation, const struct settings *settings)
+static void tell_settings(const struct settings *settings)
 {
     bool is_verbose =
         settings->of[SETTING_VERBOSE].number > 0 || setting_is_on(settings, SETTING_DEBUG);
 
     VEC_EACH(what, &settings->ignored)
-        command_fail(invocation, "%s is not supported, and is ignored", *what);
+        command_say("%s is not supported, and is ignored", *what);
     for (enum setting setting = 0; is_verbose && setting < SETTING_COUNT; setting++)
         if (settings->of[setting].origin != FROM_DEFAULT)
-            command_fail(invocation, "%s=%s", setting_name(setting), settings->of[setting].text);
+            command_say("%s=%s", setting_name(setting), settings->of[setting].text);
 }
 
 /* Returns the status to exit with, unless that is the program's. */
-static int record(const struct invocation *invocation, struct settings *settings, char **program,
-                  int *wait_status)
+static int record(struct settings *settings, char **program, int *wait_status)
 {
     struct naming naming = {settings, program, job_own_rank(), time(NULL)};
     struct record_options options = options_of(settings);
@@ -81,7 +81,7 @@ static int record(const struct invocation *invocation, struct settings *settings
     size_t kept;
 
     if (!naming.rank.number)
-        tell_settings(invocation, settings);
+        tell_settings(settings);
     options.command = program;
     options.output = result;
     options.events = *events ? events : NULL;
@@ -93,7 +93,7 @@ static int record(const struct invocation *invocation, struct settings *settings
     if (status == 0 && outputs_write(&naming, &options, &recording, &error))
         status = STATUS_WRAPPER_FAILED;
     if (status)
-        command_fail(invocation, "%s", error.message);
+        command_say("%s", error.message);
     *wait_status = recording.wait_status;
     recording_free(&recording);
     free(result);
@@ -113,7 +113,7 @@ static int run(const struct invocation *invocation)
     if (flags_read(invocation->operands, &settings, &line, &error)) {
         status = command_usage_error(invocation, "%s", error.message);
     } else if (line.wants_help) {
-        command_print_help(invocation->command, stdout);
+        help_print(invocation->command, stdout);
     } else if (line.wants_version) {
         printf("%s (sonde " SONDE_VERSION ")\n", invocation->command->name);
     } else if (!*line.program) {
@@ -122,46 +122,64 @@ static int run(const struct invocation *invocation)
         status = command_fail(invocation, "%s", error.message);
     } else {
         settings_finish(&settings);
-        status = record(invocation, &settings, line.program, &wait_status);
+        status = record(&settings, line.program, &wait_status);
     }
     settings_free(&settings);
     return status ? status : signals_end_like(wait_status);
 }
 
-/* For --help alone. */
+/* The usual ones, for help and completion; tool/rocprof/flags.c parses them. */
 static const struct command_option options[] = {
-    {"trace", 'T', NULL, "write a Perfetto trace (the default)"},
-    {"profile", 'P', NULL, "write text and JSON profiles"},
-    {"flat-profile", 'F', NULL, "the same, with one row for each name and thread"},
-    {"sample", 'S', "[KIND]", "add the sampling_* profiles (cputime or realtime)"},
-    {"sampling-freq", 'f', "HZ", "samples a CPU second in each thread (default: 300)"},
-    {"output", 'o', "PATH [PREFIX]", "the folder (default: rocprofsys-PROGRAM-output)"},
-    {"profile-format", 0, "FORMAT...", "text, json or console"},
-    {"trace-file", 0, "NAME", "instead of perfetto-trace.proto"},
-    {"config", 'c', "FILE...", "read ROCPROFSYS_NAME = value lines\n(default: ~/.rocprof-sys.cfg)"},
-    {"wait", 'w', "SECONDS", "before samples and ranges are kept (default: 0)"},
-    {"duration", 'd', "SECONDS", "for how long they are kept (default: to the end)"},
-    {"cpu-events", 'C', "EVENT...", "count these in sonde's result (see 'sonde events')"},
-    {"verbose", 'v', "LEVEL", "-1 is quiet; 1 prints the settings"},
+    {"trace", 'T', .help = "write a Perfetto trace (the default)"},
+    {"profile", 'P', .help = "write text and JSON profiles"},
+    {"flat-profile", 'F', .help = "write profiles with one row for each name and thread"},
+    {"sample", 'S', "[KIND]", .help = "add the sampling_* profiles (cputime or realtime)"},
+    {"sampling-freq", 'f', "HZ", "samples a CPU second in each thread", .usual = "300"},
+    {"output", 'o', "PATH [PREFIX]", "the folder", .usual = "rocprofsys-PROGRAM-output",
+     .subject = SUBJECT_FOLDER},
+    {"profile-format", 0, "FORMAT...", "how to write profiles",
+     .choices = (const char *const[]){"text", "json", "console", NULL}},
+    {"trace-file", 0, "NAME", "the trace's name", .usual = "perfetto-trace.proto"},
+    {"config", 'c', "FILE...", "read ROCPROFSYS_NAME = value lines", .usual = "~/.rocprof-sys.cfg",
+     .subject = SUBJECT_FILE},
+    {"wait", 'w', "SECONDS", "before samples and ranges are kept", .usual = "0"},
+    {"duration", 'd', "SECONDS", "for how long they are kept", .usual = "to the end"},
+    {"cpu-events", 'C', "EVENT...", "count these in sonde's result (see 'sonde events')",
+     .subject = SUBJECT_EVENTS},
+    {"verbose", 'v', "LEVEL", .help = "-1 is quiet; 1 prints the settings"},
     {0},
 };
 
-#define ROCPROF_SYS_COMMAND                                                              \
-    .operands = "-- PROGRAM [ARGUMENTS]", .options = options, .wraps_program = true,     \
-    .parses_itself = true, .run = run,                                                   \
-    .details =                                                                           \
-        "Takes the flags and ROCPROFSYS_ variables of rocprofiler-systems' command of\n" \
-        "this name; docs/rocprof-sys.md lists them all. Sonde's own result is saved\n"   \
-        "beside its files. After eval \"$(sonde env)\", the word 'sonde' can be left out.\n"
+static const struct term run_examples[] = {
+    {"sonde rocprof-sys-run -- ./solver input.dat", "a trace of its ranges"},
+    {"sonde rocprof-sys-run -TPS -o results -- ./solver", "a trace, profiles and samples"},
+    {0},
+};
+
+static const struct term sample_examples[] = {
+    {"sonde rocprof-sys-sample -P -f 1000 -- ./solver", "profiles of 1000 samples a second"},
+    {0},
+};
+
+#define ROCPROF_SYS_COMMAND                                                                      \
+    PROGRAM_COMMAND,                                                                             \
+        .options = options, .parses_itself = true, .run = run,                                   \
+        .details =                                                                               \
+            "Takes the flags and ROCPROFSYS_ variables of rocprofiler-systems' command of this " \
+            "name; the usual flags are below. sonde's own result is saved beside its files. "    \
+            "After "                                                                             \
+            "eval \"$(sonde env)\", the word 'sonde' can be left out.\n" PROGRAM_ENDINGS
 
 const struct command command_rocprof_sys_run = {
     .name = "rocprof-sys-run",
     .summary = "record with rocprofiler-systems' flags and files",
+    .examples = run_examples,
     ROCPROF_SYS_COMMAND,
 };
 
 const struct command command_rocprof_sys_sample = {
     .name = "rocprof-sys-sample",
     .summary = "record as rocprof-sys-run does, with sampling on",
+    .examples = sample_examples,
     ROCPROF_SYS_COMMAND,
 };

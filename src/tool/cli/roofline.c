@@ -1,8 +1,7 @@
 /* sonde roofline */
-#include "common/base/plain.h"
-#include "tool/cli/save_options.h"
+#include "tool/cli/messages.h"
+#include "tool/cli/saving.h"
 #include "tool/launch/job.h"
-#include "tool/launch/record.h"
 #include "tool/launch/signals.h"
 #include "tool/render/first_screen.h"
 #include "tool/render/render.h"
@@ -56,7 +55,7 @@ static int run_counted(struct roofline_job *job)
     options.output = job->timed.result.path;
     options.save.in_memory = options.save.omit_source = true;
     if (!job->quiet)
-        fputs("sonde: running it again to count its work, with its output hidden\n", stderr);
+        command_say("running it again to count its work, with its output hidden");
     if (replay_begin_second(&job->replay, &job->error))
         return STATUS_WRAPPER_FAILED;
     int status = record_run(&options, &job->counted, &job->error);
@@ -91,14 +90,10 @@ static int complete_result(struct roofline_job *job)
 /* Even a quiet run must not leave these unsaid. */
 static void print_warnings(const struct profile *profile)
 {
-    VEC_EACH(note, &profile->notes) {
-        if (strcmp(note->kind, NOTE_DIFFERENT_WORK) != 0 &&
-            strcmp(note->kind, NOTE_BUSY_MACHINE) != 0)
-            continue;
-        fputs("sonde: ", stderr);
-        plain_write(stderr, note->text);
-        fputc('\n', stderr);
-    }
+    VEC_EACH(note, &profile->notes)
+        if (strcmp(note->kind, NOTE_DIFFERENT_WORK) == 0 ||
+            strcmp(note->kind, NOTE_BUSY_MACHINE) == 0)
+            command_say("%s", note->text);
 }
 
 /* The timed run is saved by now, so whatever ends this early loses none of it. */
@@ -119,7 +114,7 @@ static int follow_timed_run(struct roofline_job *job)
     else
         first_screen_print(stderr, &job->timed.profile, job->timed.result.path);
     if (reason)
-        fprintf(stderr, "sonde: no roofline, only times: %s\n", reason);
+        command_say("no roofline, only times: %s", reason);
     return 0;
 }
 
@@ -130,10 +125,9 @@ static int run_job(const struct invocation *invocation, struct roofline_job *job
     int status = record_run(&job->record, &job->timed, &job->error);
     replay_end_first(&job->replay);
     if (status)
-        command_fail(invocation, "%s", job->error.message);
+        command_say("%s", job->error.message);
     else if ((status = follow_timed_run(job)) != 0)
-        command_fail(invocation, "%s\nThe timed run is saved in %s", job->error.message,
-                     job->timed.result.path);
+        command_say("%s\nThe timed run is saved in %s", job->error.message, job->timed.result.path);
     replay_free(&job->replay);
     recording_free(&job->timed);
     recording_free(&job->counted);
@@ -142,27 +136,22 @@ static int run_job(const struct invocation *invocation, struct roofline_job *job
 
 static int run(const struct invocation *invocation)
 {
-    struct save_options save = save_options_given(invocation);
-    uint64_t hz = RECORD_DEFAULT_HZ;
+    bool quiet = option_value(invocation, "quiet");
     struct roofline_job job = {
-        .record = {.command = invocation->operands,
-                   .output = option_value(invocation, "output"),
-                   .save = {.use_debuginfod = save.use_debuginfod, .quiet = true}},
-        .roofs = {.measure_again = option_value(invocation, "measure"), .quiet = save.quiet},
-        .quiet = save.quiet,
+        .roofs = {.measure_again = option_value(invocation, "measure"), .quiet = quiet},
+        .quiet = quiet,
         .ignores_failure = option_value(invocation, "ignore-failure"),
     };
 
-    if (!option_number(invocation, "frequency", 1, RECORD_MOST_HZ, &hz))
-        return STATUS_WRAPPER_FAILED;
-    job.record.hz = (uint32_t)hz;
     if (option_value(invocation, "machine"))
-        return invocation->operand_count
-                   ? command_usage_error(invocation, "--machine runs no program")
+        return invocation->operand_count || option_value(invocation, "output")
+                   ? command_usage_error(invocation,
+                                         "--machine runs no program and saves no result")
                    : print_machine(invocation, &job.roofs);
-    if (invocation->operand_count == 0)
-        return command_usage_error(invocation,
-                                   "no program to run; use 'sonde roofline -- PROGRAM'");
+    int status = saving_read_program(invocation, &job.record);
+    if (status)
+        return status;
+    job.record.save.quiet = true;
     if (job_own_rank().size)
         return command_fail(invocation,
                             "roofline runs a program twice and measures an idle machine, which one "
@@ -171,29 +160,30 @@ static int run(const struct invocation *invocation)
 }
 
 static const struct command_option options[] = {
-    {"output", 'o', "FILE",
-     "save the result here, replacing FILE (default: a new\nPROGRAM.sonde or PROGRAM.N.sonde)"},
-    {"frequency", 'F', "HZ", "samples a CPU second in the timed run (default: 500)"},
-    {"ignore-failure", 0, NULL, "count the program even if its timed run fails"},
-    {"measure", 0, NULL, "measure this machine again, instead of using the cache"},
-    {"machine", 0, NULL, "only print this machine's limits"},
-    {"quiet", 'q', NULL, "print no summary and no progress"},
-    {"debuginfod", 0, NULL, "fetch missing debug info from $DEBUGINFOD_URLS"},
+    NEW_OUTPUT_OPTION,
+    FREQUENCY_OPTION,
+    {"ignore-failure", .help = "count the program even if its timed run fails"},
+    {"measure", .help = "measure this machine again, instead of using the cache"},
+    {"machine", .help = "only print this machine's limits"},
+    QUIET_OPTION,
+    DEBUGINFOD_OPTION,
+    {0},
+};
+
+static const struct term examples[] = {
+    {"sonde roofline -- ./solver input.dat", "how far each hot loop is from its limit"},
+    {"sonde roofline --machine --measure", "measure the limits afresh, and print them"},
     {0},
 };
 
 const struct command command_roofline = {
     .name = "roofline",
     .summary = "set each hot loop against this machine's limits",
-    .operands = "-- PROGRAM [ARGUMENTS]",
-    .details = "The program runs twice: once to be timed, and once, with the same input and its\n"
-               "output hidden, to have its FLOPs and bytes counted. Bytes are those that the\n"
-               "code loads and stores, not DRAM traffic. sonde ends as the timed run ended.\n"
-               "\n"
-               "Examples:\n"
-               "  sonde roofline -- ./solver input.dat\n"
-               "  sonde roofline --machine --measure\n",
+    PROGRAM_COMMAND,
+    .details = "The program runs twice: once to be timed, and once, with the same input and its "
+               "output hidden, to have its FLOPs and bytes counted. Bytes are those that the code "
+               "loads and stores, not DRAM traffic.\nAfter the timed run, " PROGRAM_ENDINGS,
     .options = options,
-    .wraps_program = true,
+    .examples = examples,
     .run = run,
 };

@@ -23,7 +23,8 @@ void diagnose(struct diagnosis *diagnosis, enum health health, const char *remed
 #include "tool/doctor/probes.def"
 #undef PROBE
 
-/* The program that the self-test records. */
+/* The program that the self-test records, as `sonde __spin`. */
+#define SELF_TEST_WORD "__spin"
 void self_test_spin(void);
 
 #endif

@@ -67,7 +67,7 @@ void probe_self_test(struct diagnosis *diagnosis)
         return;
     }
     struct record_options options = {
-        .command = (char *[]){installation.command, "doctor", "--spin", NULL},
+        .command = (char *[]){installation.command, SELF_TEST_WORD, NULL},
         .output = "/dev/null",
         .save = {.omit_source = true, .quiet = true},
     };

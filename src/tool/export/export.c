@@ -5,7 +5,7 @@
 #include <string.h>
 
 const struct export_format export_formats[] = {
-#define FORMAT(name, suffix) {#name, suffix, export_##name},
+#define FORMAT(name, suffix, meaning) {#name, suffix, export_##name},
 #include "tool/export/formats.def"
 #undef FORMAT
     {0},

@@ -23,7 +23,7 @@ struct export_format {
     export_function *write;
 };
 
-#define FORMAT(name, suffix) export_function export_##name;
+#define FORMAT(name, suffix, meaning) export_function export_##name;
 #include "tool/export/formats.def"
 #undef FORMAT
 

@@ -29,7 +29,7 @@ def test_version_and_other_commands(sonde):
     for words in ["archive"], ["display", "html"], ["collect"]:
         line, = sonde("gprofng", *words, status=1).stderr.splitlines()
         assert f"'gprofng {' '.join(words)}' is not supported" in line
-    assert "no program" in collect(sonde, "-p", "on", status=2).stderr
+    assert "no program" in collect(sonde, "-p", "on", status=1).stderr
     assert not files(sonde.folder)
 
 

@@ -34,7 +34,7 @@ static int collect_app(const struct invocation *invocation)
     } else if (request.wants_counters) {
         status = command_run(&command_events, 0, (char *[]){NULL});
     } else if (!*request.options.command) {
-        status = command_usage_error(invocation, "no program to run");
+        status = command_fail(invocation, "no program to run");
     } else {
         status = gprofng_collect(&request, &wait_status, &error);
         if (status)

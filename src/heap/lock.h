@@ -15,17 +15,29 @@ struct lock {
     atomic_bool is_held;
 };
 
-/* It sleeps rather than yields, so that a holder of lower priority gets to run. */
+/* It sleeps rather than yields, so that a holder of lower priority gets to run. The sleeps grow:
+ * thousands of waiters that all woke often would keep a preempted holder off the CPU for good. */
+static __attribute__((noinline, unused)) void lock_await(struct lock *lock)
+{
+    enum { SPINS = 200, FIRST_SLEEP_NS = 20000, LONGEST_SLEEP_NS = 250000000 };
+    struct timespec pause = {.tv_nsec = FIRST_SLEEP_NS};
+
+    do {
+        for (unsigned i = 0; atomic_load_explicit(&lock->is_held, memory_order_relaxed); i++) {
+            if (i < SPINS) {
+                cpu_relax();
+                continue;
+            }
+            SYSCALL(nanosleep, &pause);
+            pause.tv_nsec += pause.tv_nsec < LONGEST_SLEEP_NS ? pause.tv_nsec : 0;
+        }
+    } while (atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire));
+}
+
 static inline void lock_take(struct lock *lock)
 {
-    enum { SPINS = 200 };
-
-    while (atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire))
-        for (unsigned i = 0; atomic_load_explicit(&lock->is_held, memory_order_relaxed); i++)
-            if (i < SPINS)
-                cpu_relax();
-            else
-                SYSCALL(nanosleep, &(struct timespec){.tv_nsec = 1000});
+    if (atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire))
+        lock_await(lock);
 }
 
 static inline void lock_release(struct lock *lock)

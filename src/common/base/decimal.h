@@ -19,4 +19,22 @@ static inline char *decimal_put(char *text, uint64_t number)
     return end;
 }
 
+/* The number that `text` starts with, or 0. */
+static inline uint64_t decimal_get(const char *text)
+{
+    uint64_t number = 0;
+
+    for (; *text >= '0' && *text <= '9'; text++)
+        number = 10 * number + (uint64_t)(*text - '0');
+    return number;
+}
+
+/* The one after the first space. */
+static inline uint64_t decimal_second(const char *text)
+{
+    while (*text && *text++ != ' ')
+        continue;
+    return decimal_get(text);
+}
+
 #endif

@@ -44,6 +44,11 @@ struct raw_death {
 
 enum { RAW_DEATHS = 256 };
 
+/* Under --trace a process asks the launcher for its resident pages, since opening a file on a tick
+ * would take a descriptor from under its other threads. A word has the process's number in /proc
+ * above the pages, which are 0 until they are answered. Image N uses word N % RAW_MEMORY_WORDS. */
+enum { RAW_MEMORY_WORDS = 256, RAW_MEMORY_PAGE_BITS = 40 };
+
 enum raw_event_source {
     RAW_EVENT_KERNEL,
     RAW_EVENT_HARDWARE,
@@ -83,7 +88,8 @@ struct raw_run {
     struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
-    uint32_t text_size; /* bytes of `text` */
+    uint32_t text_size;   /* bytes of `text` */
+    uint64_t proc_device; /* of the launcher's /proc */
 
     /* Set by the launcher later. */
     _Atomic uint32_t perf_state;
@@ -93,6 +99,7 @@ struct raw_run {
     uint64_t end_ns;
     uint64_t user_ns, kernel_ns; /* from wait4: the program and the children that it waited for */
     _Atomic uint32_t finished; /* the four fields above hold; processes still alive stop sampling */
+    _Atomic uint32_t is_spent; /* the folder is being removed, so streams may be lacking */
 
     /* Set by the recorded processes. */
     _Atomic uint32_t images; /* the streams are the files 0.raw, 1.raw, ... below this count */
@@ -102,6 +109,7 @@ struct raw_run {
     struct raw_miss misses[RAW_NAMED_MISSES];
     _Atomic uint32_t death_count;
     struct raw_death deaths[RAW_DEATHS];
+    _Atomic uint64_t memory[RAW_MEMORY_WORDS];
 
     /* NUL-ended strings: the result's absolute path, the working folder, then each argument. */
     char text[];

@@ -2,17 +2,25 @@
 #include "preload/timed.h"
 #include "preload/waits/holders.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <threads.h>
 
 typedef const struct timespec *deadline;
 
-/* The caller holds the mutex again afterwards. */
+/* Whether the wait gave up the mutex and took it again. A refused one leaves the holder as it was.
+ */
+#define HAS_RETAKEN(mutex, result)                                  \
+    ((result) == 0 || _Generic((mutex), mtx_t *                     \
+                               : (result) == thrd_timedout, default \
+                               : (result) == ETIMEDOUT || (result) == EOWNERDEAD))
+
 #define CONDITION_BODY(label, name, arguments)                            \
     {                                                                     \
         TIMED(label, WAIT_CONDITION, condition, REAL(name) arguments, 0); \
-        holder_note(mutex, OWN_FRAME);                                    \
+        if (HAS_RETAKEN(mutex, result))                                   \
+            holder_note(mutex, OWN_FRAME);                                \
         return result;                                                    \
     }
 #define WRAP_CONDITION(name, parameters, arguments) \

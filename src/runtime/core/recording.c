@@ -69,8 +69,8 @@ static bool open_image(enum raw_origin origin)
 
     if (run->finished)
         return false;
-    int error = stream_create(&image->stream, recording.folder, atomic_fetch_add(&run->images, 1),
-                              run->stream_cap);
+    image->number = atomic_fetch_add(&run->images, 1);
+    int error = stream_create(&image->stream, recording.folder, image->number, run->stream_cap);
     if (error) {
         raw_run_note_miss(run, RAW_MISS_NO_STREAM, -error, program_name);
         return false;

@@ -14,6 +14,7 @@
 struct image {
     bool is_recording;
     int pid;
+    uint32_t number; /* in the run */
     struct stream stream;
     _Atomic uint32_t thread_count;
     _Atomic uint32_t perf_events;

@@ -1,14 +1,13 @@
 #include "runtime/core/thread.h"
 
-#include "common/base/decimal.h"
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/task_file.h"
 #include "runtime/core/thread_pool.h"
 #include "runtime/counting/counting.h"
 #include "runtime/sampler/triggers.h"
 #include "runtime/waits/schedule.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <string.h>
@@ -141,18 +140,12 @@ struct thread *thread_prepare(void (*routine)(void), void *argument)
 
 static void read_other_name(struct raw_thread *account)
 {
-    char path[sizeof "/proc/self/task//comm" + DECIMAL_BYTES];
-    char name[sizeof account->name] = "";
+    char name[sizeof account->name + 1] = "";
+    long length = task_file_read(account->tid, "comm", name, sizeof name);
 
-    stpcpy(decimal_put(stpcpy(path, "/proc/self/task/"), (uint64_t)account->tid), "/comm");
-    long file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    long length = SYSCALL(read, file, name, sizeof name);
-    SYSCALL(close, file);
     if (length > 0) {
         name[length - 1] = '\0'; /* the newline */
-        memcpy(account->name, name, sizeof name);
+        memcpy(account->name, name, sizeof account->name);
     }
 }
 

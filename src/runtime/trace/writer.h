@@ -26,6 +26,7 @@ struct trace_image {
     _Atomic bool is_reading; /* the gauges */
     _Atomic uint64_t due_ns;
     uint64_t read_ticks, read_ns, read_cpu_ns;                    /* at their last reading */
+    uint64_t asked_ticks, number_in_proc;                         /* see RAW_MEMORY_WORDS */
     const struct raw_trace_name *_Atomic names[TRACE_NAME_SLOTS]; /* recent ones, by hash */
 };
 

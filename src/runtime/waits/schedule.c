@@ -3,19 +3,18 @@
 #include "common/base/decimal.h"
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/proc_file.h"
+#include "runtime/core/task_file.h"
 #include "runtime/regions/ticks_x86_64.h"
 
-#include <string.h>
 #include <sys/resource.h>
 
 /* The second number of schedstat; 0 if the kernel keeps none. */
 static uint64_t queued_ns_of(int tid)
 {
-    char path[sizeof "/proc/self/task//schedstat" + DECIMAL_BYTES];
+    char text[3 * DECIMAL_BYTES + 1];
 
-    stpcpy(decimal_put(stpcpy(path, "/proc/self/task/"), (uint64_t)tid), "/schedstat");
-    return proc_second_number(path);
+    task_file_read(tid, "schedstat", text, sizeof text);
+    return decimal_second(text);
 }
 
 void schedule_read_queued(struct raw_thread *account, uint64_t base_ns)

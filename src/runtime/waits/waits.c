@@ -302,7 +302,7 @@ void waits_settle(struct thread *thread)
         return;
     }
     uint64_t life_ns = time_between(account->start_ns, schedule_mark(thread));
-    if (account->sleeps &&
+    if (account->sleeps && !thread->is_bare &&
         life_ns > account->cpu_ns + account->preempted_ns + SLEEP_WORTH_SCHEDSTAT_NS)
         schedule_read_queued(account, thread->waits.queued_base_ns);
     track_leave(&thread->call_track);

@@ -4,7 +4,9 @@
 #include "tool/cli/messages.h"
 #include "tool/cli/saving.h"
 #include "tool/launch/abandoned.h"
+#include "tool/launch/leftovers.h"
 #include "tool/launch/signals.h"
+#include "tool/result/draft.h"
 #include "tool/result/target.h"
 
 #include <libgen.h>
@@ -13,10 +15,8 @@
 #include <time.h>
 
 static const char *const state_names[] = {
-    [RUN_RECORDING] = "recording",
-    [RUN_ORPHANED] = "running",
-    [RUN_ABANDONED] = "abandoned",
-    [RUN_UNREADABLE] = "unreadable",
+    [RUN_RECORDING] = "recording", [RUN_ORPHANED] = "running",      [RUN_ABANDONED] = "abandoned",
+    [RUN_EMPTY] = "empty",         [RUN_UNREADABLE] = "unreadable",
 };
 
 static void say(const char *before, const char *text, const char *after)
@@ -141,6 +141,11 @@ static int recover_folder(const struct invocation *invocation, const struct raw_
 
     if (state == RUN_RECORDING)
         return refuse_live_run(folder->path, state, error);
+    if (state == RUN_EMPTY)
+        return error_set(error,
+                         "nothing to recover in '%s': its program never started, or its result "
+                         "was saved; --discard deletes it",
+                         folder->path);
     if (state == RUN_UNREADABLE)
         return error_set(error,
                          "cannot recover '%s': its run file is damaged, or from another version "
@@ -164,6 +169,25 @@ static const struct found_run *newest_to_recover(const struct found_runs *runs)
     return NULL;
 }
 
+/* A rank belongs in its job's result. False if the job's parts are gone, or it cannot be merged. */
+static bool rejoin_job(const struct invocation *invocation, const struct found_run *run)
+{
+    if (!run->job_result || run->state != RUN_ABANDONED || option_value(invocation, "output"))
+        return false;
+    leftovers_settle(run->job_result);
+    if (run_state_at(run->path) != RUN_EMPTY)
+        return false;
+    if (!option_value(invocation, "quiet")) {
+        fputs("sonde: that was a rank of a job, whose parts are now merged; see 'sonde report' in ",
+              stderr);
+        char *folder = alloc_format("%.*s", path_folder_length(run->job_result), run->job_result);
+        plain_write(stderr, folder);
+        fputc('\n', stderr);
+        free(folder);
+    }
+    return true;
+}
+
 static int recover(const struct invocation *invocation, const struct found_runs *runs)
 {
     const struct found_run *run =
@@ -175,6 +199,8 @@ static int recover(const struct invocation *invocation, const struct found_runs 
         return command_fail(invocation, "nothing to recover in %s; %s", raw_folder_place(),
                             runs->all.count ? "'sonde recover --list' shows what is there"
                                             : "if the run used another place, name its folder");
+    if (rejoin_job(invocation, run))
+        return 0;
     if (raw_folder_open(&folder, run->path, &error))
         return command_fail(invocation, "%s", error.message);
     signals_hold();

@@ -32,9 +32,24 @@ enum run_state run_state_of(const struct raw_folder *folder)
 {
     if (folder->is_busy)
         return RUN_RECORDING;
-    if (!folder->run)
-        return RUN_UNREADABLE;
-    return !folder->run->finished && program_is_running(folder) ? RUN_ORPHANED : RUN_ABANDONED;
+    const struct raw_run *run = folder->run;
+    if (!run)
+        return raw_folder_has_streams(folder) ? RUN_UNREADABLE : RUN_EMPTY;
+    if (run->is_spent || !(run->finished || run->images || run->miss_count))
+        return RUN_EMPTY;
+    return !run->finished && program_is_running(folder) ? RUN_ORPHANED : RUN_ABANDONED;
+}
+
+enum run_state run_state_at(const char *path)
+{
+    struct raw_folder folder;
+    struct error ignored;
+
+    if (raw_folder_open(&folder, path, &ignored))
+        return RUN_EMPTY;
+    enum run_state state = run_state_of(&folder);
+    raw_folder_close(&folder);
+    return state;
 }
 
 static char *command_of(const struct raw_run *run)
@@ -73,6 +88,8 @@ void found_runs_add(struct found_runs *runs, const struct raw_folder *folder)
     struct found_run run = {
         .path = alloc_string(folder->path),
         .command = command_of(folder->run),
+        .job_result =
+            folder->run && folder->run->rank.size ? alloc_string(folder->run->text) : NULL,
         .state = run_state_of(folder),
         .start_unix_ns = folder->run ? folder->run->start_unix_ns : 0,
         .bytes = bytes_in(folder->path),
@@ -132,6 +149,7 @@ void found_runs_free(struct found_runs *runs)
     VEC_EACH(run, &runs->all) {
         free(run->path);
         free(run->command);
+        free(run->job_result);
     }
     VEC_FREE(&runs->all);
 }

@@ -2,13 +2,11 @@
 
 #include "common/base/alloc.h"
 #include "tool/result/result.h"
+#include "tool/result/target.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define SUFFIX ".sonde"
 
@@ -51,34 +49,21 @@ int destination_check(const struct destination *destination, struct error *error
     return status;
 }
 
-/* Takes a name with an empty file, so that runs which end together get different ones. */
-static int claim_name(struct destination *destination, struct error *error)
-{
-    for (;;) {
-        char *name = first_free_name(destination->path);
-        int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-
-        if (file >= 0) {
-            close(file);
-            free(destination->path);
-            destination->path = name;
-            return 0;
-        }
-        int cause = errno;
-        error_set(error, "cannot write '%s': %s", name, strerror(cause));
-        free(name);
-        if (cause != EEXIST)
-            return -1;
-    }
-}
-
+/* Runs that end together get different names, since only one can take each. */
 int destination_save(struct destination *destination, const struct profile *profile,
                      struct error *error)
 {
-    if (destination->is_fresh && claim_name(destination, error))
-        return -1;
-    int status = result_save(profile, destination->path, error);
-    if (status && destination->is_fresh)
-        unlink(destination->path);
-    return status;
+    if (!destination->is_fresh)
+        return result_save(profile, destination->path, error);
+    for (;;) {
+        char *name = first_free_name(destination->path);
+        int status = result_save_new(profile, name, error);
+
+        if (status != TARGET_TAKEN) {
+            free(destination->path);
+            destination->path = name;
+            return status;
+        }
+        free(name);
+    }
 }

@@ -24,13 +24,8 @@ static void say(const struct error *error)
 
 static bool is_alive(const struct ticket *ticket)
 {
-    struct raw_folder raw;
-    struct error ignored;
+    enum run_state state = ticket_is_local(ticket) ? run_state_at(ticket->raw_folder) : RUN_EMPTY;
 
-    if (!ticket_is_local(ticket) || raw_folder_open(&raw, ticket->raw_folder, &ignored))
-        return false;
-    enum run_state state = run_state_of(&raw);
-    raw_folder_close(&raw);
     return state == RUN_RECORDING || state == RUN_ORPHANED;
 }
 
@@ -59,11 +54,13 @@ static int rescue(const char *folder, const struct ticket *ticket, struct error 
     } else if (raw.run && raw.run->rank.size && raw.run->rank.number == ticket->rank) {
         struct destination part = {parts_path(folder, ticket->rank, PARTS_RESULT), false};
 
-        if (raw.run->start_ns && !parts_has(folder, ticket->rank, PARTS_RESULT))
+        if (run_state_of(&raw) != RUN_EMPTY && !parts_has(folder, ticket->rank, PARTS_RESULT))
             status =
                 save_folder(&raw, &(struct save_options){.quiet = true}, &part, &profile, error);
         status = status ? status : raw_folder_remove(&raw, error);
         free(part.path);
+    } else if (run_state_of(&raw) == RUN_EMPTY) {
+        status = raw_folder_remove(&raw, error);
     }
     profile_free(&profile);
     raw_folder_close(&raw);
@@ -102,15 +99,21 @@ static bool has_target(const struct tickets *tickets, const char *name)
     return false;
 }
 
-static void settle_if_wanted(const char *folder, const char *name)
+static bool is_own_folder(const char *path)
 {
     struct stat status;
+
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
+}
+
+static void settle_if_wanted(const char *folder, const char *name)
+{
+    struct tickets tickets = parts_read_tickets(folder);
     struct error error;
 
-    if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
-        return;
-    struct tickets tickets = parts_read_tickets(folder);
-    if (has_target(&tickets, name) && settle(folder, &tickets, &error))
+    if (!tickets.all.count)
+        rmdir(folder); /* a rank that is just joining makes it again */
+    else if (has_target(&tickets, name) && settle(folder, &tickets, &error))
         say(&error);
     tickets_free(&tickets);
 }
@@ -122,10 +125,15 @@ void leftovers_settle(const char *path)
     DIR *listing = opendir(*place ? place : ".");
 
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (fnmatch(PARTS_PATTERN, entry->d_name, 0) != 0)
+        bool is_doomed = fnmatch(PARTS_PATTERN PARTS_DOOMED "[0-9]*", entry->d_name, 0) == 0;
+
+        if (!is_doomed && fnmatch(PARTS_PATTERN, entry->d_name, 0) != 0)
             continue;
         char *folder = alloc_format("%s%s", place, entry->d_name);
-        settle_if_wanted(folder, name);
+        if (is_doomed && is_own_folder(folder))
+            parts_finish_removing(folder);
+        else if (is_own_folder(folder))
+            settle_if_wanted(folder, name);
         free(folder);
     }
     if (listing)

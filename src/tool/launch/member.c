@@ -1,6 +1,7 @@
 #include "tool/launch/member.h"
 
 #include "common/base/alloc.h"
+#include "tool/launch/abandoned.h"
 #include "tool/launch/clock.h"
 #include "tool/launch/gather.h"
 #include "tool/launch/job.h"
@@ -108,10 +109,24 @@ static bool is_merger(const struct member *member)
     return member->rank.number == 0 || parts_has(member->folder, 0, GONE);
 }
 
+/* Whether each rank that has no part was on this host, and its sonde has been killed. */
+static bool rest_is_dead(const struct member *member)
+{
+    struct tickets tickets = parts_read_tickets(member->folder);
+    bool is_dead = tickets.all.count >= member->rank.size;
+
+    VEC_EACH(ticket, &tickets.all)
+        is_dead = is_dead &&
+                  (parts_has(member->folder, ticket->rank, PARTS_RESULT) ||
+                   (ticket_is_local(ticket) && run_state_at(ticket->raw_folder) != RUN_RECORDING));
+    tickets_free(&tickets);
+    return is_dead;
+}
+
 /* Until this rank can merge, another has merged, or patience runs out. */
 static void await_others(const struct member *member, const struct profile *part)
 {
-    uint64_t since_ms = 0, pause_ms = LEAST_PAUSE_MS, progress = UINT64_MAX;
+    uint64_t since_ms = 0, looked_ms = 0, pause_ms = LEAST_PAUSE_MS, progress = UINT64_MAX;
     struct census census;
 
     /* Without its own part, the folder is that of the job's next recording. */
@@ -122,10 +137,15 @@ static void await_others(const struct member *member, const struct profile *part
         if (census.saved >= member->rank.size && is_merger(member))
             return;
         if (progress != (uint64_t)census.tickets + census.saving + census.saved)
-            since_ms = now_ms;
+            since_ms = looked_ms = now_ms;
         progress = (uint64_t)census.tickets + census.saving + census.saved;
         if (now_ms - since_ms > patience_ms(&census, member->rank.size, part))
             return;
+        if (census.saved < member->rank.size && now_ms - looked_ms > STUCK_PATIENCE_MS) {
+            if (rest_is_dead(member))
+                return;
+            looked_ms = now_ms;
+        }
         nanosleep(&(struct timespec){.tv_nsec = (long)pause_ms * 1000000}, NULL);
         pause_ms = pause_ms < MOST_PAUSE_MS ? pause_ms + 1 + pause_ms / 16 : pause_ms;
     }

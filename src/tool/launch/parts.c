@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/stream/rank.h"
+#include "tool/result/draft.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -43,16 +44,17 @@ bool parts_put(const char *folder, uint32_t number, const char *kind, const char
                size_t size)
 {
     char *path = parts_path(folder, number, kind);
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    struct draft draft = {0};
+    int file = draft_open(&draft, path, 0666);
     int cause = file < 0 ? errno : 0;
 
     if (file >= 0) {
         errno = ENOSPC; /* for a short write */
         cause = write(file, bytes, size) == (ssize_t)size ? 0 : errno;
         cause = close(file) == 0 ? cause : errno;
-        if (cause)
-            unlink(path);
+        cause = cause ? cause : draft_adopt(&draft, path, false);
     }
+    draft_end(&draft);
     free(path);
     errno = cause;
     return cause == 0;
@@ -219,17 +221,24 @@ void tickets_free(struct tickets *tickets)
     arena_free(&tickets->text);
 }
 
+void parts_finish_removing(const char *doomed)
+{
+    DIR *listing = opendir(doomed);
+
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+    rmdir(doomed);
+}
+
 /* Renamed first, so that no rank takes the emptying folder for a new one. */
 void parts_remove(const char *folder)
 {
-    char *doomed = alloc_format("%s.merged-%d", folder, getpid());
-    DIR *listing = rename(folder, doomed) == 0 ? opendir(doomed) : NULL;
+    char *doomed = alloc_format("%s" PARTS_DOOMED "%d", folder, getpid());
 
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        closedir(listing);
-        rmdir(doomed);
-    }
+    if (rename(folder, doomed) == 0)
+        parts_finish_removing(doomed);
     free(doomed);
 }

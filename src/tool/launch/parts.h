@@ -1,6 +1,6 @@
 /* The folder in which a job's ranks leave their parts, beside the result: sonde-job-ID-N.parts,
- * for the job's Nth recording. It is ruled by exclusive creation and renaming alone, which network
- * file systems have. Rank R writes R.ticket before its program starts, R.saving when that has
+ * for the job's Nth recording. It is ruled by linking and renaming alone, which network file
+ * systems have. Rank R writes R.ticket before its program starts, R.saving when that has
  * ended, and then its part, R.sonde. */
 #ifndef SONDE_LAUNCH_PARTS_H
 #define SONDE_LAUNCH_PARTS_H
@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #define PARTS_PATTERN "sonde-job-*.parts"
+#define PARTS_DOOMED ".merged-" /* and a process id: a folder that is being removed */
 #define PARTS_TICKET "ticket"
 #define PARTS_SAVING "saving"
 #define PARTS_RESULT "sonde"
@@ -43,7 +44,7 @@ void parts_withdraw(const char *folder, uint32_t rank);
 /* FOLDER/NUMBER.KIND, to be freed. */
 char *parts_path(const char *folder, uint32_t number, const char *kind);
 bool parts_has(const char *folder, uint32_t number, const char *kind);
-/* Makes the file with these contents. False, with errno set, if it exists or cannot be made. */
+/* Makes the file, whole at once. False, with errno set, if it exists or cannot be made. */
 bool parts_put(const char *folder, uint32_t number, const char *kind, const char *bytes,
                size_t size);
 /* Reads it, followed by a NUL, and returns its length; 0 if there is none. */
@@ -59,5 +60,7 @@ void tickets_free(struct tickets *tickets);
 uint64_t file_changed_ns(const char *path);
 
 void parts_remove(const char *folder);
+/* For a doomed folder, whose remover may have been killed. */
+void parts_finish_removing(const char *doomed);
 
 #endif

@@ -79,13 +79,16 @@ static bool is_text(const char *path)
 /* Returns 0, the errno of exec, or the negative errno of vfork. Not posix_spawn, which leaves
  * glibc's own signals ignored; not fork, whose copy of sonde would be undone in the program's
  * CPU time. */
-static int spawn(const char *path, char *const *arguments, char *const *environment, pid_t *pid)
+static int spawn(const char *path, char *const *arguments, char *const *environment,
+                 struct program *program)
 {
     volatile int cause = 0;
 
     /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
     pid_t child = vfork();
     if (child == 0) {
+        if (program->pid_note)
+            *program->pid_note = getpid();
         signals_restore_inherited();
         execve(path, arguments, environment);
         cause = errno;
@@ -96,7 +99,7 @@ static int spawn(const char *path, char *const *arguments, char *const *environm
         return -errno;
     if (cause)
         waitpid(child, NULL, 0);
-    *pid = child;
+    program->pid = child;
     return cause;
 }
 
@@ -110,7 +113,7 @@ static int spawn_as_shell_script(struct program *program, char *const *environme
     arguments[0] = _PATH_BSHELL;
     arguments[1] = program->path;
     memcpy(arguments + 2, program->arguments + 1, count * sizeof *arguments);
-    int cause = spawn(_PATH_BSHELL, arguments, environment, &program->pid);
+    int cause = spawn(_PATH_BSHELL, arguments, environment, program);
     free(arguments);
     return cause;
 }
@@ -147,7 +150,7 @@ static int explain_failure(const char *path, int cause, struct error *error)
 
 int program_start(struct program *program, char *const *environment, struct error *error)
 {
-    int cause = spawn(program->path, program->arguments, environment, &program->pid);
+    int cause = spawn(program->path, program->arguments, environment, program);
 
     if (cause == ENOEXEC && is_text(program->path))
         cause = spawn_as_shell_script(program, environment);

@@ -13,6 +13,7 @@ struct program {
     char path[PATH_MAX];
     enum executable_kind kind;
     pid_t pid;
+    pid_t *pid_note; /* if set, gets the id before the program runs, even if sonde dies then */
 };
 
 /* Each returns 0, or with `error` set the status to exit with: 127 if there is no such program,

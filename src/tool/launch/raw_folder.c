@@ -227,15 +227,36 @@ int raw_folder_open(struct raw_folder *folder, const char *path, struct error *e
         return error_set(error, "'%s' belongs to another user", path);
     folder->path = alloc_string(absolute);
     folder->lock = open_run_file(absolute, 0);
+    int cause = folder->lock < 0 ? errno : 0;
     if (folder->lock >= 0 && fstat(folder->lock, &status) == 0)
         map_if_sound(folder, (size_t)status.st_size);
-    /* Known by its run file or, if that is damaged, by its name. */
-    if (folder->lock < 0 || !(folder->run || raw_folder_is_name(basename(absolute)))) {
+    /* Known by its run file or, if that is damaged or not there, by its name. */
+    if ((cause && cause != ENOENT) || !(folder->run || raw_folder_is_name(basename(absolute)))) {
         raw_folder_close(folder);
         return error_set(error, "'%s' is not a raw folder of sonde's", path);
     }
-    folder->is_busy = flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    folder->is_busy =
+        folder->lock >= 0 && flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     return 0;
+}
+
+static bool is_stream(const struct dirent *entry)
+{
+    return fnmatch("[0-9]*.raw", entry->d_name, 0) == 0;
+}
+
+bool raw_folder_has_streams(const struct raw_folder *folder)
+{
+    DIR *listing = opendir(folder->path);
+    const struct dirent *entry;
+
+    if (!listing)
+        return false;
+    while ((entry = readdir(listing)) && !is_stream(entry))
+        continue;
+    bool found = entry != NULL;
+    closedir(listing);
+    return found;
 }
 
 static void remove_files(const char *path)
@@ -245,7 +266,7 @@ static void remove_files(const char *path)
     if (!listing)
         return;
     for (struct dirent *entry; (entry = readdir(listing));)
-        if (fnmatch("[0-9]*.raw", entry->d_name, 0) == 0)
+        if (is_stream(entry))
             unlinkat(dirfd(listing), entry->d_name, 0);
     unlinkat(dirfd(listing), RAW_RUN_FILE, 0);
     closedir(listing);
@@ -256,6 +277,8 @@ int raw_folder_remove(const struct raw_folder *folder, struct error *error)
     char *link = lib_link_path(folder->path);
     struct stat status;
 
+    if (folder->run)
+        folder->run->is_spent = true;
     if (lstat(link, &status) == 0 && S_ISLNK(status.st_mode))
         unlink(link);
     free(link);

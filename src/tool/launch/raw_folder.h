@@ -31,6 +31,8 @@ int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct e
 /* Opens an existing folder, which must be this user's own. */
 int raw_folder_open(struct raw_folder *folder, const char *path, struct error *error);
 
+bool raw_folder_has_streams(const struct raw_folder *folder);
+
 /* Deletes sonde's files in it, then the folder unless it holds others. It stays to be closed. */
 int raw_folder_remove(const struct raw_folder *folder, struct error *error);
 void raw_folder_close(struct raw_folder *folder);

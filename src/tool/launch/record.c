@@ -8,10 +8,12 @@
 #include "tool/launch/events.h"
 #include "tool/launch/installation.h"
 #include "tool/launch/member.h"
+#include "tool/launch/memory_reader.h"
 #include "tool/launch/perf_probe.h"
 #include "tool/launch/program.h"
 #include "tool/launch/raw_folder.h"
 #include "tool/launch/relay.h"
+#include "tool/launch/sidekick.h"
 #include "tool/launch/signals.h"
 #include "tool/result/target.h"
 
@@ -123,11 +125,11 @@ static int start_program(struct program *program, const struct raw_folder *folde
     }
     if (program->kind != EXECUTABLE_ORDINARY)
         raw_run_note_miss(run, misses[program->kind].cause, 0, program->path);
+    program->pid_note = &run->root_pid;
     run->start_unix_ns = clock_now_ns(CLOCK_REALTIME);
     run->start_ns = clock_now_ns(CLOCK_MONOTONIC);
     int status = (run->counts_exactly ? start_at_fixed_addresses
                                       : program_start)(program, environment, error);
-    run->root_pid = program->pid;
     free(space);
     return status;
 }
@@ -159,6 +161,7 @@ static int run_program(struct program *program, const struct raw_folder *folder,
 
     if (run->perf_state == RAW_PERF_PENDING && run->asked_hz > MOST_HZ_WITHOUT_WAITING)
         probe = perf_probe_now(run);
+    pid_t memory_reader = memory_reader_start(run);
     relay_start(&relay);
     int status = start_program(program, folder, error);
     if (status == 0) {
@@ -167,6 +170,7 @@ static int run_program(struct program *program, const struct raw_folder *folder,
         await_program(program, &relay, run, recording);
     }
     relay_end(&relay);
+    sidekick_end(memory_reader);
     perf_probe_end(&probe, run);
     return status;
 }

@@ -11,6 +11,9 @@ int result_check_target(const char *path, struct error *error);
 /* Replaces `path` in one step or, on any failure, leaves it as it was. */
 int result_save(const struct profile *profile, const char *path, struct error *error);
 
+/* The same, but it replaces nothing: it then returns TARGET_TAKEN. */
+int result_save_new(const struct profile *profile, const char *path, struct error *error);
+
 /* Fills an empty profile, in which every index is then in range; on failure it stays empty. */
 int result_load(const char *path, struct profile *profile, struct error *error);
 

@@ -37,7 +37,7 @@ static int build(const struct profile *profile, sqlite3 **db)
     return status;
 }
 
-int result_save(const struct profile *profile, const char *path, struct error *error)
+static int save(const struct profile *profile, const char *path, bool replaces, struct error *error)
 {
     struct error fault;
     sqlite3_int64 size;
@@ -49,7 +49,7 @@ int result_save(const struct profile *profile, const char *path, struct error *e
     int status = build(profile, &db);
     if (status == SQLITE_OK) {
         const void *image = sqlite3_serialize(db, "main", &size, SQLITE_SERIALIZE_NOCOPY);
-        status = target_write(path, image, (size_t)size, error);
+        status = (replaces ? target_write : target_write_new)(path, image, (size_t)size, error);
     } else {
         status = error_set(error, "cannot write %s: %s", path,
                            status == SQLITE_FULL ? "a result can hold 1 GiB at most"
@@ -57,4 +57,14 @@ int result_save(const struct profile *profile, const char *path, struct error *e
     }
     sqlite3_close(db);
     return status;
+}
+
+int result_save(const struct profile *profile, const char *path, struct error *error)
+{
+    return save(profile, path, true, error);
+}
+
+int result_save_new(const struct profile *profile, const char *path, struct error *error)
+{
+    return save(profile, path, false, error);
 }

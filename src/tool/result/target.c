@@ -1,6 +1,7 @@
 #include "tool/result/target.h"
 
 #include "common/base/alloc.h"
+#include "tool/result/draft.h"
 #include "tool/result/result.h"
 
 #include <errno.h>
@@ -15,12 +16,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, MOST_DRAFT_NAMES = 1000 };
+enum { MOST_LINKS = 40 };
 
 struct target {
     const char *given; /* as the user wrote it */
     char *path;        /* with the links of its last part followed */
-    char *draft;       /* the new file beside it, until it is renamed */
+    struct draft draft;
     bool exists, is_stream;
     mode_t permissions; /* of the file that is there; its successor is no more open */
     struct error *error;
@@ -31,14 +32,6 @@ static int refuse(const struct target *target, const char *cause)
     return error_set(target->error, "cannot write %s: %s", target->given, cause);
 }
 
-/* The length of the path's folder part, with its slash. */
-static int folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
 /* Unlike realpath, this also follows a link to a file that is not there yet. */
 static char *follow_links(const char *given)
 {
@@ -46,7 +39,7 @@ static char *follow_links(const char *given)
     ssize_t length;
 
     for (int i = 0; i < MOST_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++) {
-        char *next = alloc_format("%.*s%.*s", link[0] == '/' ? 0 : folder_length(path), path,
+        char *next = alloc_format("%.*s%.*s", link[0] == '/' ? 0 : path_folder_length(path), path,
                                   (int)length, link);
         free(path);
         path = next;
@@ -57,7 +50,7 @@ static char *follow_links(const char *given)
 /* In a folder such as /tmp, only an owner may replace a file. */
 static bool is_guarded(const char *path, const struct stat *file)
 {
-    char *folder_path = alloc_format("%.*s.", folder_length(path), path);
+    char *folder_path = alloc_format("%.*s.", path_folder_length(path), path);
     uid_t user = geteuid();
     struct stat folder;
     bool guarded = stat(folder_path, &folder) == 0 && (folder.st_mode & S_ISVTX) && user != 0 &&
@@ -90,22 +83,12 @@ static int inspect(struct target *target)
     return 0;
 }
 
-/* Not mkstemp, whose mode ignores the umask and the folder's default ACL. */
 static int open_draft(struct target *target)
 {
-    for (int i = 0; i < MOST_DRAFT_NAMES; i++) {
-        char *draft = alloc_format("%.*s.sonde-%d-%d.part", folder_length(target->path),
-                                   target->path, getpid(), i);
-        int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                      target->exists ? target->permissions : 0666);
-        if (fd >= 0) {
-            target->draft = draft;
-            return fd;
-        }
-        free(draft);
-        if (errno != EEXIST)
-            break;
-    }
+    int fd = draft_open(&target->draft, target->path, target->exists ? target->permissions : 0666);
+
+    if (fd >= 0)
+        return fd;
     if (errno == ENOENT)
         return refuse(target, "its folder does not exist");
     return error_set(target->error, "cannot write %s: cannot make a file in its folder: %s",
@@ -177,11 +160,9 @@ static int write_draft(struct target *target, const void *bytes, size_t size, bo
 
 static int adopt_draft(struct target *target)
 {
-    if (rename(target->draft, target->path) < 0)
-        return refuse(target, strerror(errno));
-    free(target->draft);
-    target->draft = NULL;
-    return 0;
+    int cause = draft_adopt(&target->draft, target->path, true);
+
+    return cause ? refuse(target, strerror(cause)) : 0;
 }
 
 /* An earlier result gives way only to one that has reached the disk. */
@@ -192,9 +173,7 @@ static int replace_file(struct target *target, const void *bytes, size_t size)
 
 static void release(struct target *target)
 {
-    if (target->draft)
-        unlink(target->draft);
-    free(target->draft);
+    draft_end(&target->draft);
     free(target->path);
 }
 
@@ -206,6 +185,18 @@ int target_write(const char *path, const void *bytes, size_t size, struct error 
     if (status == 0)
         status = target.is_stream ? write_stream(&target, bytes, size)
                                   : replace_file(&target, bytes, size);
+    release(&target);
+    return status;
+}
+
+int target_write_new(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    struct target target = {.given = path, .path = alloc_string(path), .error = error};
+    int status = write_draft(&target, bytes, size, false);
+    int cause = status ? 0 : draft_adopt(&target.draft, path, false);
+
+    if (cause)
+        status = cause == EEXIST ? TARGET_TAKEN : refuse(&target, strerror(cause));
     release(&target);
     return status;
 }

@@ -73,6 +73,15 @@ def test_functions_and_lines_are_those_of_the_report(recorded):
         assert lines[f'{row["name"]}, line {row["line"]} in "displayed.c"'] == figures_of(row)
 
 
+def test_source_lists_lines_far_past_the_end_of_the_file(sonde):
+    (sonde.folder / "far.c").write_text(
+        "int main(void) {\n#line 2000000000\n for (volatile int i = 0; i < 50000000; i++);\n}\n")
+    run(["gcc", "-g", "far.c", "-o", "far"], cwd=sonde.folder)
+    sonde.record("./far")
+    listing = display(sonde, "-source main run.sonde", timeout=20).stdout
+    assert re.search(r"^##.* 2000000000\. $", listing, re.MULTILINE)
+
+
 @pytest.mark.parametrize("command", ["functions", "lines", "pcs"])
 def test_exclusive_figures_fall_and_add_up(recorded, command):
     total, *rows = [row[0] for row in table(recorded, f"-{command} a.er").values()]

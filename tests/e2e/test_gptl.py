@@ -126,6 +126,17 @@ def test_given_times_and_percentages(script):
     assert " 4.00e-03 " in text and "\nTotal calls  = 4\n" in text
 
 
+def test_given_times_stay_as_given_when_the_clock_is_measured_again(script):
+    text = script.report("startstop_val a 3000; startstop_val b 3000; sleep 0.05;"
+                         "startstop_val b 6000; get_wallclock_latest a")
+    assert script.numbers(-2) == approx([3000], abs=1e-4)
+    a, b = ([row.cells[key] for key in ("Wall", "max", "min")] for row in threads_of(text)[0])
+    assert (a, b) == ([3000] * 3, [9000, 6000, 3000])
+    script("initialize; startstop_val c 3000; +c; -c; get_wallclock_latest c; sleep 0.05;"
+           "get_wallclock c")
+    assert script.numbers()[0] - script.numbers(-3)[0] == approx(3000, abs=1e-3)
+
+
 @pytest.mark.parametrize("clock", range(1, 8))
 def test_clocks(script, clock):
     assert set(script(f"setutr {clock}; initialize; +a; sleep 0.002; -a; query a")) == {0}

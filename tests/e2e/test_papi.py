@@ -168,6 +168,10 @@ def test_clocks_memory_and_layout(compiler):
     assert (cpus, is_in_text, sizes) == (os.cpu_count(), 1, [6680, 2272])
 
 
+def test_memory_is_known_after_the_first_thread_has_ended(compiler):
+    assert int(run([compiler("papi/orphan.c", package="sonde-papi")]).stdout) > 100
+
+
 @pytest.mark.accuracy
 @pytest.mark.parametrize("library", ["sonde", "system"])
 def test_a_papi_program_records(sonde, compiler, library):

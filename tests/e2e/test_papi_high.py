@@ -60,6 +60,25 @@ def test_regions_match_a_model(script):
         "component": "perf_event", "type": "instant", "source": "exact"}
 
 
+def test_a_child_that_ends_first_leaves_the_parent_its_file(script):
+    assert set(script("+parent -parent k +both -both")) == {0}
+    assert [region["name"] for region in script.regions()] == ["parent", "both"]
+    assert len(list((script.folder / "papi_hl_output").iterdir())) == 2
+
+
+def test_reports_have_a_decimal_point_in_any_locale(compiler, tmp_path):
+    (tmp_path / "comma.def").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
+    run(["localedef", "-c", "-i", "comma.def", "./comma"], None, cwd=tmp_path)
+    program = compiler("papi_high/locale.c", *package_flags("sonde-sde"),
+                       *package_flags("sonde-gptl"), package="sonde-papi")
+    done = run([program], cwd=tmp_path, env={"LOCPATH": str(tmp_path), "LC_NUMERIC": "comma",
+                                             "PAPI_EVENTS": "sde:::lib::real"})
+    assert done.stdout == "1,5\n"
+    assert Script(program, tmp_path).regions()[0]["sde:::lib::real"] == "1.5"
+    assert " 1.500 " in (tmp_path / "timing.000000").read_text()
+
+
 def test_reads_stops_and_threads(script):
     assert script("s +a -a s t +b w1 ?b w2 ?b s w3 -b") == [ENOEVNT, 0, 0, 0] + 2 * [
         0, 0, 0, EMISC, 0]

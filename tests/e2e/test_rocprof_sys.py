@@ -195,6 +195,15 @@ def test_each_rank_has_its_files_and_the_job_one_result(launch, mpi, out):
     assert table(out / "wall_clock-1.txt")[0]["LABEL"] == "|1|0>>> true"
 
 
+def test_ranks_that_start_at_different_times_share_a_folder(launch, mpi, out):
+    one_is_late = ["sh", "-c", '[ "${OMPI_COMM_WORLD_RANK-$PMI_RANK}" = 0 ] && sleep 1; "$@"', "sh"]
+    launch("--", "true", prefix=[*mpi.launcher(2), *one_is_late], TIME_OUTPUT="on",
+           TIME_FORMAT="%s")
+    [folder] = out.iterdir()
+    assert files(folder) == ["metadata-0.json", "metadata-1.json", "perfetto-trace-0.proto",
+                             "true.sonde"]
+
+
 def test_each_unsupported_setting_gets_one_line(sonde, launch):
     (sonde.folder / ".rocprof-sys.cfg").write_text("ROCPROFSYS_USE_AMD_SMI = ON\n")
     done = launch("-v", -1, "-PD", "--gpus", 0, 1, "-E", "all", "--", "true", USE_AMD_SMI="ON",

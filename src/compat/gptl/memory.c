@@ -1,33 +1,40 @@
 #include "compat/gptl/memory.h"
 
+#include "common/base/fields.h"
 #include "common/base/plain.h"
 #include "compat/gptl/messages.h"
-#include "compat/gptl/mpi/binding.h"
+#include "compat/gptl/rank.h"
 #include "compat/gptl/state.h"
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 static _Atomic double logged_resident;
 
+static void note_field(const char *key, const char *value, void *context)
+{
+    struct gptl_memory *memory = context;
+    double *field = strcmp(key, "VmSize") == 0  ? &memory->size
+                    : strcmp(key, "VmRSS") == 0 ? &memory->resident
+                    : strcmp(key, "VmHWM") == 0 ? &memory->peak
+                                                : NULL;
+
+    if (field)
+        *field = (double)strtoull(value, NULL, 10) / 1024;
+}
+
 /* Not getrusage: its peak includes that of the program that was here before exec. */
 bool gptl_memory_read(struct gptl_memory *memory)
 {
-    int saved_errno = errno, found = 0;
-    FILE *status = fopen("/proc/thread-self/status", "re");
-    unsigned long size = 0, resident = 0, peak = 0;
-    char line[256];
+    int saved_errno = errno;
 
-    while (status && found < 3 && fgets(line, sizeof line, status))
-        found += sscanf(line, "VmSize: %lu", &size) == 1 ||
-                 sscanf(line, "VmRSS: %lu", &resident) == 1 ||
-                 sscanf(line, "VmHWM: %lu", &peak) == 1;
-    if (status)
-        fclose(status);
-    *memory = (struct gptl_memory){size / 1024.0, resident / 1024.0, peak / 1024.0};
+    *memory = (struct gptl_memory){0};
+    fields_read(FIELDS_OWN_STATUS, note_field, memory);
     errno = saved_errno;
-    return found == 3;
+    return memory->size > 0;
 }
 
 /* The rank's own file, which the first line starts afresh; or stderr. */
@@ -75,7 +82,7 @@ void gptl_memory_log_reset(void)
 
 static int read_for(const char *call, struct gptl_memory *memory)
 {
-    return gptl_memory_read(memory) ? 0 : gptl_error(call, "cannot read /proc/thread-self/status");
+    return gptl_memory_read(memory) ? 0 : gptl_error(call, "cannot read " FIELDS_OWN_STATUS);
 }
 
 PUBLIC int GPTLget_memusage(float *peak)

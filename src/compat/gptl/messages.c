@@ -1,7 +1,7 @@
 #include "compat/gptl/messages.h"
 
 #include "common/base/plain.h"
-#include "compat/gptl/mpi/binding.h"
+#include "compat/gptl/rank.h"
 #include "compat/gptl/state.h"
 
 #include <errno.h>

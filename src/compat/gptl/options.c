@@ -1,5 +1,3 @@
-#include "compat/gptl/events/choice.h"
-#include "compat/gptl/events/codes.h"
 #include "compat/gptl/messages.h"
 #include "compat/gptl/state.h"
 
@@ -54,32 +52,17 @@ void gptl_options_reset(void)
     gptl.clock = GPTLgettimeofday;
 }
 
-PUBLIC int GPTLsetoption(int option, int value)
+int gptl_option_set(const char *call, int option, int value)
 {
-    if (gptl.is_initialized)
-        return gptl_error(__func__, "options must be set before GPTLinitialize");
-    if (gptl_is_event_code(option))
-        return gptl_event_choose(option, value);
-    if (option >= GPTL_OPTION_COUNT || !option_rules[option].name)
-        return gptl_error(__func__, "there is no option %d", option);
+    if (option < 0 || option >= GPTL_OPTION_COUNT || !option_rules[option].name)
+        return gptl_error(call, "there is no option %d", option);
 
     const struct option_rule *rule = &option_rules[option];
     if (value < rule->least || value > rule->greatest)
-        return gptl_error(__func__, "%s must be from %d to %d, not %d", rule->name, rule->least,
+        return gptl_error(call, "%s must be from %d to %d, not %d", rule->name, rule->least,
                           rule->greatest, value);
     settings[option].is_set = true;
     settings[option].value = value;
     gptl_tell("GPTLsetoption: %s = %d\n", rule->name, value);
-    return 0;
-}
-
-PUBLIC int GPTLsetutr(int clock)
-{
-    if (gptl.is_initialized)
-        return gptl_error(__func__, "the clock must be chosen before GPTLinitialize");
-    if (clock < GPTLgettimeofday || clock > GPTLplacebo)
-        return gptl_error(__func__, "there is no clock %d", clock);
-    gptl.clock = (GPTLFuncoption)clock;
-    gptl_tell("GPTLsetutr: clock = %d\n", clock);
     return 0;
 }

@@ -1,9 +1,9 @@
 #include "compat/gptl/output.h"
 
+#include "common/base/c_locale.h"
 #include "compat/gptl/messages.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,11 +16,9 @@ static char *compose(gptl_printer *print, void *context)
 
     if (!out)
         return NULL;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
+    locale_t before = c_locale_enter();
     bool is_whole = print(out, context) && !ferror(out);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
+    c_locale_leave(before);
     if (fclose(out) == 0 && is_whole)
         return text;
     free(text);
@@ -36,6 +34,11 @@ static bool save(const char *call, const char *path, const char *text)
         return true;
     gptl_warn(call, "cannot write %s (%s), so the report goes to stderr", path, strerror(errno));
     return false;
+}
+
+void gptl_print_version(FILE *out)
+{
+    fputs("GPTL version info: sonde " SONDE_VERSION ", with the interface of GPTL 8.1.1\n", out);
 }
 
 int gptl_output(const char *call, const char *path, gptl_printer *print, void *context)

@@ -12,4 +12,7 @@ typedef bool gptl_printer(FILE *out, void *context);
  * point in any locale. Returns the result of `call`. */
 int gptl_output(const char *call, const char *path, gptl_printer *print, void *context);
 
+/* The first line of every report. */
+void gptl_print_version(FILE *out);
+
 #endif

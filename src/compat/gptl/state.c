@@ -1,37 +1,8 @@
-/* Beginning, ending and switching the timers as a whole. */
 #include "compat/gptl/state.h"
 
-#include "compat/gptl/events/counting.h"
-#include "compat/gptl/memory.h"
 #include "compat/gptl/messages.h"
-#include "compat/gptl/meters.h"
-#include "compat/gptl/mpi/call_timers.h"
-#include "compat/gptl/threads.h"
-#include "compat/gptl/timing.h"
 
-#include <sys/resource.h>
-#include <time.h>
-
-#define NO_SESSION UINT32_MAX
-
-struct gptl_state gptl = {.short_way = NO_SESSION, .clock = GPTLgettimeofday};
-
-static double initialized_at;
-
-static double monotonic_seconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static void choose_way(void)
-{
-    bool is_open = gptl.is_initialized && !gptl.is_disabled && !gptl_option(GPTLdopr_memusage);
-
-    gptl.short_way = is_open ? gptl.session : NO_SESSION;
-}
+struct gptl_state gptl = {.short_way = GPTL_NO_SESSION, .clock = GPTLgettimeofday};
 
 bool gptl_is_ready(const char *call)
 {
@@ -44,88 +15,4 @@ bool gptl_is_ready(const char *call)
 double gptl_seconds_per_tick(void)
 {
     return gptl.clock != GPTLplacebo && gptl_option(GPTLwall) ? region_seconds_per_tick() : 0;
-}
-
-PUBLIC int GPTLinitialize(void)
-{
-    int depth_limit = gptl_option(GPTLdepthlimit);
-
-    if (gptl.is_initialized)
-        return gptl_error(__func__, "it has been called already");
-    if (gptl_option(GPTLcpu) && !gptl_cpu_meter_add())
-        return gptl_error(__func__, "too many meters are in use to add GPTLcpu");
-    if (!gptl_call_timers_begin() || !gptl_counting_begin()) {
-        gptl_meters_remove();
-        return gptl_error(__func__, "too many meters are in use to count events or MPI's bytes");
-    }
-    gptl.rules = (struct region_rules){
-        .longest_name = GPTL_NAME_MOST,
-        .deepest = GPTL_DEPTH_MOST,
-        .deepest_timed = depth_limit > 0 ? (uint32_t)depth_limit : 0,
-        .folds_recursion = true,
-        .is_quiet = true,
-        .label_thread = gptl_thread_index,
-    };
-    gptl.answering_rules = gptl.rules;
-    gptl.answering_rules.answer = gptl_answer;
-    gptl.session++;
-    gptl_threads_begin();
-    initialized_at = monotonic_seconds();
-    gptl.is_initialized = true;
-    choose_way();
-    gptl_tell("GPTLinitialize: the timers are those of sonde " SONDE_VERSION "\n");
-    return 0;
-}
-
-PUBLIC int GPTLfinalize(void)
-{
-    if (!gptl_is_ready(__func__))
-        return -1;
-    gptl.is_initialized = gptl.is_disabled = false;
-    choose_way();
-    regions_reset(NULL, true);
-    gptl_meters_remove();
-    gptl_counting_end();
-    gptl_options_reset();
-    gptl_messages_reset();
-    gptl_memory_log_reset();
-    return 0;
-}
-
-PUBLIC int GPTLenable(void)
-{
-    gptl.is_disabled = false;
-    choose_way();
-    return 0;
-}
-
-PUBLIC int GPTLdisable(void)
-{
-    gptl.is_disabled = true;
-    choose_way();
-    return 0;
-}
-
-PUBLIC int GPTLreset(void)
-{
-    if (!gptl_is_ready(__func__))
-        return -1;
-    regions_reset(NULL, false);
-    gptl_tell("GPTLreset: all timers are zero\n");
-    return 0;
-}
-
-PUBLIC int GPTLstamp(double *wall, double *usr, double *sys)
-{
-    struct rusage usage = {0};
-
-    if (!gptl_is_ready(__func__))
-        return -1;
-    if (!wall || !usr || !sys)
-        return gptl_null_error(__func__);
-    getrusage(RUSAGE_SELF, &usage);
-    *usr = gptl_seconds_of(usage.ru_utime);
-    *sys = gptl_seconds_of(usage.ru_stime);
-    *wall = gptl.clock == GPTLplacebo ? 0 : monotonic_seconds() - initialized_at;
-    return 0;
 }

@@ -8,6 +8,8 @@
 
 enum { GPTL_NAME_MOST = 63, GPTL_DEPTH_MOST = 127, GPTL_OPTION_COUNT = GPTLmem_growth + 1 };
 
+#define GPTL_NO_SESSION UINT32_MAX
+
 struct gptl_state {
     /* Equals `session` while starts and stops need nothing but the core. */
     _Atomic uint32_t short_way;
@@ -22,6 +24,8 @@ extern struct gptl_state gptl;
 
 /* Its setting, or else its default. */
 int gptl_option(GPTLoption option);
+/* Returns 0, or -1 after an error in the name of `call`. */
+int gptl_option_set(const char *call, int option, int value);
 void gptl_options_reset(void);
 
 /* False, after an error in the name of `call`, before GPTLinitialize. */

@@ -30,8 +30,6 @@ struct gptl_table {
     } columns[GPTL_COLUMNS_MOST];
 };
 
-/* Chooses the columns that the options ask for. `first` is the process's first timer, or NULL. */
-void gptl_table_init(struct gptl_table *table, const struct gptl_timer *first);
 void gptl_table_add(struct gptl_table *table, const char *heading, gptl_cell_printer *print,
                     int argument);
 
@@ -45,8 +43,5 @@ void gptl_print_count(FILE *out, uint64_t count);
 /* A name with its control characters spelled, padded to `width`; and the width that it needs. */
 void gptl_print_name(FILE *out, const char *name, int width);
 int gptl_name_width(const char *name);
-
-/* What these calls cost at least, in seconds. */
-double gptl_overhead(const struct gptl_table *table, const struct gptl_totals *totals);
 
 #endif

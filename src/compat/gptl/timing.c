@@ -139,8 +139,8 @@ bool gptl_try_start(const char *name)
 
 void gptl_try_stop(const char *name)
 {
-    region_end(name, &gptl.rules);
-    if (!has_short_way() && gptl_option(GPTLdopr_memusage))
+    if (region_end(name, &gptl.rules) == REGION_OK && !has_short_way() &&
+        gptl_option(GPTLdopr_memusage))
         gptl_memory_log("End", name, length_of(name));
 }
 

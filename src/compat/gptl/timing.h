@@ -14,6 +14,7 @@ int gptl_startstop_val_counted(const char *name, size_t length, double seconds);
 
 /* GPTLstart, but a timer that cannot start is no error. True if it must be stopped. */
 bool gptl_try_start(const char *name);
+/* Unlike GPTLstop, this works while timers are disabled, and is no error after GPTLreset. */
 void gptl_try_stop(const char *name);
 
 /* The `answer` of gptl.answering_rules. */

@@ -1,5 +1,5 @@
 /* PAPI_get_hardware_info. What the kernel does not tell stays 0. */
-#include "compat/papi/fields.h"
+#include "common/base/fields.h"
 #include "runtime/core/once.h"
 
 #include <errno.h>
@@ -108,7 +108,7 @@ static void read_machine(void)
         socket_cpus = list_length(line_of(FIRST_CPU, "topology/core_siblings_list"));
     int top_khz = number_in(line_of(FIRST_CPU, "cpufreq/cpuinfo_max_freq"));
 
-    papi_read_fields("/proc/cpuinfo", note_cpu_field, &machine);
+    fields_read("/proc/cpuinfo", note_cpu_field, &machine);
     if (top_khz) {
         machine.cpu_max_mhz = top_khz / KHZ_PER_MHZ;
         machine.cpu_min_mhz =

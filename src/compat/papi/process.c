@@ -1,6 +1,6 @@
 /* The program's files and its memory. */
+#include "common/base/fields.h"
 #include "compat/papi/errors.h"
-#include "compat/papi/fields.h"
 #include "runtime/core/once.h"
 
 #include <errno.h>
@@ -112,7 +112,7 @@ int PAPI_get_dmem_info(PAPI_dmem_info_t *info)
     if (!info)
         return papi_fail(PAPI_EINVAL);
     *info = (PAPI_dmem_info_t){.pagesize = sysconf(_SC_PAGESIZE)};
-    if (!papi_read_fields("/proc/self/status", note_memory_field, info))
-        return papi_fail_because(PAPI_ESYS, "cannot read /proc/self/status");
+    if (!fields_read(FIELDS_OWN_STATUS, note_memory_field, info))
+        return papi_fail_because(PAPI_ESYS, "cannot read " FIELDS_OWN_STATUS);
     return PAPI_OK;
 }

@@ -1,4 +1,5 @@
 /* The procedures of sde_lib.f90. Arguments come by reference, and strings' lengths come last. */
+#include "common/base/fortran_string.h"
 #include "compat/sde/library.h"
 
 /* Declares it too, for -Wmissing-prototypes. */
@@ -7,15 +8,9 @@
     void papif_sde_##name##_(__VA_ARGS__)
 
 /* Declares c_NAME: the argument NAME as a C string, or NULL without memory. */
-#define C_STRING(name) \
-    __attribute__((cleanup(release))) char *c_##name = trimmed(name, name##_length)
-
-static char *trimmed(const char *text, size_t length)
-{
-    while (length && text[length - 1] == ' ')
-        length--;
-    return strndup(text, length);
-}
+#define C_STRING(name)                                 \
+    __attribute__((cleanup(release))) char *c_##name = \
+        strndup(name, fortran_trimmed(name, name##_length))
 
 static void release(char **text)
 {

@@ -195,7 +195,16 @@ static int append(struct recorder *recorder, size_t size, const void *value)
     return SDE_OK;
 }
 
-int papi_sde_record(void *handle, size_t size, const void *value)
+static int reset(struct recorder *recorder, size_t size, const void *value)
+{
+    (void)size, (void)value;
+    empty(recorder);
+    return SDE_OK;
+}
+
+typedef int change(struct recorder *recorder, size_t size, const void *value);
+
+static inline int apply(change *action, void *handle, size_t size, const void *value)
 {
     if (!library_of_event_is_on(handle))
         return SDE_OK;
@@ -203,22 +212,19 @@ int papi_sde_record(void *handle, size_t size, const void *value)
     if (!recorder)
         return SDE_EINVAL;
     pthread_mutex_lock(&recorder->store.lock);
-    int code = append(recorder, size, value);
+    int code = action(recorder, size, value);
     pthread_mutex_unlock(&recorder->store.lock);
     return code;
 }
 
+int papi_sde_record(void *handle, size_t size, const void *value)
+{
+    return apply(append, handle, size, value);
+}
+
 int papi_sde_reset_recorder(void *handle)
 {
-    if (!library_of_event_is_on(handle))
-        return SDE_OK;
-    struct recorder *recorder = store_of(handle, read_series);
-    if (!recorder)
-        return SDE_EINVAL;
-    pthread_mutex_lock(&recorder->store.lock);
-    empty(recorder);
-    pthread_mutex_unlock(&recorder->store.lock);
-    return SDE_OK;
+    return apply(reset, handle, 0, NULL);
 }
 
 #define COMPARATOR(name, type)                                        \

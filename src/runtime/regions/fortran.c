@@ -1,5 +1,6 @@
 /* The procedures of include/sonde.f90, as Fortran compilers call them: an absent argument is
  * NULL, and the lengths of strings come last. */
+#include "common/base/fortran_string.h"
 #include "runtime/regions/native.h"
 
 #include <limits.h>
@@ -14,23 +15,6 @@ PUBLIC void sonde_fortran_print_(const char *path, int *status, size_t length);
 /* The bytes of struct sonde_region that the module's type has. A larger type needs a new entry. */
 enum { TYPE_BYTES = offsetof(struct sonde_region, stddev_s) + sizeof(double) };
 
-/* Without trailing blanks, and without a NUL and what follows it. */
-static size_t trimmed(const char *text, size_t length)
-{
-    const char *nul = length ? memchr(text, '\0', length) : NULL;
-    const uint64_t blanks = 0x2020202020202020;
-
-    length = nul ? (size_t)(nul - text) : length;
-    for (uint64_t word; length >= sizeof word; length -= sizeof word) {
-        __builtin_memcpy(&word, text + length - sizeof word, sizeof word);
-        if (word != blanks)
-            break;
-    }
-    while (length > 0 && text[length - 1] == ' ')
-        length--;
-    return length;
-}
-
 static void give(int *status, int result)
 {
     if (status)
@@ -39,12 +23,13 @@ static void give(int *status, int result)
 
 void sonde_fortran_begin_(const char *name, int *status, size_t length)
 {
-    give(status, as_errno(region_begin_counted(name, trimmed(name, length), &native_rules)));
+    give(status,
+         as_errno(region_begin_counted(name, fortran_trimmed(name, length), &native_rules)));
 }
 
 void sonde_fortran_end_(const char *name, int *status, size_t length)
 {
-    give(status, as_errno(region_end_counted(name, trimmed(name, length), &native_rules)));
+    give(status, as_errno(region_end_counted(name, fortran_trimmed(name, length), &native_rules)));
 }
 
 void sonde_fortran_query_(const char *name, const int *threads, struct sonde_region *region,
@@ -52,8 +37,8 @@ void sonde_fortran_query_(const char *name, const int *threads, struct sonde_reg
 {
     struct sonde_region whole;
 
-    give(status,
-         query_counted(name, trimmed(name, length), (enum sonde_threads)threads[0], &whole));
+    give(status, query_counted(name, fortran_trimmed(name, length), (enum sonde_threads)threads[0],
+                               &whole));
     memcpy(region, &whole, TYPE_BYTES);
 }
 
@@ -76,6 +61,6 @@ void sonde_fortran_print_(const char *path, int *status, size_t length)
 {
     int saved_errno = errno;
 
-    give(status, path ? print_to_path(path, trimmed(path, length)) : sonde_print(stdout));
+    give(status, path ? print_to_path(path, fortran_trimmed(path, length)) : sonde_print(stdout));
     errno = saved_errno;
 }

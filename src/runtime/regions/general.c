@@ -10,8 +10,8 @@
 
 #include <string.h>
 
-static enum region_status check_name(const char *text, size_t length,
-                                     const struct region_rules *rules)
+enum region_status general_check_name(const char *text, size_t length,
+                                      const struct region_rules *rules)
 {
     if (length > 0 && length <= rules->longest_name)
         return REGION_OK;
@@ -59,8 +59,8 @@ void tree_abandon_detached(struct tree *tree, uint32_t index)
     drop_detached(tree, index);
 }
 
-static struct region *child_for(struct tree *tree, const struct name *name,
-                                const struct region_rules *rules)
+struct region *general_child(struct tree *tree, const struct name *name,
+                             const struct region_rules *rules)
 {
     struct region *node = tree_child(tree, tree->current, name);
 
@@ -76,7 +76,7 @@ static struct region *child_for(struct tree *tree, const struct name *name,
 static enum region_status open_child(struct tree *tree, const struct name *name,
                                      const struct region_rules *rules)
 {
-    struct region *node = child_for(tree, name, rules);
+    struct region *node = general_child(tree, name, rules);
 
     if (!node)
         return REGION_NO_MEMORY;
@@ -96,7 +96,7 @@ static enum region_status open_child(struct tree *tree, const struct name *name,
 enum region_status general_begin(const char *text, size_t length, const struct region_rules *rules)
 {
     struct tree *tree = tree_of_caller();
-    enum region_status status = tree ? check_name(text, length, rules) : REGION_NO_MEMORY;
+    enum region_status status = tree ? general_check_name(text, length, rules) : REGION_NO_MEMORY;
 
     if (status != REGION_OK)
         return status;
@@ -215,7 +215,7 @@ enum region_status general_end(const char *text, size_t length, const struct reg
 {
     struct tree *tree = tree_of_caller();
     uint64_t now = region_ticks();
-    enum region_status status = tree ? check_name(text, length, rules) : REGION_NO_MEMORY;
+    enum region_status status = tree ? general_check_name(text, length, rules) : REGION_NO_MEMORY;
 
     if (status != REGION_OK)
         return status;
@@ -257,24 +257,4 @@ enum region_status general_end_node(const struct region *node, const struct regi
         }
     }
     return general_end(node->name, node->length, rules);
-}
-
-enum region_status region_add_call(const char *text, size_t length, double seconds,
-                                   const struct region_rules *rules)
-{
-    struct tree *tree = tree_of_caller();
-    enum region_status status = tree ? check_name(text, length, rules) : REGION_NO_MEMORY;
-
-    if (status != REGION_OK || tree->current->links.depth >= rules->deepest_timed)
-        return status;
-    struct name name = name_of(text, length);
-    struct region *node = child_for(tree, &name, rules);
-    if (!node)
-        return REGION_NO_MEMORY;
-    double real = seconds / region_seconds_per_tick() + 0.5;
-    uint64_t ticks = real >= 1 ? (uint64_t)(real < 0x1p62 ? real : 0x1p62) : 0;
-    /* The parent's clock never saw this time, so it takes nothing from the parent's own. */
-    PUT(node->raw.totals.outside_ticks, node->raw.totals.outside_ticks + ticks);
-    node_count_call(node, ticks, region_ticks());
-    return REGION_OK;
 }

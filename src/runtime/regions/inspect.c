@@ -1,5 +1,6 @@
 /* Reading and resetting trees, from any thread. */
 #include "runtime/regions/general.h"
+#include "runtime/regions/given.h"
 #include "runtime/regions/meters.h"
 #include "runtime/regions/process.h"
 
@@ -22,7 +23,7 @@ struct region_figures region_figures(const struct region *region)
     const struct raw_totals *totals = &region->raw.totals;
     uint64_t start = GET(region->raw.start), cut = GET(region->raw.cut);
 
-    return (struct region_figures){
+    struct region_figures figures = {
         .totals = {.calls = GET(totals->calls),
                    .ticks = GET(totals->ticks),
                    .least = GET(totals->least),
@@ -38,6 +39,9 @@ struct region_figures region_figures(const struct region *region)
         .is_open = start != 0,
         .open_ticks = start ? ticks_between(start, cut ? cut : region_ticks()) : 0,
     };
+
+    given_correct(region, &figures);
+    return figures;
 }
 
 static void reset_node(struct region *node, bool forget)
@@ -45,6 +49,7 @@ static void reset_node(struct region *node, bool forget)
     raw_totals_add(&node->raw.earlier, &node->raw.totals);
     node->raw.totals = RAW_NO_TOTALS;
     node->latest_ticks = node->latest_end = node->late_ticks = 0;
+    node->given = (struct given){0};
     meters_reset(node);
     if (forget) {
         node->first_start = 0;

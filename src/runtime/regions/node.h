@@ -14,6 +14,13 @@
         got_;                                             \
     })
 
+/* The calls of a node that the program timed itself. They came in seconds, so their ticks must
+ * follow when the clock's rate is measured again. */
+struct given {
+    uint64_t calls, ticks;
+    double tick_s; /* the rate that the node's figures hold them at */
+};
+
 /* Under `sonde record` the whole node is a record in the stream. */
 struct region {
     struct raw_region raw;
@@ -23,6 +30,7 @@ struct region {
     uint64_t first_start;
     struct region *cut_child; /* the one that was detached together with this node */
     uint64_t late_ticks;      /* of the last detached call, after its cut */
+    struct given given;
     uint32_t folded_depth;
 
     /* What every call needs lies together from here on. */

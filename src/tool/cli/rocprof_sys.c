@@ -11,6 +11,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static uint64_t nanoseconds(double seconds)
 {
@@ -75,7 +76,7 @@ static int record(struct settings *settings, char **program, int *wait_status)
     struct naming naming = {settings, program, job_own_rank(), time(NULL)};
     struct record_options options = options_of(settings);
     const char **events = settings_split(settings, settings->of[SETTING_PAPI_EVENTS].text, " ,;\t");
-    char *result = path_of_result(&naming);
+    char *agreement = path_agree_on_start(&naming), *result = path_of_result(&naming);
     struct recording recording = {0};
     struct error error;
     size_t kept;
@@ -88,6 +89,8 @@ static int record(struct settings *settings, char **program, int *wait_status)
     int status = path_make_folders(result, &kept, &error)
                      ? STATUS_WRAPPER_FAILED
                      : record_run(&options, &recording, &error);
+    if (agreement && !naming.rank.number)
+        unlink(agreement);
     if (status && !naming.rank.size)
         path_remove_folders(result, kept);
     if (status == 0 && outputs_write(&naming, &options, &recording, &error))
@@ -96,6 +99,7 @@ static int record(struct settings *settings, char **program, int *wait_status)
         command_say("%s", error.message);
     *wait_status = recording.wait_status;
     recording_free(&recording);
+    free(agreement);
     free(result);
     free(events);
     return status;

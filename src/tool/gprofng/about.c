@@ -1,6 +1,7 @@
 /* The commands that describe the experiments themselves. */
 #include "common/base/alloc.h"
 #include "tool/gprofng/columns.h"
+#include "tool/gprofng/experiment.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -32,7 +33,7 @@ static struct process first_process(const struct profile *profile)
 /* Those of `collect app -C`. */
 static void print_labels(const struct display *display, const struct loaded *loaded)
 {
-    char *path = alloc_format("%s/notes", loaded->name), *line = NULL;
+    char *path = alloc_format("%s/" EXPERIMENT_LABELS, loaded->name), *line = NULL;
     FILE *in = fopen(path, "re");
     size_t capacity = 0;
 

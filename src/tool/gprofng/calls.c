@@ -71,16 +71,6 @@ static void calls_close(struct calls *calls)
     sheet_close(&calls->functions);
 }
 
-static struct row_order sorted_links(const struct calls *calls)
-{
-    struct row_order order = {0};
-
-    for (uint32_t row = TOTAL_ROW + 1; row < calls->links.rows.count; row++)
-        VEC_PUSH(&order.rows, row);
-    sheet_sort(&calls->links, calls->sort, &order);
-    return order;
-}
-
 static void print_neighbours(const struct calls *calls, const struct row_order *order,
                              uint32_t function, bool are_callers)
 {
@@ -110,7 +100,7 @@ static void print_middle(struct calls *calls, uint32_t function, char mark)
 static void print_panels(struct calls *calls, const struct row_order *functions, bool has_sections)
 {
     FILE *out = calls->links.display->out;
-    struct row_order order = sorted_links(calls);
+    struct row_order order = sheet_sorted(&calls->links, calls->sort);
 
     fprintf(out, "Callers and callees sorted by metric: %s\n\n", metric_title(calls->sort).text);
     VEC_EACH(function, &functions->rows) {
@@ -187,7 +177,7 @@ int show_calltree(struct display *display, const char *argument)
 
     (void)argument;
     calls_open(&calls, display, true);
-    struct row_order order = sorted_links(&calls);
+    struct row_order order = sheet_sorted(&calls.links, calls.sort);
     bool *has_next = alloc_array(calls.links.rows.count, sizeof(bool));
     bool *has_child = alloc_array(calls.links.rows.count, sizeof(bool));
 

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/exit_status.h"
 #include "common/base/plain.h"
+#include "tool/gprofng/experiment.h"
 #include "tool/launch/job.h"
 #include "tool/launch/parts.h"
 #include "tool/result/target.h"
@@ -13,11 +14,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define RESULT "result.sonde"
-#define EARLIER "earlier.sonde"
-#define LABELS "notes"
-#define GPROFNG_LOG "log.xml" /* in each experiment of gprofng's own */
 
 struct collection {
     const struct collect_request *request;
@@ -50,8 +46,9 @@ static bool is_vacant(struct collection *collection)
         has_files = strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
                     fnmatch(PARTS_PATTERN, entry->d_name, 0) != 0;
     closedir(folder);
-    return collection->rank.size ? !holds(collection, RESULT) && !holds(collection, GPROFNG_LOG)
-                                 : !has_files;
+    return collection->rank.size
+               ? !holds(collection, EXPERIMENT_RESULT) && !holds(collection, EXPERIMENT_FOREIGN)
+               : !has_files;
 }
 
 static int explain_refusal(struct collection *collection, struct error *error)
@@ -60,7 +57,7 @@ static int explain_refusal(struct collection *collection, struct error *error)
 
     if (!collection->request->overwrites)
         cause = "already exists; -O overwrites an experiment";
-    else if (holds(collection, GPROFNG_LOG))
+    else if (holds(collection, EXPERIMENT_FOREIGN))
         cause = "was recorded by gprofng itself, so it is left alone; remove or rename it";
     return error_set(error, "'%s' %s", collection->folder, cause);
 }
@@ -78,7 +75,7 @@ static int claim_folder(struct collection *collection, struct error *error)
             return 0;
         if (errno != EEXIST)
             return error_set(error, "cannot create '%s': %s", collection->folder, strerror(errno));
-        if (request->overwrites && holds(collection, RESULT))
+        if (request->overwrites && holds(collection, EXPERIMENT_RESULT))
             return 0;
         if ((request->overwrites || collection->rank.size) && is_vacant(collection))
             return 0;
@@ -110,15 +107,16 @@ static int print_labels(void *context, FILE *out, struct error *error)
 static int finish(struct collection *collection, bool has_succeeded, struct error *error)
 {
     if (has_succeeded)
-        unlink(path_of(collection, EARLIER));
-    else if (holds(collection, EARLIER))
+        unlink(path_of(collection, EXPERIMENT_EARLIER));
+    else if (holds(collection, EXPERIMENT_EARLIER))
         tell(STDERR_FILENO, arena_format(&collection->text,
                                          "sonde: the program failed, so the earlier result is "
                                          "kept as %s",
-                                         path_of(collection, EARLIER)));
+                                         path_of(collection, EXPERIMENT_EARLIER)));
     if (collection->request->labels.count)
-        return target_print(path_of(collection, LABELS), print_labels, collection, error);
-    unlink(path_of(collection, LABELS));
+        return target_print(path_of(collection, EXPERIMENT_LABELS), print_labels, collection,
+                            error);
+    unlink(path_of(collection, EXPERIMENT_LABELS));
     return 0;
 }
 
@@ -128,10 +126,11 @@ static int record(struct collection *collection, int *wait_status, struct error 
     bool is_first = !collection->rank.number;
     struct recording recording;
 
-    options.output = path_of(collection, RESULT);
+    options.output = path_of(collection, EXPERIMENT_RESULT);
     options.events = collection->request->events.items;
     /* After several failures in a row, the one that is kept is still that before the first. */
-    bool has_linked = is_first && link(options.output, path_of(collection, EARLIER)) == 0;
+    bool has_linked =
+        is_first && link(options.output, path_of(collection, EXPERIMENT_EARLIER)) == 0;
     if (is_first)
         tell(STDOUT_FILENO, arena_format(&collection->text,
                                          "Creating experiment directory %s (Process ID: %d) ...",
@@ -141,7 +140,7 @@ static int record(struct collection *collection, int *wait_status, struct error 
     recording_free(&recording);
 
     if (status && has_linked)
-        unlink(path_of(collection, EARLIER));
+        unlink(path_of(collection, EXPERIMENT_EARLIER));
     if (status && collection->is_new && !collection->rank.size)
         rmdir(collection->folder);
     if (!status && is_first && finish(collection, *wait_status == 0, error))

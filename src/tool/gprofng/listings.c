@@ -137,13 +137,43 @@ static uint32_t text_row_of_frame(struct sheet *sheet, const struct loaded *load
     return text_row(sheet, context, &loaded->profile.frames.items[placed.frame]);
 }
 
+struct line_numbers {
+    VEC(uint32_t) list;
+};
+
+static int compare_numbers(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* In order, and some twice: the file's own, and those past its end that code claims. */
+static struct line_numbers lines_of(const struct profile *profile, uint32_t file, uint32_t count)
+{
+    struct line_numbers numbers = {0};
+
+    for (uint32_t line = 0; line < count; line++)
+        VEC_PUSH(&numbers.list, line + 1);
+    VEC_EACH(frame, &profile->frames)
+        if (frame->file == file && frame->line > count)
+            VEC_PUSH(&numbers.list, frame->line);
+    VEC_EACH(line, &profile->code_lines)
+        if (line->frame.file == file && line->frame.line > count)
+            VEC_PUSH(&numbers.list, line->frame.line);
+    VEC_EACH(function, &profile->functions)
+        if (function->file == file && function->line > count)
+            VEC_PUSH(&numbers.list, function->line);
+    VEC_SORT(&numbers.list, compare_numbers);
+    return numbers;
+}
+
 static void list_file(struct page *page, const struct loaded *loaded, const struct function *asked,
                       uint32_t text)
 {
     const struct profile *profile = &loaded->profile;
     const struct source_file *file = &profile->files.items[asked->file];
     struct source_text source = source_text_open(profile);
-    uint32_t last = source_line_count(&source, asked->file);
+    struct line_numbers numbers =
+        lines_of(profile, asked->file, source_line_count(&source, asked->file));
     struct map entries = {0};
 
     if (!file->content || file->newer_than_object)
@@ -153,10 +183,10 @@ static void list_file(struct page *page, const struct loaded *loaded, const stru
     for (uint32_t i = 0; i < profile->functions.count; i++)
         if (profile->functions.items[i].file == asked->file)
             map_intern(&entries, profile->functions.items[i].line, i);
-    VEC_EACH(frame, &profile->frames)
-        if (frame->file == asked->file && frame->line > last)
-            last = frame->line;
-    for (uint32_t line = 1; line && line <= last; line++) {
+    VEC_EACH(number, &numbers.list) {
+        if (number > numbers.list.items && number[-1] == *number)
+            continue;
+        uint32_t line = *number;
         uint32_t key[] = {text, line}, row = bytes_map_find(&page->sheet.by_key, key, sizeof key);
         const char *words = source_line(&source, asked->file, line);
 
@@ -166,6 +196,7 @@ static void list_file(struct page *page, const struct loaded *loaded, const stru
             add_source_line(page, row, line, words);
     }
     print_page(page, profile, asked->file, asked->object);
+    VEC_FREE(&numbers.list);
     map_free(&entries);
     source_text_close(&source);
 }

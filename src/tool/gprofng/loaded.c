@@ -1,6 +1,7 @@
 #include "tool/gprofng/loaded.h"
 
 #include "common/base/alloc.h"
+#include "tool/gprofng/experiment.h"
 #include "tool/launch/leftovers.h"
 #include "tool/result/heap_sites.h"
 #include "tool/result/result.h"
@@ -23,12 +24,12 @@ static int load(const char *name, struct profile *profile, struct error *error)
     struct stat facts;
     bool is_folder = stat(name, &facts) == 0 && S_ISDIR(facts.st_mode);
 
-    if (is_folder && !folder_has(name, "result.sonde") && folder_has(name, "log.xml"))
+    if (is_folder && !folder_has(name, EXPERIMENT_RESULT) && folder_has(name, EXPERIMENT_FOREIGN))
         return error_set(error,
                          "%s was recorded by gprofng itself, and sonde cannot read such "
                          "experiments; record it again with 'sonde gprofng collect app'",
                          name);
-    char *path = alloc_format("%s%s", name, is_folder ? "/result.sonde" : "");
+    char *path = alloc_format("%s%s", name, is_folder ? "/" EXPERIMENT_RESULT : "");
     leftovers_settle(path);
     int status = result_load(path, profile, error);
     free(path);

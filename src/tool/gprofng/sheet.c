@@ -132,20 +132,22 @@ static int compare_rows(const void *left, const void *right, void *context)
     return sheet->display->is_reversed ? -order : order;
 }
 
-void sheet_sort(const struct sheet *sheet, struct shown_metric metric, struct row_order *order)
+struct row_order sheet_sorted(const struct sheet *sheet, struct shown_metric metric)
 {
-    if (order->rows.count > 1)
-        qsort_r(order->rows.items, order->rows.count, sizeof(uint32_t), compare_rows,
+    struct row_order order = {0};
+
+    for (uint32_t row = TOTAL_ROW + 1; row < sheet->rows.count; row++)
+        VEC_PUSH(&order.rows, row);
+    if (order.rows.count > 1)
+        qsort_r(order.rows.items, order.rows.count, sizeof(uint32_t), compare_rows,
                 &(struct sorting){sheet, metric});
+    return order;
 }
 
 struct row_order sheet_top(const struct sheet *sheet, struct shown_metric metric)
 {
-    struct row_order others = {0}, top = {0};
+    struct row_order others = sheet_sorted(sheet, metric), top = {0};
 
-    for (uint32_t row = TOTAL_ROW + 1; row < sheet->rows.count; row++)
-        VEC_PUSH(&others.rows, row);
-    sheet_sort(sheet, metric, &others);
     VEC_PUSH(&top.rows, TOTAL_ROW);
     for (size_t i = 0; i < others.rows.count && top.rows.count != sheet->display->limit; i++)
         VEC_PUSH(&top.rows, others.rows.items[i]);

@@ -53,8 +53,8 @@ void sheet_add_stacks(struct sheet *sheet, const struct loaded *loaded, frame_ro
 typedef uint32_t share_row(struct sheet *sheet, const struct loaded *loaded, struct share share);
 void sheet_add_shares(struct sheet *sheet, const struct loaded *loaded, share_row *row_of);
 
-/* Sorts rows by `metric`, in the display's direction. */
-void sheet_sort(const struct sheet *sheet, struct shown_metric metric, struct row_order *order);
+/* All rows but the total, sorted by `metric` in the display's direction. */
+struct row_order sheet_sorted(const struct sheet *sheet, struct shown_metric metric);
 /* The total and then the other rows, sorted, up to the display's limit. */
 struct row_order sheet_top(const struct sheet *sheet, struct shown_metric metric);
 /* The bytes of a row's function that are stored. */

@@ -66,14 +66,11 @@ static int show_blocks(struct display *display, const struct block_kind *kind)
     if (need_heap(display) < 0)
         return -1;
     struct sheet sheet = sheet_open(display);
-    struct row_order order = {0};
 
     sheet.quantities = 1U << kind->bytes | 1U << kind->count;
     VEC_EACH(loaded, &display->experiments)
         sheet_add_shares(&sheet, loaded, stack_row);
-    for (uint32_t row = TOTAL_ROW + 1; row < sheet.rows.count; row++)
-        VEC_PUSH(&order.rows, row);
-    sheet_sort(&sheet, (struct shown_metric){.quantity = kind->bytes}, &order);
+    struct row_order order = sheet_sorted(&sheet, (struct shown_metric){.quantity = kind->bytes});
     fprintf(display->out,
             "Summary Results: Distinct %s = %zu, Total Instances = %" PRIu64
             ", Total Bytes %s = %" PRIu64 "\n\n",

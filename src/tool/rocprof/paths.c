@@ -1,8 +1,10 @@
 #include "tool/rocprof/paths.h"
 
 #include "common/base/alloc.h"
+#include "tool/launch/job.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,6 +17,8 @@ struct path {
     const struct naming *naming;
     bool is_shared; /* it must be the same in all ranks */
     FILE *out;
+    char *text;
+    size_t size;
 };
 
 static void put_arguments(const struct path *path, const char *program)
@@ -86,12 +90,11 @@ static void put_expanded(const struct path *path, const char *text)
     }
 }
 
-static void put_folder(const struct path *path)
+/* Ends with a slash. */
+static void put_top_folder(const struct path *path)
 {
     const struct settings *settings = path->naming->settings;
     const char *folder = settings->of[SETTING_OUTPUT_PATH].text, *home = getenv("HOME");
-    char moment[256];
-    struct tm parts;
 
     if (home && strncmp(folder, "~/", 2) == 0) {
         fputs(home, path->out);
@@ -100,7 +103,16 @@ static void put_folder(const struct path *path)
     put_expanded(path, folder);
     if (folder[strlen(folder) - 1] != '/')
         fputc('/', path->out);
-        /* The format is the user's. */
+}
+
+static void put_folder(const struct path *path)
+{
+    const struct settings *settings = path->naming->settings;
+    char moment[256];
+    struct tm parts;
+
+    put_top_folder(path);
+/* The format is the user's. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
     if (setting_is_on(settings, SETTING_TIME_OUTPUT) && localtime_r(&path->naming->start, &parts) &&
@@ -110,16 +122,27 @@ static void put_folder(const struct path *path)
     put_expanded(path, settings->of[SETTING_OUTPUT_PREFIX].text);
 }
 
+static void open_path(struct path *path)
+{
+    if (!(path->out = open_memstream(&path->text, &path->size)))
+        alloc_fail();
+}
+
+/* The text, for the caller to free. */
+static char *close_path(struct path *path)
+{
+    if (fclose(path->out) != 0)
+        alloc_fail();
+    return path->text;
+}
+
 static char *build_path(const struct naming *naming, const char *name, bool is_shared)
 {
     const char *dot = strrchr(basename(name), '.');
     char *stem = alloc_format("%.*s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
-    char *text = NULL;
-    size_t size = 0;
-    struct path path = {naming, is_shared, open_memstream(&text, &size)};
+    struct path path = {.naming = naming, .is_shared = is_shared};
 
-    if (!path.out)
-        alloc_fail();
+    open_path(&path);
     if (*name != '/')
         put_folder(&path);
     put_expanded(&path, stem);
@@ -127,10 +150,8 @@ static char *build_path(const struct naming *naming, const char *name, bool is_s
     if (!is_shared && (naming->rank.size || setting_is_on(naming->settings, SETTING_USE_PID)))
         put_expanded(&path, "-%nid%");
     fputs(dot ? dot : "", path.out);
-    if (fclose(path.out) != 0)
-        alloc_fail();
     free(stem);
-    return text;
+    return close_path(&path);
 }
 
 char *path_of_output(const struct naming *naming, const char *name)
@@ -141,6 +162,29 @@ char *path_of_output(const struct naming *naming, const char *name)
 char *path_of_result(const struct naming *naming)
 {
     return build_path(naming, "%tag%.sonde", naming->rank.size > 0);
+}
+
+/* A symbolic link is made whole in one step, and only once, on any shared file system. */
+char *path_agree_on_start(struct naming *naming)
+{
+    struct path path = {.naming = naming, .is_shared = true};
+    struct error told_later; /* recording meets the same failures */
+    char start[32] = "";
+    uint64_t job;
+    size_t kept;
+
+    if (!naming->rank.size || !setting_is_on(naming->settings, SETTING_TIME_OUTPUT) ||
+        job_identify(naming->rank, &job, &told_later))
+        return NULL;
+    open_path(&path);
+    put_top_folder(&path);
+    fprintf(path.out, ".start-%016" PRIx64, job);
+    char *link = close_path(&path), *own = alloc_format("%lld", (long long)naming->start);
+    if (path_make_folders(link, &kept, &told_later) == 0 && symlink(own, link) != 0 &&
+        readlink(link, start, sizeof start - 1) > 0)
+        naming->start = (time_t)strtoll(start, NULL, 10);
+    free(own);
+    return link;
 }
 
 int path_make_folders(const char *file, size_t *kept, struct error *error)

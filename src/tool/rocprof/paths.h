@@ -14,6 +14,10 @@ struct naming {
     time_t start;
 };
 
+/* Gives the ranks of a job one `start`, and so one TIME folder: that of the first to call. Returns
+ * NULL, or a file for the caller to free, and for rank 0 to remove once the job is over. */
+char *path_agree_on_start(struct naming *naming);
+
 /* Each is for the caller to free. `name` is such as "wall_clock.txt". */
 char *path_of_output(const struct naming *naming, const char *name);
 /* Sonde's own result, which all ranks of a job share. */

@@ -131,10 +131,9 @@ FORTRAN(int, gptlevent_code_to_name, const int *code, char *name, int length)
 
     if (gptl_event_name(call, *code, whole) != 0)
         return -1;
-    size_t used = strlen(whole);
-    if ((int)used > length)
+    if (strlen(whole) > fortran_length(length))
         return gptl_error(call, "%s does not fit in %d characters", whole, length);
-    memset(mempcpy(name, whole, used), ' ', (size_t)length - used);
+    fortran_assign(name, length, whole);
     return 0;
 }
 
@@ -172,8 +171,7 @@ FORTRAN(int, gptlget_regionname, const int *t, const int *number, char *name, in
 {
     if (GPTLget_regionname(*t, *number, name, length) != 0)
         return -1;
-    size_t used = string_length(name, length);
-    memset(name + used, ' ', (size_t)length - used);
+    fortran_assign(name, length, name);
     return 0;
 }
 

@@ -1,9 +1,9 @@
 /* Fortran's calling convention: names in lower case with an underscore, arguments by reference,
- * and the strings' lengths by value at the end. A length is read as an int, which is right for
- * compilers that pass a size_t too. */
+ * and the strings' lengths by value at the end. */
 #ifndef SONDE_GPTL_FORTRAN_ENTRY_H
 #define SONDE_GPTL_FORTRAN_ENTRY_H
 
+#include "common/base/fortran_string.h"
 #include "runtime/core/export.h"
 
 #include <limits.h>
@@ -17,16 +17,13 @@
 /* Blanks at the end count, but a NUL ends the string. */
 static inline size_t string_length(const char *text, int length)
 {
-    return length > 0 ? strnlen(text, (size_t)length) : 0;
+    return strnlen(text, fortran_length(length));
 }
 
 /* As in OPEN, blanks at the end of a file's name do not count. */
 static inline int path_length(const char *text, int length)
 {
-    length = (int)string_length(text, length);
-    while (length && text[length - 1] == ' ')
-        length--;
-    return length;
+    return (int)fortran_trimmed(text, fortran_length(length));
 }
 
 /* A C string that lasts to the end of the block. One that is cut is too long for any use. */

@@ -1,7 +1,7 @@
 #include "compat/gptl/instrument/functions.h"
 
 #include "common/base/hash.h"
-#include "compat/gptl/instrument/pages.h"
+#include "common/base/syscall.h"
 #include "compat/gptl/instrument/symbols.h"
 #include "compat/gptl/state.h"
 
@@ -123,7 +123,7 @@ static struct function *keep_function(const struct function *draft)
     static size_t spare_count;
 
     if (!spare_count) {
-        spare = pages_take(FUNCTIONS_A_BLOCK * sizeof *spare);
+        spare = map_pages(FUNCTIONS_A_BLOCK * sizeof *spare);
         if (!spare)
             return NULL;
         spare_count = FUNCTIONS_A_BLOCK;

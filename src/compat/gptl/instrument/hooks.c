@@ -1,15 +1,14 @@
 /* The calls that -finstrument-functions puts in every function. A longjmp skips the exit hook, as
  * does an exception in code from Clang. So each thread lists its open calls with their places on
  * the stack, and a call ends at the first hook that finds its frame gone. */
+#include "common/base/syscall.h"
 #include "compat/gptl/instrument/functions.h"
-#include "compat/gptl/instrument/pages.h"
-#include "compat/gptl/memory.h"
 #include "compat/gptl/state.h"
+#include "compat/gptl/timing.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <string.h>
 
 enum { FIRST_CAPACITY = 256, SEARCHED_WORDS = 128 };
 
@@ -51,7 +50,7 @@ __attribute__((noinline, cold)) static bool grow_calls(void)
     int saved_errno = errno;
     size_t size = own.capacity * sizeof *own.calls;
     size_t new_size = size ? 2 * size : FIRST_CAPACITY * sizeof *own.calls;
-    void *calls = size ? mremap(own.calls, size, new_size, MREMAP_MAYMOVE) : pages_take(new_size);
+    void *calls = size ? mremap(own.calls, size, new_size, MREMAP_MAYMOVE) : map_pages(new_size);
     bool has_grown = calls && calls != MAP_FAILED;
 
     if (has_grown) {
@@ -78,21 +77,13 @@ static inline bool claim_thread(void **stack)
     return true;
 }
 
-/* Unlike GPTLstop, this works while timers are disabled, and is no error after GPTLreset. */
-static inline void stop_timer(const char *name)
-{
-    if (region_end(name, &gptl.rules) == REGION_OK && gptl.short_way != own.session &&
-        gptl_option(GPTLdopr_memusage))
-        gptl_memory_log("End", name, strlen(name));
-}
-
 static inline void end_calls_from(size_t index)
 {
     while (own.count > index) {
         const char *timer = own.calls[--own.count].timer;
 
         if (timer)
-            stop_timer(timer);
+            gptl_try_stop(timer);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "compat/gptl/instrument/symbols.h"
 
 #include "common/base/hash.h"
-#include "compat/gptl/instrument/pages.h"
+#include "common/base/syscall.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -102,7 +102,7 @@ static void index_symbols(struct object *object, const struct file *file)
 
     size_t count = table->sh_size / sizeof *symbols;
     object->slot_count = 2 * count + 1;
-    object->slots = pages_take(object->slot_count * sizeof *object->slots);
+    object->slots = map_pages(object->slot_count * sizeof *object->slots);
     /* Local symbols come first, so a global name replaces its local aliases. */
     for (const Elf64_Sym *symbol = symbols; object->slots && symbol < symbols + count; symbol++)
         if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_value && symbol->st_name &&
@@ -137,7 +137,7 @@ static const struct object *object_for(const struct dl_find_object *found)
         if (strcmp(object->name, name) == 0 && memcmp(object->head, head, HEAD_SIZE) == 0)
             return object;
     size_t name_size = strlen(name) + 1;
-    object = pages_take(sizeof *object + name_size);
+    object = map_pages(sizeof *object + name_size);
     if (!object)
         return NULL;
     memcpy(object->name, name, name_size);

@@ -33,7 +33,4 @@ struct gptl_binding {
 /* That of the MPI in this process; NULL if it has none that sonde was built for. */
 const struct gptl_binding *gptl_binding(void);
 
-/* The rank in MPI_COMM_WORLD, or -1 if MPI has not been seen running. */
-int gptl_world_rank(void);
-
 #endif

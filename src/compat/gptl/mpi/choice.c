@@ -1,5 +1,6 @@
 /* Finds which MPI the program has loaded. */
 #include "compat/gptl/mpi/binding.h"
+#include "compat/gptl/rank.h"
 
 #include <stddef.h>
 

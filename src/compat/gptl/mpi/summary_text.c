@@ -1,7 +1,7 @@
 /* The summary in GPTL's layout. */
 #include "compat/gptl/events/columns.h"
 #include "compat/gptl/mpi/summary.h"
-#include "compat/gptl/preamble.h"
+#include "compat/gptl/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -147,7 +147,7 @@ SUBROUTINE(get_preload, GET_PRELOAD, char *variable, int *check, int length)
     PAPI_option_t option;
 
     if ((*check = PAPI_get_opt(PAPI_PRELOAD, &option)) == PAPI_OK)
-        assign_string(variable, length, option.preload.lib_preload_env);
+        fortran_assign(variable, length, option.preload.lib_preload_env);
 }
 
 /* These are left out. */

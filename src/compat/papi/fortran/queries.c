@@ -32,7 +32,7 @@ SUBROUTINE(event_code_to_name, EVENT_CODE_TO_NAME, const int *code, char *text, 
     char name[PAPI_MAX_STR_LEN];
 
     if ((*check = PAPI_event_code_to_name(*code, name)) == PAPI_OK)
-        assign_string(text, length, name);
+        fortran_assign(text, length, name);
 }
 
 SUBROUTINE(get_event_info, GET_EVENT_INFO, const int *code, char *symbol, char *long_text,
@@ -43,10 +43,10 @@ SUBROUTINE(get_event_info, GET_EVENT_INFO, const int *code, char *symbol, char *
 
     if ((*check = PAPI_get_event_info(*code, &info)) != PAPI_OK)
         return;
-    assign_string(symbol, symbol_length, info.symbol);
-    assign_string(long_text, long_length, info.long_descr);
-    assign_string(short_text, short_length, info.short_descr);
-    assign_string(note, note_length, info.note);
+    fortran_assign(symbol, symbol_length, info.symbol);
+    fortran_assign(long_text, long_length, info.long_descr);
+    fortran_assign(short_text, short_length, info.short_descr);
+    fortran_assign(note, note_length, info.note);
     *count = (int)info.count;
     *flags = 0;
 }
@@ -70,10 +70,9 @@ SUBROUTINE(get_hardware_info, GET_HARDWARE_INFO, int *node_cpus, int *nodes, int
            char *vendor_name, int *model, char *model_name, float *revision, float *mhz,
            int vendor_length, int model_length)
 {
-    static const PAPI_hw_info_t unknown;
+
     const PAPI_hw_info_t *info = PAPI_get_hardware_info();
 
-    info = info ? info : &unknown;
     *node_cpus = info->ncpu;
     *nodes = info->nnodes;
     *cpus = info->totalcpus;
@@ -81,8 +80,8 @@ SUBROUTINE(get_hardware_info, GET_HARDWARE_INFO, int *node_cpus, int *nodes, int
     *model = info->model;
     *revision = info->revision;
     *mhz = (float)info->cpu_max_mhz;
-    assign_string(vendor_name, vendor_length, info->vendor_string);
-    assign_string(model_name, model_length, info->model_string);
+    fortran_assign(vendor_name, vendor_length, info->vendor_string);
+    fortran_assign(model_name, model_length, info->model_string);
 }
 
 SUBROUTINE(get_exe_info, GET_EXE_INFO, char *path, char *name, long long *text_start,
@@ -91,11 +90,9 @@ SUBROUTINE(get_exe_info, GET_EXE_INFO, char *path, char *name, long long *text_s
 {
     const PAPI_exe_info_t *info = PAPI_get_executable_info();
 
-    *check = info ? PAPI_OK : PAPI_ENOINIT;
-    if (!info)
-        return;
-    assign_string(path, path_length, info->fullname);
-    assign_string(name, name_length, info->address_info.name);
+    *check = PAPI_OK;
+    fortran_assign(path, path_length, info->fullname);
+    fortran_assign(name, name_length, info->address_info.name);
     *text_start = (intptr_t)info->address_info.text_start;
     *text_end = (intptr_t)info->address_info.text_end;
     *data_start = (intptr_t)info->address_info.data_start;

@@ -1,5 +1,6 @@
 #include "compat/papi/high/json.h"
 
+#include "common/base/c_locale.h"
 #include "common/base/plain.h"
 #include "runtime/regions/regions.h"
 
@@ -16,22 +17,6 @@ struct writer {
     bool has_member; /* the innermost open object has */
     double ns_per_tick, cycles_per_tick;
 };
-
-static struct {
-    char model[PAPI_MAX_STR_LEN];
-    int most_mhz, least_mhz;
-} cpu;
-
-void high_json_prepare(void)
-{
-    const PAPI_hw_info_t *hardware = PAPI_get_hardware_info();
-
-    if (!hardware)
-        return;
-    snprintf(cpu.model, sizeof cpu.model, "%s", hardware->model_string);
-    cpu.most_mhz = hardware->cpu_max_mhz;
-    cpu.least_mhz = hardware->cpu_min_mhz;
-}
 
 static void break_line(const struct writer *writer)
 {
@@ -174,21 +159,25 @@ static void write_definitions(struct writer *writer, const struct high_log *logs
 
 void high_json_write(FILE *out, const struct high_log *logs)
 {
+    const PAPI_hw_info_t *cpu = PAPI_get_hardware_info();
     struct writer writer = {.out = out, .ns_per_tick = 1e9 * region_seconds_per_tick()};
 
-    writer.cycles_per_tick = region_clock_is_tsc() ? 1 : writer.ns_per_tick * cpu.most_mhz / 1e3;
+    writer.cycles_per_tick =
+        region_clock_is_tsc() ? 1 : writer.ns_per_tick * cpu->cpu_max_mhz / 1e3;
+    locale_t before = c_locale_enter();
     flockfile(out);
     open_object(&writer, NULL);
     write_key(&writer, "papi_version");
     fprintf(out, "\"%d.%d.%d.%d\"", PAPI_VERSION_MAJOR(PAPI_VERSION),
             PAPI_VERSION_MINOR(PAPI_VERSION), PAPI_VERSION_REVISION(PAPI_VERSION),
             PAPI_VERSION_INCREMENT(PAPI_VERSION));
-    write_text(&writer, "cpu_info", cpu.model);
-    write_integer(&writer, "max_cpu_rate_mhz", cpu.most_mhz);
-    write_integer(&writer, "min_cpu_rate_mhz", cpu.least_mhz);
+    write_text(&writer, "cpu_info", cpu->model_string);
+    write_integer(&writer, "max_cpu_rate_mhz", cpu->cpu_max_mhz);
+    write_integer(&writer, "min_cpu_rate_mhz", cpu->cpu_min_mhz);
     write_definitions(&writer, logs);
     write_threads(&writer, logs);
     close_object(&writer);
     putc_unlocked('\n', out);
     funlockfile(out);
+    c_locale_leave(before);
 }

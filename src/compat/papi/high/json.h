@@ -6,10 +6,6 @@
 
 #include <stdio.h>
 
-/* Notes what the report says of the machine, since PAPI may be shut down by the time of the exit.
- */
-void high_json_prepare(void);
-
 void high_json_write(FILE *out, const struct high_log *logs);
 
 #endif

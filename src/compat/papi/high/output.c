@@ -14,6 +14,7 @@ enum { FILE_NUMBERS = 1000000, TRIES_MOST = 1000, PATH_BYTES = PATH_MAX + 64 };
 
 static char folder[PATH_MAX + 1]; /* one that is cut is too long for any use */
 static int rank;                  /* -1 outside a parallel job */
+static pid_t first_pid;           /* of the process that prepared */
 
 static int rank_in_job(void)
 {
@@ -69,9 +70,9 @@ void high_output_prepare(void)
              given, *given ? "/" : "");
     free(here);
     rank = rank_in_job();
+    first_pid = getpid();
     if (is_from_earlier_run())
         move_aside();
-    high_json_prepare();
 }
 
 /* A failure shows when the file is opened. */
@@ -84,17 +85,18 @@ static void make_folders(char *path)
     }
 }
 
-/* Replaces no file: a process whose number is taken, such as a forked one, goes by its id. */
+/* Replaces no file. A forked process goes by its id, as does one whose number is taken. */
 static FILE *create_file(char path[PATH_BYTES])
 {
-    name_file(path, rank < 0 ? 0 : rank);
-    make_folders(path);
-    FILE *file = fopen(path, "wxe");
-    for (int turn = 0; !file && errno == EEXIST && turn < TRIES_MOST; turn++) {
-        name_file(path, (getpid() + turn) % FILE_NUMBERS);
-        file = fopen(path, "wxe");
+    pid_t pid = getpid();
+
+    for (int turn = pid == first_pid ? -1 : 0;; turn++) {
+        name_file(path, turn >= 0 ? (pid + turn) % FILE_NUMBERS : rank < 0 ? 0 : rank);
+        make_folders(path);
+        FILE *file = fopen(path, "wxe");
+        if (file || errno != EEXIST || turn == TRIES_MOST)
+            return file;
     }
-    return file;
 }
 
 static bool write_file(char path[PATH_BYTES], const struct high_log *logs)

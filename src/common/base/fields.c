@@ -1,12 +1,11 @@
-#include "compat/papi/fields.h"
+#include "common/base/fields.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool papi_read_fields(const char *path,
-                      void (*visit)(const char *key, const char *value, void *context),
-                      void *context)
+bool fields_read(const char *path, void (*visit)(const char *key, const char *value, void *context),
+                 void *context)
 {
     FILE *file = fopen(path, "re");
     char *line = NULL;

@@ -1,4 +1,4 @@
-#include "compat/gptl/outline.h"
+#include "compat/gptl/report/outline.h"
 
 #include "compat/gptl/state.h"
 

@@ -1,7 +1,8 @@
-#include "compat/gptl/preamble.h"
+#include "compat/gptl/report/preamble.h"
 
 #include "compat/gptl/events/columns.h"
 #include "compat/gptl/memory.h"
+#include "compat/gptl/output.h"
 #include "compat/gptl/state.h"
 
 static const char *clock_name(void)
@@ -34,11 +35,6 @@ static void explain(FILE *out, const struct gptl_table *table, bool is_flat)
                 "The columns selfOH and parentOH are lower bounds on what timing added to the\n"
                 "timer's own time and to its parents': %.0f ns and %.0f ns a call, for readings.\n",
                 1e9 * table->self_cost, 1e9 * table->parent_cost);
-}
-
-void gptl_print_version(FILE *out)
-{
-    fputs("GPTL version info: sonde " SONDE_VERSION ", with the interface of GPTL 8.1.1\n", out);
 }
 
 void gptl_print_preamble(FILE *out, const struct gptl_table *table, bool is_flat)

@@ -4,7 +4,6 @@
 
 #include "compat/gptl/table.h"
 
-void gptl_print_version(FILE *out);
 void gptl_print_preamble(FILE *out, const struct gptl_table *table, bool is_flat);
 
 #endif

@@ -1,9 +1,10 @@
 /* The report of one process. Titles, headings and rows are what GPTL's users' scripts look for. */
 #include "compat/gptl/messages.h"
-#include "compat/gptl/outline.h"
 #include "compat/gptl/output.h"
-#include "compat/gptl/preamble.h"
 #include "compat/gptl/process.h"
+#include "compat/gptl/report/columns.h"
+#include "compat/gptl/report/outline.h"
+#include "compat/gptl/report/preamble.h"
 #include "compat/gptl/state.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 """The line between code that runs inside the measured process and code that runs outside it, and
 the direction of includes between folders."""
 
+import functools
 import graphlib
 import re
 
@@ -48,6 +49,7 @@ MAY_INCLUDE = {
 }
 
 
+@functools.cache
 def layer_of(file):
     layers = [layer for layer in MAY_INCLUDE if file.is_relative_to(SOURCES / layer)]
     assert layers, f"{file} is in no folder of MAY_INCLUDE"
@@ -58,6 +60,12 @@ def included_sources(file):
     for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', file.read_text(), re.MULTILINE):
         found = [path for path in (file.parent / name, SOURCES / name) if path.is_file()]
         yield from (path.resolve() for path in found[:1])
+
+
+@functools.cache
+def all_includes():
+    files = [path for path in SOURCES.rglob("*") if path.suffix in (".c", ".h", ".S", ".def")]
+    return [(file, header) for file in files for header in included_sources(file)]
 
 
 def dynamic_section(file):
@@ -93,11 +101,22 @@ def test_allowed_includes_have_no_cycle():
 
 
 def test_includes_run_one_way():
-    files = [path for path in SOURCES.rglob("*") if path.suffix in (".c", ".h", ".S", ".def")]
-    includes = [(file, header) for file in files for header in included_sources(file)]
+    includes = all_includes()
     assert includes
     assert [f"{file} includes {header}" for file, header in includes if layer_of(header)
             not in [layer_of(file), "common/base", *MAY_INCLUDE[layer_of(file)]]] == []
+
+
+def test_subfolders_have_no_cycle():
+    """The runtime counts as one: its core holds each part's state, and starts and ends them."""
+    def unit(file):
+        return SOURCES / "runtime" if layer_of(file) == "runtime" else file.parent
+
+    graph = graphlib.TopologicalSorter()
+    for file, header in all_includes():
+        if unit(file) != unit(header):
+            graph.add(unit(file), unit(header))
+    graph.prepare()
 
 
 def test_library_needs_only_libc_and_the_runtime(library):

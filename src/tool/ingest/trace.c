@@ -179,9 +179,7 @@ static void on_long_event(struct ingest *ingest, struct traced_thread *thread,
             region_call(ingest, raw->name, raw->value, raw->time, raw->detail));
         break;
     case RAW_TRACE_SLICE:
-    case RAW_TRACE_LASTING:
-        event.start_ns =
-            raw->kind == RAW_TRACE_SLICE ? moment(ingest, raw->value) : less(now_ns, raw->value);
+        event.start_ns = moment(ingest, raw->value);
         add(ingest, thread, event);
         break;
     case RAW_TRACE_INSTANT:

@@ -43,7 +43,7 @@ MAY_INCLUDE = {
     "tool/gprofng": ["common/stream", "tool/launch", "tool/result", "tool/views", "tool/annotate"],
     "tool/diff": ["tool/launch", "tool/result", "tool/views", "tool/render"],
     "tool/cli": ["tool/diff", "tool/gprofng",
-                 "tool/rocprof",
+                 "tool/rocprof", "common/isa",
                  "common/stream", "tool/ingest", "tool/result", "tool/views", "tool/render",
                  "tool/annotate", "tool/launch", "tool/roofs", "tool/doctor", "tool/export"],
 }

@@ -13,6 +13,6 @@ enum trace_category {
     TRACE_CATEGORIES
 };
 
-enum trace_unit { TRACE_UNIT_NONE, TRACE_UNIT_BYTES, TRACE_UNIT_CPUS };
+enum trace_unit { TRACE_UNIT_NONE, TRACE_UNIT_BYTES, TRACE_UNIT_CPUS, TRACE_UNITS };
 
 #endif

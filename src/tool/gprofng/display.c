@@ -102,17 +102,33 @@ static int run_line(struct display *display, char *line)
     return command ? run_command(display, command, rest ? argument_in(rest) : "") : -1;
 }
 
+/* Replaces `*line` with the next, which ends with LF, CR LF or CR. Returns its length, or -1. */
+static ssize_t read_line(FILE *in, char **line)
+{
+    VEC(char) text = {0};
+    int byte;
+
+    while ((byte = getc(in)) != EOF && byte != '\n' && byte != '\r')
+        VEC_PUSH(&text, (char)byte);
+    if (byte == '\r' && (byte = getc(in)) != '\n')
+        ungetc(byte, in);
+    ssize_t length = byte == EOF && !text.count ? -1 : (ssize_t)text.count;
+    VEC_PUSH(&text, '\0');
+    free(*line);
+    *line = text.items;
+    return length;
+}
+
 static int run_stream(struct display *display, FILE *in, const char *name)
 {
     static const char mark[] = "\xef\xbb\xbf";
     bool is_typed = isatty(fileno(in));
     char *line = NULL;
-    size_t capacity = 0;
 
     for (size_t number = 1; !display->has_quit; number++) {
         fflush(display->out);
         fputs(is_typed ? "(gp-display-text) " : "", stderr);
-        ssize_t length = getline(&line, &capacity, in);
+        ssize_t length = read_line(in, &line);
 
         if (length < 0)
             break;

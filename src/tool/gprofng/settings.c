@@ -1,9 +1,11 @@
 /* The commands that change what later commands show. */
 #include "common/base/alloc.h"
 #include "tool/gprofng/state.h"
+#include "tool/result/target.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 static void print_sort(const struct display *display)
@@ -178,8 +180,19 @@ int set_printmode(struct display *display, const char *argument)
     return 0;
 }
 
+static bool names_result(const struct display *display, const char *path)
+{
+    VEC_EACH(loaded, &display->experiments)
+        if (target_is_file(path, loaded->name))
+            return true;
+    return fnmatch("*.sonde", path, 0) == 0;
+}
+
 int set_outfile(struct display *display, const char *argument)
 {
+    if (names_result(display, argument))
+        return error_set(&display->error, "cannot write %s: that is the name of a result",
+                         argument);
     bool is_file = strcmp(argument, "-") != 0 && strcmp(argument, "--") != 0;
     bool was_written = fflush(display->out) == 0 && !ferror(display->out);
     FILE *next = is_file ? fopen(argument, "we") : argument[1] ? stderr : stdout;

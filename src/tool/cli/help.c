@@ -59,13 +59,16 @@ static void describe_choices(const struct command_option *option, const struct h
 
 void help_describe(const struct command *command, const struct help_layout *layout, FILE *out)
 {
-    char *prose = alloc_format("%c%s.\n%s", toupper((unsigned char)*command->summary),
-                               command->summary + 1, command->details);
+    char *summary =
+        alloc_format("%c%s.", toupper((unsigned char)*command->summary), command->summary + 1);
+    char *prose = alloc_string(command->details);
 
     describe_usage(command, layout, out);
+    layout->summary(out, summary);
     for (char *rest = prose, *paragraph; (paragraph = strsep(&rest, "\n"));)
         layout->paragraph(out, paragraph);
     free(prose);
+    free(summary);
     layout->heading(out, "Options");
     OPTION_EACH(option, command)
         describe_option(option, layout, out);
@@ -131,8 +134,8 @@ static void print_example(FILE *out, const struct term *example)
 
 void help_print(const struct command *command, FILE *out)
 {
-    static const struct help_layout layout = {print_usage, print_heading, print_paragraph,
-                                              print_term, print_example};
+    static const struct help_layout layout = {print_usage,     print_heading, print_paragraph,
+                                              print_paragraph, print_term,    print_example};
 
     help_describe(command, &layout, out);
 }

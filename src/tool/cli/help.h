@@ -10,6 +10,7 @@
 struct help_layout {
     void (*usage)(FILE *out, const char *form, bool is_first);
     void (*heading)(FILE *out, const char *title);
+    void (*summary)(FILE *out, const char *sentence);
     void (*paragraph)(FILE *out, const char *text);
     void (*term)(FILE *out, const struct term *term);
     void (*example)(FILE *out, const struct term *example);

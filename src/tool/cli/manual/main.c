@@ -67,6 +67,11 @@ static void write_paragraph(FILE *out, const char *text)
     write_line(out, ".PP\n", text, "");
 }
 
+static void write_description(FILE *out, const char *text)
+{
+    write_line(out, ".SH DESCRIPTION\n", text, "");
+}
+
 static void write_term(FILE *out, const struct term *term)
 {
     write_line(out, ".TP\n\\fB", term->text + strspn(term->text, " "), "\\fR");
@@ -88,7 +93,7 @@ static FILE *open_page(const char *folder, const char *name)
         err(STATUS_FAILED, "cannot write %s", path);
     free(path);
     write_capitals(out, ".TH ", name, " 1 \"\" \"sonde " SONDE_VERSION "\" \"sonde manual\"");
-    fputs(".nh\n.ad l\n", out);
+    fputs(".nr HY 0\n.nh\n.ad l\n", out);
     return out;
 }
 
@@ -100,8 +105,8 @@ static void close_page(FILE *out)
 
 static void write_command_page(const char *folder, const struct command *command)
 {
-    static const struct help_layout layout = {write_usage, write_section, write_paragraph,
-                                              write_term, write_example};
+    static const struct help_layout layout = {write_usage,     write_section, write_description,
+                                              write_paragraph, write_term,    write_example};
     char *name = alloc_format("sonde-%s", command->name);
     FILE *out = open_page(folder, name);
 
@@ -115,8 +120,8 @@ static void write_command_page(const char *folder, const struct command *command
 
 static void write_commands(FILE *out)
 {
-    static const struct help_layout layout = {write_usage, write_subheading, write_paragraph,
-                                              write_term, write_example};
+    static const struct help_layout layout = {write_usage,     write_subheading, write_paragraph,
+                                              write_paragraph, write_term,       write_example};
 
     for (const struct command *const *command = commands; *command; command++) {
         write_line(out, ".SS ", (*command)->name, "");

@@ -5,11 +5,12 @@ import sqlite3
 from collections import Counter
 
 import pytest
-from harness import package_flags
+from harness import package_flags, run
 from perfetto import Trace
 
 TRACED = ["-q", "--trace"]
 UNFINISHED = " (unfinished)"
+MONOTONIC = 3  # among Perfetto's clocks
 
 
 @pytest.fixture
@@ -137,6 +138,30 @@ def test_an_untraced_result_has_threads_and_samples(sonde, program):
         check_counts(sonde, trace)
         assert slice_counts(trace, "region") == {}
         assert any("without --trace" in note for note in slice_counts(trace, "note"))
+        build_id = trace.value("select distinct build_id from stack_profile_mapping "
+                               f"where name = '{program}'")
+        assert f"Build ID: {build_id}\n" in run(["readelf", "-n", program]).stdout
+
+
+def test_the_trace_names_its_clock(sonde, program):
+    sonde.record(program, "pairs", 1, flags=TRACED)
+    with sqlite3.connect(sonde.folder / "run.sonde") as database:
+        (monotonic, real), = database.execute("select start_clock_ns, start_unix_ns "
+                                              "from stored_run")
+    with load(sonde) as trace:
+        assert trace.value("select int_value from metadata "
+                           "where name = 'trace_time_clock_id'") == MONOTONIC
+        assert trace.value(f"select to_realtime({monotonic})") == real
+        assert 0 < trace.value("select ts from slice where name = 'step'") - monotonic < 60e9
+
+
+def test_every_long_wait_is_on_its_threads_track(sonde, program):
+    sonde.record(program, "naps", 300, flags=TRACED)
+    with load(sonde) as trace:
+        check_counts(sonde, trace)
+        assert trace.query(
+            "select t.name, count(*), min(dur) >= 1e6 from slice s join thread_track t on "
+            "t.id = track_id where s.name like '%sleep%' group by utid") == [("waits", 300, 1)] * 2
 
 
 def test_a_failed_export_leaves_the_old_file(sonde, program):

@@ -183,7 +183,7 @@ def test_files_past_the_limit_share_a_name(sonde, compiler):
 @pytest.mark.parametrize("flags", [(), ("--trace",)], ids=["plain", "traced"])
 def test_single_waits_are_kept_only_when_traced(sonde, compiler, flags):
     sonde.record(compiler("waits/kinds.c"), "crowded", flags=flags)
-    assert bool(query(sonde, "select * from stored_wait_events")) == bool(flags)
+    assert bool(query(sonde, "select * from stored_timeline")) == bool(flags)
 
 
 @pytest.mark.parametrize("case, sanitizer", [

@@ -196,7 +196,7 @@ int export_perfetto(const struct export_source *source, FILE *out, struct error 
     };
 
     give_ids(&trace);
-    packets_start(&trace.packets);
+    packets_start(&trace.packets, profile->run.start_unix_ns);
     write_tasks(&trace);
     write_notes(&trace);
     perfetto_write_samples(&trace);

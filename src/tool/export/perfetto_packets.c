@@ -8,19 +8,23 @@ enum { FLUSH_BYTES = 256 * 1024 };
 
 /* Field numbers. */
 enum { TRACE_PACKET = 1 };
-enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_FLAGS = 13 };
+enum { PACKET_CLOCKS = 6, PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_FLAGS = 13 };
+enum { PACKET_DEFAULTS = 59, DEFAULT_CLOCK = 58 };
+enum { CLOCKS_READING = 1, CLOCKS_PRIMARY = 2, READING_CLOCK = 1, READING_TIME = 2 };
 enum { TRACK_UUID = 1, TRACK_PARENT = 5 };
 enum { OF_CATEGORY = 3, OF_ARGUMENT = 4, OF_TYPE = 9, OF_NAME = 10, OF_TRACK = 11 };
 enum { ARGUMENT_NUMBER = 3, ARGUMENT_TEXT = 6, ARGUMENT_NAME = 10 };
 enum { INTERNED_CATEGORIES = 1, INTERNED_NAMES = 2 };
 enum { INTERNED_ID = 1, INTERNED_TEXT = 2 };
 
-enum { STATE_CLEARED = 1 };
+enum { STATE_CLEARED = 1, STATE_NEEDED = 2 };
+enum { REAL_CLOCK = 1, MONOTONIC_CLOCK = 3 };
 
-static void open_packet(struct packets *packets)
+static void open_packet(struct packets *packets, unsigned flags)
 {
     packets->packet_mark = protobuf_begin(&packets->buffer, TRACE_PACKET);
     protobuf_number(&packets->buffer, PACKET_SEQUENCE, 1);
+    protobuf_number(&packets->buffer, PACKET_FLAGS, flags);
 }
 
 static void flush(struct packets *packets)
@@ -29,12 +33,30 @@ static void flush(struct packets *packets)
     packets->buffer.count = 0;
 }
 
-/* Without this first packet, a reader drops all interned data in silence. */
-void packets_start(struct packets *packets)
+static void put_reading(struct protobuf *body, unsigned clock, uint64_t time_ns)
 {
-    open_packet(packets);
-    protobuf_number(&packets->buffer, PACKET_FLAGS, STATE_CLEARED);
-    protobuf_end(&packets->buffer, packets->packet_mark);
+    size_t mark = protobuf_begin(body, CLOCKS_READING);
+
+    protobuf_number(body, READING_CLOCK, clock);
+    protobuf_number(body, READING_TIME, time_ns);
+    protobuf_end(body, mark);
+}
+
+/* Without this first packet, a reader drops all interned data in silence, and takes the moments for
+ * CLOCK_BOOTTIME's. */
+void packets_start(struct packets *packets, uint64_t origin_unix_ns)
+{
+    struct protobuf *buffer = &packets->buffer;
+
+    open_packet(packets, STATE_CLEARED);
+    size_t mark = protobuf_begin(buffer, PACKET_DEFAULTS);
+    protobuf_number(buffer, DEFAULT_CLOCK, MONOTONIC_CLOCK);
+    protobuf_end(buffer, mark);
+    packets->body_mark = protobuf_begin(buffer, PACKET_CLOCKS);
+    put_reading(buffer, MONOTONIC_CLOCK, packets->origin_ns);
+    put_reading(buffer, REAL_CLOCK, origin_unix_ns);
+    protobuf_number(buffer, CLOCKS_PRIMARY, MONOTONIC_CLOCK);
+    packet_end(packets);
 }
 
 void packets_finish(struct packets *packets)
@@ -47,7 +69,7 @@ void packets_finish(struct packets *packets)
 
 struct protobuf *packet_begin(struct packets *packets, enum packet_field body, uint64_t time_ns)
 {
-    open_packet(packets);
+    open_packet(packets, STATE_NEEDED);
     protobuf_number(&packets->buffer, PACKET_TIME, packets->origin_ns + time_ns);
     packets->body_mark = protobuf_begin(&packets->buffer, body);
     return &packets->buffer;

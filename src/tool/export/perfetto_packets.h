@@ -28,7 +28,7 @@ enum track_event_field {
 /* Set the first two, and zero the rest. */
 struct packets {
     FILE *out;
-    uint64_t origin_ns; /* is added to all moments */
+    uint64_t origin_ns; /* on CLOCK_MONOTONIC; is added to all moments */
     struct protobuf buffer;
     size_t packet_mark, body_mark;
     uint64_t track_count;
@@ -40,7 +40,7 @@ struct label {
     uint32_t name, category;
 };
 
-void packets_start(struct packets *packets);
+void packets_start(struct packets *packets, uint64_t origin_unix_ns);
 void packets_finish(struct packets *packets);
 
 /* Each of these three opens a packet, and the caller adds fields to its body until packet_end. */

@@ -4,9 +4,11 @@
 
 #include "common/base/alloc.h"
 
+#include <string.h>
+
 /* Field numbers. */
 enum { FUNCTION_NAMES = 5, FRAMES = 6, STACKS = 7, BUILD_IDS = 16, PATHS = 17, MAPPINGS = 19 };
-enum { ID = 1, MAPPING_BUILD_ID = 2, MAPPING_PATH = 7, STACK_FRAME = 2 };
+enum { ID = 1, STRING_BYTES = 2, MAPPING_BUILD_ID = 2, MAPPING_PATH = 7, STACK_FRAME = 2 };
 enum { FRAME_FUNCTION = 2, FRAME_MAPPING = 3, FRAME_ADDRESS = 4 };
 enum { SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, SAMPLE_MODE = 5 };
 
@@ -38,6 +40,19 @@ static void end_entry(struct packets *packets, size_t mark)
     packet_end(packets);
 }
 
+/* The reader wants the bytes themselves. */
+static void intern_build_id(struct packets *packets, uint32_t index, const char *digits)
+{
+    size_t size = strlen(digits) / 2, mark = begin_entry(packets, BUILD_IDS, index);
+    uint8_t *bytes = alloc_array(size, 1);
+
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)strtoul((char[]){digits[2 * i], digits[2 * i + 1], 0}, NULL, 16);
+    protobuf_bytes(&packets->buffer, STRING_BYTES, bytes, size);
+    end_entry(packets, mark);
+    free(bytes);
+}
+
 /* The reader puts a slash before each part of a path. */
 static void intern_object(struct interned *interned, uint32_t index)
 {
@@ -46,7 +61,7 @@ static void intern_object(struct interned *interned, uint32_t index)
     struct packets *packets = interned->packets;
 
     packets_intern_text(packets, PATHS, index + 1ULL, path + (*path == '/'));
-    packets_intern_text(packets, BUILD_IDS, index + 1ULL, object->build_id);
+    intern_build_id(packets, index, object->build_id);
     size_t mark = begin_entry(packets, MAPPINGS, index);
     protobuf_number(&packets->buffer, MAPPING_BUILD_ID, index + 1ULL);
     protobuf_number(&packets->buffer, MAPPING_PATH, index + 1ULL);

@@ -5,8 +5,6 @@
 #include "tool/export/perfetto_slices.h"
 #include "tool/result/result.h"
 
-#include <string.h>
-
 /* Field numbers. */
 enum { COUNTER_UNIT = 3, COUNTER_UNIT_NAME = 6 };
 
@@ -17,7 +15,8 @@ struct timeline_export {
     struct timeline_reader reader;
     VEC(struct label) labels; /* beside the reader's names; zero until first used */
     struct slices slices;
-    uint32_t thread;     /* whose they are */
+    uint32_t thread; /* whose they are */
+    bool are_waits;
     struct map counters; /* from a process and a name's id to a track */
 };
 
@@ -88,6 +87,7 @@ static void write_event(struct timeline_export *export, uint32_t thread,
     switch (event->kind) {
     case TIMELINE_SLICE:
     case TIMELINE_RANGE:
+    case TIMELINE_WAIT:
         slices_add(&export->slices, event, *label);
         break;
     case TIMELINE_SEND:
@@ -106,6 +106,17 @@ static void write_event(struct timeline_export *export, uint32_t thread,
     }
 }
 
+static void choose_track(struct timeline_export *export, uint32_t thread, bool are_waits)
+{
+    uint64_t own = export->trace->threads[thread].track;
+
+    if (export->thread != thread || export->are_waits != are_waits)
+        slices_switch(&export->slices,
+                      are_waits ? packets_track(&export->trace->packets, own, "waits") : own);
+    export->thread = thread;
+    export->are_waits = are_waits;
+}
+
 static bool write_block(void *context, const struct timeline_block *block)
 {
     struct timeline_export *export = context;
@@ -115,9 +126,8 @@ static bool write_block(void *context, const struct timeline_block *block)
         return true;
     if (block->thread >= trace->profile->threads.count || !timeline_read(&export->reader, block))
         return false;
-    if (export->thread != block->thread)
-        slices_switch(&export->slices, trace->threads[block->thread].track);
-    export->thread = block->thread;
+    if (export->reader.events.count)
+        choose_track(export, block->thread, export->reader.events.items->kind == TIMELINE_WAIT);
     export->labels.count = 0;
     while (export->labels.count < export->reader.names.count)
         VEC_PUSH(&export->labels, (struct label){0});
@@ -126,58 +136,12 @@ static bool write_block(void *context, const struct timeline_block *block)
     return true;
 }
 
-static void write_wait(struct timeline_export *export, const struct wait_event *event)
-{
-    const struct wait_total *wait = &export->trace->profile->waits.items[event->wait];
-    struct timeline_event slice = {.kind = TIMELINE_SLICE,
-                                   .flags = event->is_open ? TIMELINE_UNFINISHED : 0,
-                                   .detail = wait_kind_is_io(wait->kind) ? TRACE_IO : TRACE_WAIT,
-                                   .start_ns = event->start_ns,
-                                   .end_ns = event->start_ns + event->wall_ns};
-    char *name = alloc_format("%s%s%s", wait->call, *wait->object ? " " : "", wait->object);
-
-    slices_add(&export->slices, &slice, label_for(&export->trace->packets, &slice, name));
-    free(name);
-}
-
-struct wait_place {
-    uint32_t thread, event;
-};
-
-static int by_thread_latest_first(const void *left, const void *right)
-{
-    const struct wait_place *a = left, *b = right;
-
-    return a->thread != b->thread ? COMPARE(a->thread, b->thread) : COMPARE(b->event, a->event);
-}
-
-static void write_waits(struct timeline_export *export)
-{
-    struct perfetto *trace = export->trace;
-    const struct profile *profile = trace->profile;
-    VEC(struct wait_place) places = {0};
-
-    VEC_EACH(event, &profile->wait_events)
-        VEC_PUSH(&places, (struct wait_place){profile->waits.items[event->wait].thread,
-                                              (uint32_t)places.count});
-    VEC_SORT(&places, by_thread_latest_first);
-    VEC_EACH(place, &places) {
-        if (place == places.items || place->thread != place[-1].thread)
-            slices_switch(
-                &export->slices,
-                packets_track(&trace->packets, trace->threads[place->thread].track, "waits"));
-        write_wait(export, &profile->wait_events.items[place->event]);
-    }
-    VEC_FREE(&places);
-}
-
 int perfetto_write_timeline(struct perfetto *trace, const char *path, struct error *error)
 {
     struct timeline_export export = {
         .trace = trace, .thread = NONE, .slices = {.packets = &trace->packets}};
     int status = result_scan_timeline(path, write_block, &export, error);
 
-    write_waits(&export);
     slices_finish(&export.slices);
     timeline_reader_free(&export.reader);
     VEC_FREE(&export.labels);

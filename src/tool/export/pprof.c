@@ -206,7 +206,6 @@ static void put_mappings(struct writer *writer)
             put_mapping(writer, object);
 }
 
-/* A gzip file may have several members, which are read as one. */
 static void write_gzipped(const struct protobuf *buffer, FILE *out)
 {
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
@@ -242,8 +241,8 @@ int export_pprof(const struct export_source *source, FILE *out, struct error *er
     for (size_t i = 0; i < ledger.profile->locations.count; i++)
         if (writer.uses_location[i])
             put_location(&writer, i);
+    protobuf_append(&writer.body, writer.tables.items, writer.tables.count);
     write_gzipped(&writer.body, out);
-    write_gzipped(&writer.tables, out);
 
     VEC_FREE(&writer.body);
     VEC_FREE(&writer.tables);

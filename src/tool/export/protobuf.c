@@ -28,7 +28,7 @@ static void put_key(struct protobuf *buffer, uint32_t field, enum wire wire)
     protobuf_element(buffer, (uint64_t)field << 3 | wire);
 }
 
-static void put_bytes(struct protobuf *buffer, const void *bytes, size_t size)
+void protobuf_append(struct protobuf *buffer, const void *bytes, size_t size)
 {
     if (size)
         memcpy(room(buffer, size), bytes, size);
@@ -44,14 +44,14 @@ void protobuf_number(struct protobuf *buffer, uint32_t field, uint64_t number)
 void protobuf_fixed64(struct protobuf *buffer, uint32_t field, uint64_t number)
 {
     put_key(buffer, field, WIRE_FIXED64);
-    put_bytes(buffer, &(uint64_t){htole64(number)}, sizeof number);
+    protobuf_append(buffer, &(uint64_t){htole64(number)}, sizeof number);
 }
 
 void protobuf_bytes(struct protobuf *buffer, uint32_t field, const void *bytes, size_t size)
 {
     put_key(buffer, field, WIRE_SIZED);
     protobuf_element(buffer, size);
-    put_bytes(buffer, bytes, size);
+    protobuf_append(buffer, bytes, size);
 }
 
 void protobuf_text(struct protobuf *buffer, uint32_t field, const char *text)

@@ -22,5 +22,7 @@ size_t protobuf_begin(struct protobuf *buffer, uint32_t field);
 void protobuf_end(struct protobuf *buffer, size_t mark);
 /* An element of a packed list. */
 void protobuf_element(struct protobuf *buffer, uint64_t number);
+/* Bytes that are encoded already. */
+void protobuf_append(struct protobuf *buffer, const void *bytes, size_t size);
 
 #endif

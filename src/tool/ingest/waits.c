@@ -221,19 +221,19 @@ static void add_totals(struct ingest *ingest, struct thread_rows *own, struct by
         if (own->moment_count)
             map_set(&by_number, row->number, index);
         if (row->open_ns)
-            open = (struct wait_event){index, start_ns, end_ns - start_ns, true};
+            open = (struct wait_event){index, true, start_ns, end_ns - start_ns};
     }
     for (size_t i = 0; i < own->moment_count; i++) {
         const struct wait_moment *moment = &own->moments[i];
         uint32_t index = map_find(&by_number, moment->number);
         uint64_t start_ns = least(less(moment->start_ns, ingest->run->start_ns), end_ns);
         if (index != NONE)
-            VEC_PUSH(&profile->wait_events,
-                     (struct wait_event){index, start_ns, least(moment->wall_ns, end_ns - start_ns),
-                                         false});
+            VEC_PUSH(&ingest->waits.events,
+                     (struct wait_event){index, false, start_ns,
+                                         least(moment->wall_ns, end_ns - start_ns)});
     }
     if (open.is_open && ingest->run->traces)
-        VEC_PUSH(&profile->wait_events, open);
+        VEC_PUSH(&ingest->waits.events, open);
     map_free(&by_number);
 }
 
@@ -361,6 +361,34 @@ static void choose_holders(struct profile *profile, struct wait_records *waits)
     program_frames_free(&frames);
 }
 
+static void add_to_timeline(struct profile *profile, const struct wait_records *waits)
+{
+    const char **names = alloc_array(profile->waits.count, sizeof *names);
+    struct timeline_writer writer = {0};
+    struct arena text = {0};
+
+    VEC_EACH(event, &waits->events) {
+        const struct wait_total *wait = &profile->waits.items[event->wait];
+        struct timeline_event slice = {.kind = TIMELINE_WAIT,
+                                       .flags = event->is_open ? TIMELINE_UNFINISHED : 0,
+                                       .detail =
+                                           wait_kind_is_io(wait->kind) ? TRACE_IO : TRACE_WAIT,
+                                       .name = event->wait,
+                                       .start_ns = event->start_ns,
+                                       .end_ns = event->start_ns + event->wall_ns};
+
+        if (!names[event->wait])
+            names[event->wait] =
+                arena_format(&text, "%s%s%s", wait->call, *wait->object ? " " : "", wait->object);
+        timeline_write(&writer, profile, &slice, names[event->wait]);
+        if (event == VEC_LAST(&waits->events) ||
+            profile->waits.items[event[1].wait].thread != wait->thread)
+            timeline_finish(&writer, profile, wait->thread);
+    }
+    arena_free(&text);
+    free(names);
+}
+
 void waits_end(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
@@ -375,6 +403,8 @@ void waits_end(struct ingest *ingest)
         if (waits->locks.items[i] != NONE)
             profile->waits.items[i].object = waits->variables.items[waits->locks.items[i]].name;
     choose_holders(profile, waits);
+    add_to_timeline(profile, waits);
+    VEC_FREE(&waits->events);
     VEC_FREE(&waits->takers);
     bytes_map_free(&waits->taker_by_calls);
     VEC_FREE(&waits->rows);

@@ -25,11 +25,19 @@ struct wait_moment {
     uint64_t start_ns, wall_ns;
 };
 
+/* One call of a traced run that was long enough to be walked. */
+struct wait_event {
+    uint32_t wait; /* in the profile */
+    bool is_open;  /* it had not returned when the process ended */
+    uint64_t start_ns, wall_ns;
+};
+
 struct wait_records {
     VEC(struct taker) takers; /* until waits_end, a wait's `holder` is an index into these */
     struct bytes_map taker_by_calls;
     VEC(struct wait_row) rows;
     VEC(struct wait_moment) moments;
+    VEC(struct wait_event) events; /* by thread, and then by time */
     struct bytes_map texts;
     VEC(const char *) kept_texts;
     struct map variable_by_place;

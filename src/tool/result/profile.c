@@ -80,7 +80,6 @@ void profile_free(struct profile *profile)
     VEC_FREE(&profile->traffic);
     VEC_FREE(&profile->thread_times);
     VEC_FREE(&profile->waits);
-    VEC_FREE(&profile->wait_events);
     VEC_FREE(&profile->parallels);
     VEC_FREE(&profile->heaps);
     VEC_FREE(&profile->heap_totals);

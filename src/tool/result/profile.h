@@ -338,13 +338,6 @@ struct wait_total {
     uint64_t bytes;      /* read or written */
 };
 
-/* One call of a traced run that was long enough to be walked. */
-struct wait_event {
-    uint32_t wait;
-    uint64_t start_ns, wall_ns;
-    bool is_open; /* it had not returned when the process ended */
-};
-
 /* One thread's part in all runs of one OpenMP parallel region. A region's figures are the sums
  * over the records that have its location. All times are wall time. */
 struct parallel_total {
@@ -427,7 +420,6 @@ struct profile {
     VEC(struct traffic) traffic;
     VEC(struct thread_time) thread_times;
     VEC(struct wait_total) waits;
-    VEC(struct wait_event) wait_events; /* those of one thread are in order of time */
     VEC(struct parallel_total) parallels;
     VEC(struct heap) heaps;
     VEC(struct heap_total) heap_totals;

@@ -351,16 +351,6 @@ static const struct stored_column wait_columns[] = {
 };
 #undef RECORD
 
-#define RECORD struct wait_event
-static const struct stored_column wait_event_columns[] = {
-    {INDEX(wait, waits), .steady = true},
-    {MOMENT(start_ns), .steady = true},
-    {NUMBER(wall_ns)},
-    {CHOICE(is_open, true)},
-    {0},
-};
-#undef RECORD
-
 #define RECORD struct parallel_total
 static const struct stored_column parallel_columns[] = {
     {INDEX(thread, threads)}, {INDEX(location, locations)},
@@ -435,7 +425,6 @@ const struct stored_table profile_tables[] = {
     {"stored_thread_times", TABLE_ROWS, OF_PROFILE(thread_times), thread_time_columns,
      MERGE_APPEND},
     {"stored_waits", TABLE_ROWS, OF_PROFILE(waits), wait_columns, MERGE_APPEND},
-    {"stored_wait_events", TABLE_PACKED, OF_PROFILE(wait_events), wait_event_columns, MERGE_APPEND},
     {"stored_parallels", TABLE_ROWS, OF_PROFILE(parallels), parallel_columns, MERGE_APPEND},
     {"stored_heaps", TABLE_ROWS, OF_PROFILE(heaps), heap_columns, MERGE_APPEND},
     {"stored_heap_totals", TABLE_PACKED, OF_PROFILE(heap_totals), heap_total_columns, MERGE_APPEND},

@@ -13,6 +13,7 @@ enum timeline_kind {
     TIMELINE_COUNTER, /* of the process; `value` holds a double's bits */
     TIMELINE_SEND,    /* these two follow their slice; `value` is the message's id */
     TIMELINE_RECEIVE,
+    TIMELINE_WAIT, /* a thread's waits have blocks of their own, since they may cross its slices */
     TIMELINE_KINDS
 };
 

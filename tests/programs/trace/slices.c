@@ -2,6 +2,7 @@
  *   pairs N    N times "step", which holds two of "inner"
  *   threads N  N threads named worker-I, each with one "task"
  *   random N   N seeded begins and ends of eight names, in any order
+ *   naps N     N sleeps of 1 ms in each of two threads
  *   awkward    crossed, left open, ended by a thread's end, forked, with a strange name; then
  *              64 MB are touched, 0.2 s are burnt, and the process is killed inside "last" */
 #define _GNU_SOURCE
@@ -48,6 +49,13 @@ static void run_thread(void *(*routine)(void *), long number)
 
     pthread_create(&thread, NULL, routine, (void *)number);
     pthread_join(thread, NULL);
+}
+
+static void *nap(void *count)
+{
+    for (long i = 0; i < (long)count; i++)
+        usleep(1000);
+    return NULL;
 }
 
 static void at_random(long count)
@@ -100,6 +108,8 @@ int main(int count, char **words)
         pairs(number);
     else if (strcmp(words[1], "random") == 0)
         at_random(number);
+    else if (strcmp(words[1], "naps") == 0)
+        run_thread(nap, number), nap((void *)number);
     else if (strcmp(words[1], "awkward") == 0)
         awkward();
     else

@@ -4,16 +4,24 @@
 
 #include <dwarf.h>
 
-/* Compilers remember one row at a time. */
-enum { REMEMBERED_ROWS = 3, PRIMARY_BITS = 0xc0 };
+enum { PRIMARY_BITS = 0xc0, MOST_REMEMBERED_ROWS = 64 };
+
+/* The machine just after an instruction to remember the row. */
+struct mark {
+    struct cursor code;
+    uintptr_t location;
+    struct cfi_row row;
+};
 
 struct machine {
     const struct fde *fde;
     struct cursor code;
     uintptr_t location;
     struct cfi_row *row;
-    struct cfi_row initial, remembered[REMEMBERED_ROWS];
+    struct cfi_row initial;
+    struct mark outermost; /* of the remembered rows; the others are only counted */
     unsigned depth;
+    bool is_inexact; /* an inner row was to be restored */
 };
 
 static int64_t factored(const struct machine *machine, uint64_t number)
@@ -138,16 +146,16 @@ static void execute_extended(struct machine *machine, uint8_t opcode)
             machine->fde->code_factor * cursor_unsigned(code, 1U << (opcode - DW_CFA_advance_loc1));
         break;
     case DW_CFA_remember_state:
-        if (machine->depth == REMEMBERED_ROWS)
-            cursor_fail(code);
-        else
-            machine->remembered[machine->depth++] = *machine->row;
+        if (machine->depth++ == 0)
+            machine->outermost = (struct mark){*code, machine->location, *machine->row};
         break;
     case DW_CFA_restore_state:
         if (machine->depth == 0)
             cursor_fail(code);
+        else if (--machine->depth == 0)
+            *machine->row = machine->outermost.row;
         else
-            *machine->row = machine->remembered[--machine->depth];
+            machine->is_inexact = true;
         break;
     default:
         if (!define_cfa(machine, opcode))
@@ -155,9 +163,8 @@ static void execute_extended(struct machine *machine, uint8_t opcode)
     }
 }
 
-static bool run(struct machine *machine, struct cursor code, uintptr_t pc)
+static void execute_up_to(struct machine *machine, uintptr_t pc)
 {
-    machine->code = code;
     while (cursor_left(&machine->code) > 0 && machine->location <= pc) {
         uint8_t opcode = cursor_byte(&machine->code);
         uint8_t operand = opcode & ~PRIMARY_BITS;
@@ -176,7 +183,35 @@ static bool run(struct machine *machine, struct cursor code, uintptr_t pc)
             execute_extended(machine, opcode);
         }
     }
-    return !machine->code.failed;
+}
+
+/* A row that is still remembered at `pc` is never needed. So if an inner one was, the run is taken
+ * up again from the outermost, which makes room for the next. */
+static bool run(struct machine *machine, struct cursor code, uintptr_t pc)
+{
+    machine->code = code;
+    for (int round = 0; round < MOST_REMEMBERED_ROWS; round++) {
+        machine->depth = 0;
+        machine->is_inexact = false;
+        execute_up_to(machine, pc);
+        if (machine->code.failed || machine->depth == 0 || !machine->is_inexact)
+            return !machine->code.failed;
+        machine->code = machine->outermost.code;
+        machine->location = machine->outermost.location;
+        *machine->row = machine->outermost.row;
+    }
+    return false;
+}
+
+/* A table may keep the return address in the column of another register. */
+static void move_return_address(struct machine *machine, unsigned column)
+{
+    const struct cfi_row *row = machine->row;
+
+    if (row->place[column] == CFI_UNCHANGED)
+        set_place(machine, PROGRAM_COUNTER, CFI_IN_REGISTER, column);
+    else
+        set_place(machine, PROGRAM_COUNTER, row->place[column], row->operand[column]);
 }
 
 bool cfi_row_at(const struct fde *fde, uintptr_t pc, struct cfi_row *row)
@@ -187,7 +222,11 @@ bool cfi_row_at(const struct fde *fde, uintptr_t pc, struct cfi_row *row)
     if (!run(&machine, fde->common_program, pc))
         return false;
     machine.initial = *row;
-    return run(&machine, fde->program, pc);
+    if (!run(&machine, fde->program, pc))
+        return false;
+    if (fde->return_column != PROGRAM_COUNTER)
+        move_return_address(&machine, fde->return_column);
+    return true;
 }
 
 bool cfi_is_blank(const struct fde *fde)

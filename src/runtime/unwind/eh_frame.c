@@ -11,6 +11,7 @@ static uint64_t read_number(struct cursor *cursor, uint8_t encoding)
 {
     switch (encoding & FORMAT_BITS) {
     case DW_EH_PE_absptr:
+    case DW_EH_PE_signed:
     case DW_EH_PE_udata8:
     case DW_EH_PE_sdata8:
         return cursor_unsigned(cursor, 8);
@@ -32,14 +33,22 @@ static uint64_t read_number(struct cursor *cursor, uint8_t encoding)
     }
 }
 
+/* The number in a pointer, before its base is added. */
+static uint64_t read_field(struct cursor *cursor, uint8_t encoding)
+{
+    if ((encoding & BASE_BITS) == DW_EH_PE_aligned)
+        cursor_take(cursor, -(uintptr_t)cursor->at % WORD_BYTES);
+    return read_number(cursor, encoding);
+}
+
 /* `data_base` is 0 where data-relative pointers have no meaning. */
 static uintptr_t read_pointer(struct cursor *cursor, uint8_t encoding, uintptr_t data_base)
 {
     uintptr_t here = (uintptr_t)cursor->at;
-    uint64_t number = read_number(cursor, encoding);
+    uint64_t number = read_field(cursor, encoding);
     unsigned base = encoding & (BASE_BITS | DW_EH_PE_indirect);
 
-    if (base == DW_EH_PE_absptr)
+    if (base == DW_EH_PE_absptr || base == DW_EH_PE_aligned)
         return number;
     if (base == DW_EH_PE_pcrel)
         return here + number;
@@ -68,19 +77,30 @@ static struct cursor entry_body(const struct eh_tables *tables, uintptr_t addres
     return cursor_take(&rest, size);
 }
 
+static void skip_personality(struct cursor *data)
+{
+    uint8_t encoding = cursor_byte(data);
+
+    if (encoding != DW_EH_PE_omit)
+        read_field(data, encoding);
+}
+
+/* After an unknown letter the data cannot be told apart, which matters only to an 'R'. */
 static bool parse_augmentation(const uint8_t *letters, struct cursor data, struct fde *fde)
 {
-    for (; *letters; letters++) {
-        if (*letters == 'R')
-            fde->pointer_encoding = cursor_byte(&data);
-        else if (*letters == 'S')
+    for (bool is_placed = true; *letters; letters++) {
+        if (*letters == 'S')
             fde->is_signal_frame = true;
-        else if (*letters == 'L')
-            cursor_byte(&data);
-        else if (*letters == 'P')
-            read_number(&data, cursor_byte(&data));
-        else
+        else if (!is_placed && *letters == 'R')
             return false;
+        else if (*letters == 'R')
+            fde->pointer_encoding = cursor_byte(&data);
+        else if (is_placed && *letters == 'L')
+            cursor_byte(&data);
+        else if (is_placed && *letters == 'P')
+            skip_personality(&data);
+        else
+            is_placed = false;
     }
     return !data.failed;
 }
@@ -93,16 +113,18 @@ static bool parse_cie(struct cursor body, struct fde *fde, bool *augmented)
 
     while (cursor_byte(&body) != 0)
         continue;
-    if (version == 4)
-        cursor_take(&body, 2); /* the sizes of an address and of a segment selector */
+    /* The size of an address, and a segment selector's, which must be 0. */
+    if (version == 4 && cursor_unsigned(&body, 2) != WORD_BYTES)
+        return false;
     fde->code_factor = cursor_uleb(&body);
     fde->data_factor = cursor_sleb(&body);
 
     uint64_t return_column = version == 1 ? cursor_byte(&body) : cursor_uleb(&body);
 
     if (body.failed || id != 0 || (version != 1 && version != 3 && version != 4) ||
-        return_column != PROGRAM_COUNTER)
+        return_column > PROGRAM_COUNTER)
         return false;
+    fde->return_column = return_column;
     fde->pointer_encoding = DW_EH_PE_absptr;
     fde->is_signal_frame = false;
     *augmented = letters[0] == 'z';

@@ -17,7 +17,7 @@ struct fde {
     struct cursor common_program, program;
     uint64_t code_factor;
     int64_t data_factor;
-    uint8_t pointer_encoding;
+    uint8_t pointer_encoding, return_column;
     bool is_signal_frame;
 };
 

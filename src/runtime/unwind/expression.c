@@ -64,10 +64,14 @@ static uint64_t load(struct evaluator *self, unsigned size)
 {
     uint64_t address = pop(self), word;
 
-    if (address == 0 || size == 0 || size > sizeof word ||
-        !memory_read(self->memory, address, &word))
+    if (address == 0 || size == 0 || size > sizeof word)
         return fail(self);
-    return word & (UINT64_MAX >> 8 * (sizeof word - size));
+    if (memory_read(self->memory, address, &word))
+        return word & (UINT64_MAX >> 8 * (sizeof word - size));
+    /* A few bytes may be the last before a page that cannot be read. */
+    if (memory_read(self->memory, address + size - sizeof word, &word))
+        return word >> 8 * (sizeof word - size);
+    return fail(self);
 }
 
 static void branch(struct evaluator *self, bool taken)

@@ -1,0 +1,1 @@
+include(unit/unwind/libraries.cmake)

@@ -2,6 +2,7 @@
 #include "counters/pmu.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/recording.h"
+#include "runtime/counters/sde/publish.h"
 #include "runtime/counters/source.h"
 
 #include <errno.h>
@@ -13,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -143,10 +146,44 @@ static void two_kinds_of_core_add_up_unscaled(void **state)
     expect_four(2000, 15);
 }
 
+static void a_watchdog_starves_no_kind_of_core(void **state)
+{
+    (void)state;
+    pmu = (struct pmu){.counters = 4, .taken = 1, .is_hybrid = true};
+    start(FOUR_EVENTS);
+    pmu_run(1000, 0.5, SMALL_CORE);
+    expect_four(1000, 15);
+}
+
+static void a_setting_that_allows_perf_is_not_blamed(void **state)
+{
+    struct counter_event event;
+
+    (void)state;
+    pmu = (struct pmu){.counters = 4, .error = EACCES, .paranoia = 2};
+    assert_int_equal(counter_find("branch-misses", &event, &problem), -EACCES);
+    assert_non_null(strstr(problem.reason, "security policy"));
+}
+
+static void modes_that_are_not_counted_are_refused(void **state)
+{
+    struct counter_event event;
+
+    (void)state;
+    pmu.counters = 4;
+    if (counter_find("perf::PERF_COUNT_SW_PAGE_FAULTS:u", &event, NULL) != 0)
+        skip();
+    assert_int_equal(counter_find("perf::PERF_COUNT_HW_BRANCH_MISSES:u:mh", &event, NULL), 0);
+    assert_int_equal(counter_find("perf::PERF_COUNT_HW_BRANCH_MISSES:mg", &event, NULL),
+                     -EOPNOTSUPP);
+    assert_int_equal(counter_find("perf::PERF_COUNT_HW_BRANCH_MISSES:u=0:k=0", &event, NULL),
+                     -EOPNOTSUPP);
+}
+
 static void a_refused_domain_leaves_the_set_as_it_was(void **state)
 {
     (void)state;
-    pmu = (struct pmu){.counters = 4, .refuses_kernel_mode = true};
+    pmu = (struct pmu){.counters = 4, .refuses_kernel_mode = true, .paranoia = 2};
     add(FOUR_EVENTS ",context-switches");
     assert_string_equal(counter_set_event(set, 4)->name, "context-switches");
     assert_int_equal(pmu.open_events, 4);
@@ -179,8 +216,8 @@ static void each_refusal_has_its_diagnosis(void **state)
 
     (void)state;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        pmu =
-            (struct pmu){4, .error = cases[i].error, .missing_config = PERF_COUNT_HW_BRANCH_MISSES};
+        pmu = (struct pmu){4, .error = cases[i].error,
+                           .missing_config = PERF_COUNT_HW_BRANCH_MISSES, .paranoia = 3};
         assert_true(counter_find("papi_br_msp", &event, &problem) < 0);
         assert_int_equal(problem.cause, cases[i].cause);
         assert_non_null(strstr(problem.reason, cases[i].words));
@@ -272,6 +309,88 @@ static void perf_signals_each_overflow_across_resets_and_restarts(void **state)
     }
 }
 
+/* A child of the program keeps the trigger's descriptor open. */
+static void overflow_does_not_outlive_an_exec(void **state)
+{
+    volatile int calls = 0;
+    int status = -1, ends[2];
+
+    (void)state;
+    add("page-faults");
+    if (!counter_set_event(set, 0)->can_notify)
+        skip();
+    assert_int_equal(counter_set_overflow(set, 0, 3000, false, count_call, (void *)&calls), 0);
+    pid_t child = fork();
+    if (child == 0) {
+        if (pipe(ends) != 0 || counter_set_start(set, NULL) != 0)
+            _exit(1);
+        if (fork() == 0)
+            _exit(close(ends[1]) + (int)read(ends[0], &status, 1));
+        execl("/proc/self/exe", "test_counters", "touch", NULL);
+        _exit(1);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static _Thread_local bool must_not_call;
+static _Atomic int forbidden_calls;
+
+static long long note_call(void *unused)
+{
+    (void)unused;
+    forbidden_calls += must_not_call;
+    return 0;
+}
+
+static const struct sde_definition callback = {.kind = SDE_CALLBACK, .read = note_call};
+
+static void *republish(void *event)
+{
+    static int64_t variable;
+
+    for (int i = 0; i < 1000; i++) {
+        sde_publish(event, &(struct sde_definition){SDE_INT64_VARIABLE, .address = &variable});
+        sched_yield();
+        sde_publish(event, &callback);
+    }
+    return NULL;
+}
+
+static void a_careful_read_runs_no_callback_that_replaces_a_variable(void **state)
+{
+    struct sde_event *event = sde_intern("test::changing");
+    pthread_t thread;
+
+    (void)state;
+    must_not_call = true;
+    pthread_create(&thread, NULL, republish, event);
+    while (pthread_tryjoin_np(thread, NULL) != 0) {
+        sde_read_with_care(event, false, values);
+        sched_yield();
+    }
+    assert_false(sde_read_with_care(event, false, values));
+    must_not_call = false;
+    assert_int_equal(forbidden_calls, 0);
+    assert_true(sde_read_with_care(event, true, values));
+}
+
+static void overflow_runs_no_callback_that_replaces_a_counter(void **state)
+{
+    struct sde_event *event = sde_intern("test::created");
+
+    (void)state;
+    sde_publish(event, &(struct sde_definition){.kind = SDE_CREATED});
+    add("sde:::test::created");
+    assert_int_equal(counter_set_overflow(set, 0, 10, false, count_call, NULL), 0);
+    start("");
+    sde_publish(event, &callback);
+    must_not_call = true;
+    raise(OVERFLOW_SIGNAL);
+    must_not_call = false;
+    assert_int_equal(forbidden_calls, 0);
+}
+
 static void a_timer_polls_for_overflow(void **state)
 {
     volatile int calls = 0;
@@ -312,7 +431,7 @@ static void the_programs_own_handler_is_left_alone(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_group_takes_one_read),
@@ -320,14 +439,24 @@ int main(void)
         TEST(a_group_that_would_never_run_is_split),
         TEST(rdpmc_serves_only_the_owner_and_only_unscaled),
         TEST(two_kinds_of_core_add_up_unscaled),
+        TEST(a_watchdog_starves_no_kind_of_core),
+        TEST(a_setting_that_allows_perf_is_not_blamed),
+        TEST(modes_that_are_not_counted_are_refused),
         TEST(a_refused_domain_leaves_the_set_as_it_was),
         TEST(each_refusal_has_its_diagnosis),
         TEST(whatever_is_listed_as_present_counts),
         TEST(mixed_sources_keep_their_order_through_changes),
         TEST(perf_signals_each_overflow_across_resets_and_restarts),
+        TEST(overflow_does_not_outlive_an_exec),
+        TEST(a_careful_read_runs_no_callback_that_replaces_a_variable),
+        TEST(overflow_runs_no_callback_that_replaces_a_counter),
         TEST(a_timer_polls_for_overflow),
         TEST(the_programs_own_handler_is_left_alone),
     };
 
+    if (argc > 1 && strcmp(argv[1], "touch") == 0) {
+        touch_pages(4000);
+        return 0;
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -102,6 +102,12 @@ static int try_kernel_event(struct perf_code code, struct counter_event *event,
     return perf_try(code, event, problem);
 }
 
+/* The modifiers, such as ":h" and ":mg", that choose what no counter of sonde's would count. */
+static bool names_other_modes(const struct perf_event_attr *attr)
+{
+    return (attr->exclude_user && attr->exclude_kernel) || attr->exclude_host;
+}
+
 static int try_name(const char *name, struct counter_event *event, struct counter_problem *problem)
 {
     pfm_event_info_t info = {.size = sizeof info};
@@ -115,6 +121,10 @@ static int try_name(const char *name, struct counter_event *event, struct counte
                             "check what follows the colon");
     if (!*event->meaning && pfm.get_event_info(index, PFM_OS_NONE, &info) == PFM_SUCCESS)
         snprintf(event->meaning, sizeof event->meaning, "%s", info.desc ? info.desc : "");
+    if (names_other_modes(&attr))
+        return counter_fail(problem, COUNTER_NOT_SUPPORTED, -EOPNOTSUPP,
+                            "a hypervisor's or a guest's events cannot be counted",
+                            "use `:u` or `:k`");
     struct perf_code code = {attr.type, domains_of(name, &attr), attr.config, attr.config1,
                              attr.config2};
     return perf_needs_pmu(code.type) ? perf_try(code, event, problem)

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -84,17 +85,29 @@ static bool lacks_pmu(void)
     return number == -ENOENT || number == -ENODEV || number == -EOPNOTSUPP;
 }
 
+static int blame_policy(int error, struct counter_problem *problem)
+{
+    return counter_fail(problem, COUNTER_REFUSED, error,
+                        error == -EPERM
+                            ? "a seccomp or security policy refuses perf_event_open (EPERM)"
+                            : "a security policy refuses perf_event_open (EACCES)",
+                        "allow the call; in a container, add the capability PERFMON");
+}
+
 static int blame_paranoia(const struct perf_event_attr *attr, struct counter_problem *problem)
 {
     char level[16], reason[COUNTER_TEXT_BYTES], remedy[COUNTER_TEXT_BYTES];
+    int allowing = attr->exclude_kernel ? 2 : 1;
 
     counter_read_text("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
     level[strcspn(level, "\n")] = '\0';
+    if (*level && strtol(level, NULL, 10) <= allowing)
+        return blame_policy(-EACCES, problem);
     snprintf(reason, sizeof reason,
              "this user may not count %s (EACCES, perf_event_paranoid is %s)",
              attr->exclude_kernel ? "perf events" : "in kernel mode", *level ? level : "unknown");
     snprintf(remedy, sizeof remedy, "set kernel.perf_event_paranoid to %d, or grant CAP_PERFMON",
-             attr->exclude_kernel ? 2 : 1);
+             allowing);
     return counter_fail(problem, COUNTER_REFUSED, -EACCES, reason, remedy);
 }
 
@@ -104,9 +117,7 @@ int perf_diagnose(int error, const struct perf_event_attr *attr, struct counter_
 
     switch (-error) {
     case EPERM:
-        return counter_fail(problem, COUNTER_REFUSED, error,
-                            "a seccomp or security policy refuses perf_event_open (EPERM)",
-                            "allow the call; in a container, add the capability PERFMON");
+        return blame_policy(error, problem);
     case EACCES:
         return blame_paranoia(attr, problem);
     case ENOSYS:

@@ -105,11 +105,14 @@ static bool gets_to_run(const struct perf_part *part, const struct perf_counter 
 static bool join(const struct perf_part *part, struct perf_counter *leader,
                  struct perf_counter *counter, struct perf_event_attr attr)
 {
+    /* A group for another kind of core cannot be tried out, and might never run. */
+    if (part->split_events)
+        return false;
     attr.disabled = 0;
     if (perf_descriptor_open(&counter->descriptor, &attr, leader->descriptor.number) != 0)
         return false;
     leader->group_size++;
-    if (!perf_needs_pmu(attr.type) || part->split_events || gets_to_run(part, leader))
+    if (!perf_needs_pmu(attr.type) || gets_to_run(part, leader))
         return true;
     leader->group_size--;
     perf_descriptor_close(&counter->descriptor);
@@ -147,6 +150,16 @@ static int open_kind(struct perf_part *part, size_t kind, struct counter_problem
     return 0;
 }
 
+/* Its signal would kill the next program. The descriptor closes too late in an exec, or not at all
+ * if a child has a copy. Kernels before 5.13 refuse the remedy. */
+static int open_trigger(struct perf_descriptor *descriptor, struct perf_event_attr attr)
+{
+    attr.remove_on_exec = 1;
+    int result = perf_descriptor_open(descriptor, &attr, -1);
+    attr.remove_on_exec = 0;
+    return result == -EINVAL ? perf_descriptor_open(descriptor, &attr, -1) : result;
+}
+
 static int open_triggers(struct perf_part *part, struct counter_problem *problem)
 {
     const struct counter_request *request = part->request;
@@ -158,7 +171,7 @@ static int open_triggers(struct perf_part *part, struct counter_problem *problem
         struct perf_counter *trigger = &part->counters[part->count + part->trigger_count];
         *trigger = (struct perf_counter){.event = i, .group_size = 1};
         attr.sample_period = (uint64_t)request->thresholds[i];
-        int result = perf_descriptor_open(&trigger->descriptor, &attr, -1);
+        int result = open_trigger(&trigger->descriptor, attr);
         part->trigger_count += result == 0;
         if (result != 0 || (result = perf_descriptor_signal(&trigger->descriptor)) != 0)
             return perf_diagnose(result, &attr, problem);

@@ -1,9 +1,9 @@
 /* The totals that the kernel keeps for every thread, and that need no permission. */
+#include "runtime/counters/usage.h"
+
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/counters/memory.h"
 #include "runtime/counters/process.h"
-#include "runtime/counters/source.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -174,7 +174,7 @@ static int take(const struct usage *usage, int64_t figures[FIGURE_COUNT])
     return result;
 }
 
-static int reset(void *part)
+int usage_reset(void *part)
 {
     struct usage *usage = part;
 
@@ -191,7 +191,7 @@ static void adopt_thread(struct usage *usage, int tid)
     usage->tid = tid;
 }
 
-static int start(void *part, struct counter_problem *problem)
+int usage_start(void *part, struct counter_problem *problem)
 {
     struct usage *usage = part;
     int tid = (int)SYSCALL(gettid);
@@ -199,7 +199,7 @@ static int start(void *part, struct counter_problem *problem)
     if (usage->tid != tid)
         adopt_thread(usage, tid);
     usage->own_bytes = &counter_own_bytes;
-    int result = reset(usage);
+    int result = usage_reset(usage);
     if (result == -EMFILE || result == -ENFILE)
         return counter_fail(problem, COUNTER_NO_RESOURCE, result, "no file descriptor is free",
                             "raise the limit with `ulimit -n`");
@@ -209,18 +209,29 @@ static int start(void *part, struct counter_problem *problem)
     return 0;
 }
 
+/* An event's code is its figure, and then the rate in kHz if it is an estimate of cycles. */
+static int try_figure(enum figure figure, struct counter_event *event,
+                      struct counter_problem *problem)
+{
+    event->code[0] = figure;
+    return usage_start(&(struct usage){.wanted = 1U << figure}, problem);
+}
+
+int usage_try_cycles(uint64_t khz, struct counter_event *event, struct counter_problem *problem)
+{
+    event->code[1] = khz;
+    return try_figure(CPU_TIME, event, problem);
+}
+
 static int find(const char *name, struct counter_event *event, struct counter_problem *problem)
 {
     for (unsigned figure = 0; figure < FIGURE_COUNT; figure++)
-        if (strcmp(name, names[figure]) == 0) {
-            event->code[0] = figure;
-            return start(&(struct usage){.wanted = 1U << figure}, problem);
-        }
+        if (strcmp(name, names[figure]) == 0)
+            return try_figure(figure, event, problem);
     return -ENOENT;
 }
 
-static int open_part(const struct counter_request *request, void **part,
-                     struct counter_problem *problem)
+int usage_open(const struct counter_request *request, void **part, struct counter_problem *problem)
 {
     struct usage *usage = counter_allocate(sizeof *usage);
 
@@ -233,7 +244,7 @@ static int open_part(const struct counter_request *request, void **part,
     return 0;
 }
 
-static int read_part(void *part, int64_t *values, uint64_t *scaled)
+int usage_read(void *part, int64_t *values, uint64_t *scaled)
 {
     const struct usage *usage = part;
     int64_t figures[FIGURE_COUNT];
@@ -244,6 +255,8 @@ static int read_part(void *part, int64_t *values, uint64_t *scaled)
         const struct counter_event *event = &usage->request->events[i];
         int64_t value =
             figures[event->code[0]] - (event->is_instant ? 0 : usage->start[event->code[0]]);
+        if (event->code[1])
+            value = (int64_t)((double)value * (double)event->code[1] / KHZ_PER_GHZ);
         /* Another thread sees times rounded down to the ticks of /proc. */
         values[i] = value > 0 ? value : 0;
     }
@@ -253,9 +266,6 @@ static int read_part(void *part, int64_t *values, uint64_t *scaled)
 const struct counter_source usage_source = {
     .label = COUNTER_KERNEL,
     .find = find,
-    .open = open_part,
-    .close = counter_release,
-    .start = start,
-    .read = read_part,
-    .reset = reset,
+    .open = usage_open,
+    USAGE_OPERATIONS,
 };

@@ -92,29 +92,12 @@ static void store(struct entry *entry, const int64_t *value, bool is_final)
     entry->is_busy = false;
 }
 
-/* The kernel reads the new mask before it refuses the unknown request. */
-static bool is_readable(const void *address)
-{
-    return SYSCALL(rt_sigprocmask, -1, (uintptr_t)address & ~(uintptr_t)7, NULL, 8) != -EFAULT;
-}
-
-static bool is_variable(enum sde_kind kind)
-{
-    return kind == SDE_INT64_VARIABLE || kind == SDE_INT32_VARIABLE ||
-           kind == SDE_DOUBLE_VARIABLE || kind == SDE_FLOAT_VARIABLE;
-}
-
 /* A library may have freed a variable without withdrawing it. */
 static void refresh(struct entry *entry, bool may_call, bool is_final)
 {
-    const struct sde_definition *definition = sde_definition(entry->event);
     int64_t value;
 
-    if (!sde_info(entry->event).is_published || definition->type == SDE_POINTER)
-        return;
-    if ((is_variable(definition->kind) ? is_readable(definition->address)
-                                       : may_call || definition->kind == SDE_CREATED) &&
-        sde_read(entry->event, &value))
+    if (sde_info(entry->event).is_published && sde_read_with_care(entry->event, may_call, &value))
         store(entry, &value, is_final);
 }
 

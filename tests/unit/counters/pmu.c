@@ -145,6 +145,8 @@ long direct_syscall(long number, long a, long b, long c, long d, long e, long f)
         return open_event((const struct perf_event_attr *)a, d);
     if (number == SYS_openat && strstr((const char *)b, "/devices/cpu_"))
         return open_core_file((const char *)b);
+    if (number == SYS_openat && strstr((const char *)b, "paranoid"))
+        return CORE_FILE + pmu.paranoia;
     if (number == SYS_pread64 && a >= CORE_FILE)
         return snprintf((char *)b, (size_t)c, "%ld\n", a - CORE_FILE);
     if (number == SYS_mmap && e >= FIRST_NUMBER)

@@ -12,6 +12,7 @@ extern struct pmu {
     int taken;    /* of those, by a watchdog */
     int error;    /* of every open */
     uint64_t missing_config;
+    int paranoia; /* perf_event_paranoid */
     bool is_hybrid, allows_rdpmc, refuses_kernel_mode;
     int open_events, reads, rdpmcs;
 } pmu;

@@ -37,6 +37,9 @@ struct sde_info sde_info(const struct sde_event *event) EXPORTED(sde_info);
  * there if it is published again. False if the event never had a value. Takes no lock, but may run
  * the library's callback. */
 bool sde_read(struct sde_event *event, int64_t *value) EXPORTED(sde_read);
+/* The same for a number that is published. False for a variable that is no longer mapped, and
+ * unless `may_call`, for all that could run a callback: it is then safe in a signal handler. */
+bool sde_read_with_care(struct sde_event *event, bool may_call, int64_t *value);
 
 /* The process has one observer. It is called, with no lock held, just after an event is published,
  * and when one is about to go (unregistered, shut down or unloaded), with its last known value.

@@ -70,11 +70,6 @@ static struct sde_event *record_for(const char *name)
     return sde_intern(name);
 }
 
-static int no_memory(struct counter_problem *problem)
-{
-    return counter_fail(problem, COUNTER_NO_RESOURCE, -ENOMEM, "out of memory", NULL);
-}
-
 static int find(const char *name, struct counter_event *event, struct counter_problem *problem)
 {
     const char *rest = after_prefix(name);
@@ -83,7 +78,7 @@ static int find(const char *name, struct counter_event *event, struct counter_pr
         return -ENOENT;
     struct sde_event *record = record_for(rest);
     if (!record)
-        return no_memory(problem);
+        return counter_fail_for_memory(problem);
     describe(record, event);
     return 0;
 }
@@ -123,7 +118,7 @@ static int open_part(const struct counter_request *request, void **opened,
     struct part *part = sde_allocate(sizeof *part + request->count * sizeof *part->slots);
 
     if (!part)
-        return no_memory(problem);
+        return counter_fail_for_memory(problem);
     part->count = request->count;
     part->reader = sde_reader_claim();
     bool is_whole = part->reader != NULL;
@@ -139,7 +134,7 @@ static int open_part(const struct counter_request *request, void **opened,
     }
     if (!is_whole) {
         close_part(part);
-        return no_memory(problem);
+        return counter_fail_for_memory(problem);
     }
     *opened = part;
     return 0;
@@ -185,7 +180,7 @@ static void set_alarms(struct part *part, bool is_on)
 static int start(void *opened, struct counter_problem *problem)
 {
     if (reset(opened) != 0)
-        return no_memory(problem);
+        return counter_fail_for_memory(problem);
     set_alarms(opened, true);
     return 0;
 }
@@ -209,15 +204,20 @@ __attribute__((noinline)) static int64_t read_any(const struct slot *slot)
     return sde_difference(definition->type, value, slot->start);
 }
 
+static inline bool read_plain(const struct slot *slot, int64_t *value)
+{
+    if (!sde_plain_value(slot->event, value))
+        return false;
+    if (!slot->event->definition.is_instant && slot->start_type == SDE_INTEGER)
+        *value = sde_difference(SDE_INTEGER, *value, slot->start);
+    return true;
+}
+
 static inline int64_t read_slot(const struct slot *slot)
 {
     int64_t value;
 
-    if (!sde_plain_value(slot->event, &value))
-        return read_any(slot);
-    if (slot->event->definition.is_instant || slot->start_type != SDE_INTEGER)
-        return value;
-    return sde_difference(SDE_INTEGER, value, slot->start);
+    return read_plain(slot, &value) ? value : read_any(slot);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature of all sources */
@@ -237,11 +237,16 @@ static int peek(void *opened, size_t index, int64_t *value)
 {
     struct part *part = opened;
     const struct slot *slot = &part->slots[index];
+    bool has_value = true;
 
     sde_visitor_enter(); /* the caller may be another thread than the reader's */
-    *value = slot->event->definition.type == SDE_INTEGER ? read_slot(slot) : 0;
+    /* Who arms a created counter has not agreed to callbacks, should one take its place. */
+    if (slot->alarm)
+        has_value = read_plain(slot, value);
+    else
+        *value = slot->event->definition.type == SDE_INTEGER ? read_slot(slot) : 0;
     sde_visitor_leave();
-    return 0;
+    return has_value ? 0 : -ENODATA;
 }
 
 /* Stores into the writable events, and passes over the others. */

@@ -1,5 +1,6 @@
 #include "runtime/counters/sde/value.h"
 
+#include "common/base/syscall.h"
 #include "runtime/counters/sde/alarms.h"
 #include "runtime/counters/sde/readers.h"
 
@@ -102,10 +103,9 @@ static int64_t call(const struct sde_definition *definition)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-bool sde_value(struct sde_event *event, int64_t *value)
+static bool value_as(enum sde_kind kind, struct sde_event *event, int64_t *value)
 {
     const struct sde_definition *definition = &event->definition;
-    enum sde_kind kind = event->kind;
     const volatile void *address = definition->address;
 
     switch (kind) {
@@ -143,6 +143,12 @@ bool sde_value(struct sde_event *event, int64_t *value)
     return true;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
+bool sde_value(struct sde_event *event, int64_t *value)
+{
+    return value_as(event->kind, event, value);
+}
+
 bool sde_store(struct sde_event *event, int64_t value)
 {
     enum sde_kind kind = event->kind;
@@ -167,6 +173,33 @@ bool sde_read(struct sde_event *event, int64_t *value)
     sde_visitor_enter();
     bool has_value = sde_value(event, value);
     sde_visitor_leave();
+    return has_value;
+}
+
+static bool is_variable(enum sde_kind kind)
+{
+    return kind == SDE_INT64_VARIABLE || kind == SDE_INT32_VARIABLE ||
+           kind == SDE_DOUBLE_VARIABLE || kind == SDE_FLOAT_VARIABLE;
+}
+
+/* The kernel reads the new mask before it refuses the unknown request. */
+static bool is_readable(const void *address)
+{
+    return SYSCALL(rt_sigprocmask, -1, (uintptr_t)address & ~(uintptr_t)7, NULL, 8) != -EFAULT;
+}
+
+/* The kind is read once, within the visit: the event may be published anew at any moment. */
+bool sde_read_with_care(struct sde_event *event, bool may_call, int64_t *value)
+{
+    sde_visitor_enter();
+    enum sde_kind kind = event->kind;
+    bool is_safe = kind != SDE_STOPPED && event->definition.type != SDE_POINTER &&
+                   (is_variable(kind) ? is_readable(event->definition.address)
+                                      : may_call || kind == SDE_CREATED);
+    bool has_value = is_safe && value_as(kind, event, value);
+    sde_visitor_leave();
+    if (is_safe)
+        event->is_wanted = true;
     return has_value;
 }
 

@@ -2,6 +2,7 @@
 #include "preload/timed.h"
 #include "runtime/sampler/signal_mask.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -16,16 +17,15 @@ NEXT(epoll_pwait);
 NEXT(__ppoll_chk);
 NEXT(epoll_pwait2);
 
-#define RETURN_WAIT(name, kind, may_block, call)               \
-    struct wait_call timed = WAIT_CALL(name, kind, 0);         \
-    int result;                                                \
-    if (may_block)                                             \
-        wait_begin(&timed);                                    \
-    bool may_repeat = signal_mask_begin_wait(mask);            \
-    do                                                         \
-        result = call;                                         \
-    while (may_repeat && signal_mask_must_wait_again(result)); \
-    wait_end(&timed, 0);                                       \
+#define RETURN_WAIT(name, kind, may_block, call)                      \
+    struct wait_call timed = WAIT_CALL(name, kind, 0);                \
+    int result, saved_errno = errno;                                  \
+    if (may_block)                                                    \
+        wait_begin(&timed);                                           \
+    bool is_released = signal_mask_begin_wait(mask);                  \
+    while (signal_mask_must_wait_again(result = (call), is_released)) \
+        errno = saved_errno;                                          \
+    wait_end(&timed, 0);                                              \
     return result
 
 INTERPOSED int sigsuspend(const sigset_t *mask)

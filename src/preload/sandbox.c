@@ -2,6 +2,7 @@
  * and a raw vfork still works. Libraries also wait on futexes through syscall. */
 #include "preload/timed.h"
 #include "runtime/core/seccomp.h"
+#include "runtime/sampler/perf_trigger.h"
 
 #include <linux/futex.h>
 #include <linux/prctl.h>
@@ -31,6 +32,9 @@ static void before_prctl(int option, long mode, long address)
 {
     if (option == PR_SET_SECCOMP)
         before_seccomp(mode == SECCOMP_MODE_STRICT, mode == SECCOMP_MODE_FILTER, address);
+    /* It would disable sonde's event along with the program's own. */
+    if (option == PR_TASK_PERF_EVENTS_DISABLE)
+        trigger_renew_perf();
 }
 
 INTERPOSED int prctl(int option, long a, long b, long c, long d)

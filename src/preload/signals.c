@@ -9,8 +9,6 @@
 #include <errno.h>
 
 NEXT(sigaction);
-NEXT(signal);
-NEXT(sysv_signal);
 NEXT(sigprocmask);
 NEXT(pthread_sigmask);
 NEXT(sigaltstack);
@@ -20,33 +18,6 @@ NEXT(sigtimedwait);
 INTERPOSED int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     return signal_action_change(REAL(sigaction), number, action, old);
-}
-
-/* The older calls reach sigaction inside libc, where the preload does not see it. */
-static sighandler_t set_handler(sighandler_t (*real)(int, sighandler_t), int number,
-                                sighandler_t handler, int flags)
-{
-    struct sigaction action = {.sa_handler = handler, .sa_flags = flags}, old;
-
-    if (number != SAMPLE_SIGNAL || handler == SIG_ERR)
-        return real(number, handler);
-    return sigaction(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
-}
-
-INTERPOSED sighandler_t signal(int number, sighandler_t handler)
-{
-    return set_handler(REAL(signal), number, handler, SA_RESTART);
-}
-
-INTERPOSED sighandler_t sysv_signal(int number, sighandler_t handler)
-{
-    return set_handler(REAL(sysv_signal), number, handler, (int)(SA_RESETHAND | SA_NODEFER));
-}
-
-/* What signal() is in a program built as strict ISO C. */
-INTERPOSED sighandler_t __sysv_signal(int number, sighandler_t handler)
-{
-    return sysv_signal(number, handler);
 }
 
 INTERPOSED int sigprocmask(int how, const sigset_t *set, sigset_t *old)

@@ -29,7 +29,7 @@ def record(sonde, compiler):
         with ThreadPoolExecutor() as pool:
             bare = pool.submit(run, command, cwd=sonde.folder, timeout=20, **options)
             recorded = sonde.record(*command, flags=["-q", *flags], timeout=20, **options)
-        assert recorded.stdout == bare.result().stdout
+        assert recorded.stdout.split("\n") == bare.result().stdout.split("\n")
         own_lines = [line for line in recorded.stderr.splitlines() if not line.startswith("sonde:")]
         profile = Profile(sonde)
         if "not_recorded" not in profile.notes:
@@ -50,7 +50,7 @@ def test_whole_stacks(record, case):
 
 
 def test_no_sample_overflows_a_small_alternate_stack(record):
-    profile = record("stacks.c", "on_alternate_stack 16384", works=0)
+    profile = record("stacks.c", "on_alternate_stack 32768", works=0)
     assert profile.own(BLOCKED, "[not sampled]") == approx(WORK_S, abs=SLACK_S)
 
 
@@ -87,6 +87,18 @@ def test_high_rate(record):
     ("raw_unblock", 1)])
 def test_own_sigurg(record, case, works):
     record("own_sigurg.c", case, works)
+
+
+@pytest.mark.parametrize("case", [
+    "random_calls 1", "random_calls 2", "random_calls 3", "bad_numbers", "through_shell", "paused",
+    "never_lost", "descriptor_for_all", "wait_under_raw_mask", "own_perf_events_disabled",
+    "stack_flags"])
+def test_rules_of_signals(record, case):
+    record("signal_rules.c", case)
+
+
+def test_the_largest_sample_fits_any_alternate_stack(record):
+    record("signal_rules.c", "stacks_of_all_sizes", flags=["-e", "rss,page-faults,cycles"])
 
 
 @pytest.mark.parametrize("case", ["raw_mask", "raw_mask_lifted"])

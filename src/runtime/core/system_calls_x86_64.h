@@ -16,7 +16,7 @@
         SYS_getrlimit, SYS_getrusage, SYS_gettid, SYS_getuid, SYS_getxattr, SYS_madvise, SYS_mmap, \
         SYS_mremap, SYS_munmap, SYS_openat, SYS_prctl, SYS_pread64, SYS_read, SYS_readlinkat,      \
         SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigqueueinfo, SYS_rt_sigreturn,               \
-        SYS_rt_tgsigqueueinfo, SYS_sched_yield, SYS_sigaltstack, SYS_timer_create,                 \
-        SYS_timer_delete, SYS_timer_settime, SYS_unlinkat
+        SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo, SYS_sched_yield, SYS_sigaltstack,              \
+        SYS_timer_create, SYS_timer_delete, SYS_timer_settime, SYS_unlinkat
 
 #endif

@@ -33,7 +33,9 @@ struct thread {
 
     _Atomic bool is_live;
     int tid, guest_tid;
-    unsigned long known_mask; /* the real mask, when `blocks_signal` was last sure */
+    unsigned long known_mask; /* the signals that were blocked all along with `blocks_signal` */
+    unsigned long wait_mask;  /* of a wait that lets in the blocked signal, plus that; else 0 */
+    bool has_deferred;        /* a signal of the program's may be pending */
     int destructor_rounds;
     volatile bool is_in_mpi;
     _Atomic uint64_t pause_order; /* see pause.c */

@@ -2,6 +2,7 @@
 
 #include "common/base/task_clock.h"
 #include "runtime/core/clock.h"
+#include "runtime/sampler/perf_trigger.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +15,14 @@
  * the program's RLIMIT_MEMLOCK. */
 enum { PERF_EVENTS_PER_CPU = 64 };
 
+static void arm_timer(const struct sampler *sampler, bool fires_at_once)
+{
+    /* The kernel looks at the timer only on a tick, so this means every tick. */
+    const struct itimerspec every_tick = {.it_interval.tv_nsec = 1000, .it_value.tv_nsec = 1000};
+
+    SYSCALL(timer_settime, sampler->timer, fires_at_once ? TIMER_ABSTIME : 0, &every_tick, NULL);
+}
+
 void trigger_start_timer(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
@@ -23,8 +32,6 @@ void trigger_start_timer(struct thread *thread)
         .sigev_notify = SIGEV_THREAD_ID,
         ._sigev_un._tid = thread->tid,
     };
-    /* The kernel looks at the timer only on a tick, so this means every tick. */
-    const struct itimerspec every_tick = {.it_interval.tv_nsec = 1000, .it_value.tv_nsec = 1000};
 
     if (SYSCALL(timer_create, thread_clock(0, CPU_CLOCK_EXACT), &event, &sampler->timer) != 0) {
         stream_drop(&recording.image->stream, RAW_DROP_NO_TIMER, 1);
@@ -32,7 +39,7 @@ void trigger_start_timer(struct thread *thread)
     }
     sampler->has_timer = true;
     thread->account->triggers |= RAW_TRIGGER_TIMER;
-    SYSCALL(timer_settime, sampler->timer, 0, &every_tick, NULL);
+    arm_timer(sampler, false);
 }
 
 /* The mapping keeps the event alive, so the program never finds a descriptor of sonde's. */
@@ -80,6 +87,40 @@ void trigger_try_perf(struct thread *thread)
     }
 }
 
+static void close_perf(struct thread *thread)
+{
+    void *page = atomic_exchange(&thread->sampler.perf_page, NULL);
+
+    if (page) {
+        SYSCALL(munmap, page, PAGE_BYTES);
+        recording.image->perf_events--;
+    }
+}
+
+void trigger_renew_perf(void)
+{
+    if (recorded_thread())
+        close_perf(thread_current);
+}
+
+void triggers_pause(struct thread *thread)
+{
+    if (!thread->sampler.has_timer)
+        return;
+    SYSCALL(timer_settime, thread->sampler.timer, 0, &(struct itimerspec){0}, NULL);
+    close_perf(thread);
+}
+
+void triggers_resume(struct thread *thread)
+{
+    const struct sampler *sampler = &thread->sampler;
+    bool has_missed_tick =
+        clock_read(thread_clock(0, CPU_CLOCK_TICKED)) > sampler->user_ns + sampler->kernel_ns;
+
+    if (sampler->has_timer)
+        arm_timer(sampler, has_missed_tick);
+}
+
 void triggers_stop(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
@@ -88,11 +129,7 @@ void triggers_stop(struct thread *thread)
     atomic_signal_fence(memory_order_seq_cst);
     if (atomic_exchange(&sampler->has_timer, false))
         SYSCALL(timer_delete, sampler->timer);
-    void *page = atomic_exchange(&sampler->perf_page, NULL);
-    if (page) {
-        SYSCALL(munmap, page, PAGE_BYTES);
-        recording.image->perf_events--;
-    }
+    close_perf(thread);
 }
 
 enum raw_trigger trigger_of(const siginfo_t *info)

@@ -10,6 +10,11 @@ void trigger_start_timer(struct thread *thread);
 /* Does nothing if the event is open, was refused, or cannot be opened just now. */
 void trigger_try_perf(struct thread *thread);
 
+/* Between these no trigger sends a signal, unless the thread has no timer. A tick that falls
+ * between them signals at the end. */
+void triggers_pause(struct thread *thread);
+void triggers_resume(struct thread *thread);
+
 /* Another thread may call this one. */
 void triggers_stop(struct thread *thread);
 

@@ -25,6 +25,13 @@ NAMED static void work(void)
     CHECK(errno == EDOM);
 }
 
+/* On a busy machine, time that met no tick goes to the next sample: not to one in `work`. */
+static inline void work_after_a_rest(void)
+{
+    BURN(30 * MS);
+    work();
+}
+
 static inline void *work_in_thread(void *result)
 {
     work();

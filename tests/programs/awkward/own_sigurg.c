@@ -81,7 +81,7 @@ CASE(suspended)
     CHECK(received == 5);
     for (int i = 0; i < 30000; i++)
         CHECK(ppoll(NULL, 0, &(struct timespec){0}, &none) == 0);
-    work();
+    work_after_a_rest();
     CHECK(is_blocked());
 }
 

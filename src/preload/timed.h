@@ -8,9 +8,10 @@
 
 #define SITE ((uintptr_t)__builtin_return_address(0))
 
-#define WAIT_CALL(label, wait_kind, what)                                               \
-    {                                                                                   \
-        .name = (label), .kind = (wait_kind), .site = SITE, .object = (uintptr_t)(what) \
+#define WAIT_CALL(label, wait_kind, what)                                                \
+    {                                                                                    \
+        .name = (label), .kind = (wait_kind), .site = SITE, .object = (uintptr_t)(what), \
+        .frame = __builtin_frame_address(0)                                              \
     }
 
 /* Evaluates `expression` as a timed call, into a new variable `result` that `bytes` may use. */

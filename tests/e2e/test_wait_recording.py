@@ -152,7 +152,14 @@ def test_cpp_holders_and_writers_are_the_programs_functions(sonde, compiler, dri
     cases = "direct", "guard", "unique", "tried", "recursive", "reader", "writer"
     assert [waits[f"want_{case}"]["holder"] for case in cases] == [
         f"hold_{case}" for case in cases]
-    assert writers(sonde, "lines") == {"write_lines"}
+    assert writers(sonde, "lines") == {"write_lines", "write_title"}
+    assert [sum(row["bytes"] for row in rows_of(sonde, "io") if row["caller"] == caller)
+            for caller in ("write_lines", "write_title")] == [5 * 20000, 6 * 2000]
+
+
+def test_a_refused_condition_wait_takes_no_lock(sonde, compiler):
+    sonde.record(compiler("waits/refused.c"), "refused_waits")
+    assert {row["holder"] for row in rows_of(sonde, "waits") if row["kind"] == "mutex"} == {"take"}
 
 
 def test_a_library_may_have_its_own_getline(sonde, compiler):

@@ -35,13 +35,27 @@ static size_t most_bytes(const struct lane_event *event, size_t kept)
            raw_record_size(event->size);
 }
 
-static bool start_chunk(struct lane *lane, size_t needed)
+/* Without these, the totals are still right or are known to lack them. */
+static bool is_detail(enum raw_type type)
+{
+    return type == RAW_SAMPLE || type == RAW_HEAP_STACK || type == RAW_HEAP_TOTAL;
+}
+
+void lane_drop(struct lane *lane, enum raw_type type)
+{
+    stream_drop(lane->stream, is_detail(type) ? RAW_DROP_NO_SPACE : RAW_DROP_TOTALS, 1);
+}
+
+/* The last eighth of the stream is kept for the totals of later threads, regions and calls. */
+static bool start_chunk(struct lane *lane, enum raw_type type, size_t needed)
 {
     size_t size = lane->size ? 2 * lane->size : FIRST_CHUNK_BYTES;
 
     size = (size < USUAL_CHUNK_BYTES ? size : USUAL_CHUNK_BYTES) - sizeof(struct raw_chunk);
     /* Each chunk repeats one whole stack, which must stay a small part of it. */
     size = size < 4 * needed ? 4 * needed : size;
+    if (is_detail(type) && lane->stream->header->claimed + size > lane->stream->size / 8 * 7)
+        return false;
     struct raw_chunk *chunk = stream_claim(lane->stream, RAW_CHUNK_EVENTS, size);
     if (!chunk)
         return false;
@@ -68,8 +82,8 @@ void *lane_append(struct lane *lane, const struct lane_event *event)
 
     if (most_bytes(event, kept) > lane->size - lane->used) {
         kept = 0;
-        if (!start_chunk(lane, most_bytes(event, 0))) {
-            stream_drop(lane->stream, RAW_DROP_NO_SPACE, 1);
+        if (!start_chunk(lane, event->type, most_bytes(event, 0))) {
+            lane_drop(lane, event->type);
             return NULL;
         }
     }

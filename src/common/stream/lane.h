@@ -29,4 +29,7 @@ static inline void lane_commit(struct lane *lane)
     atomic_store_explicit(&lane->chunk->used, lane->used, memory_order_release);
 }
 
+/* Counts an event that found no space. */
+void lane_drop(struct lane *lane, enum raw_type type);
+
 #endif

@@ -23,12 +23,13 @@ enum raw_ending { RAW_NOT_ENDED, RAW_ENDED_BY_EXIT, RAW_ENDED_BY_EXEC };
 enum raw_trigger { RAW_TRIGGER_PERF = 1, RAW_TRIGGER_TIMER = 2 };
 
 enum raw_drop {
-    RAW_DROP_NO_SPACE,  /* records that met the cap, a full disk or a file-size limit */
+    RAW_DROP_NO_SPACE,  /* details that met the cap, a full disk or a file-size limit */
     RAW_DROP_BLOCKED,   /* samples not taken while a thread had the signal blocked */
     RAW_DROP_NO_TIMER,  /* threads that the kernel refused a timer */
     RAW_DROP_NO_MEMORY, /* threads that got no state of their own */
     RAW_DROP_TRACE,     /* trace events that found no room */
     RAW_DROP_HEAP,      /* allocations that were not counted */
+    RAW_DROP_TOTALS,    /* records that met the same, and that a total needs */
     RAW_DROPS
 };
 

@@ -99,7 +99,7 @@ static int scan(scanner *real, uintptr_t site, FILE *stream, const char *format,
     enum { LONGEST_USUAL = 256 };
     const char *next = stream->_IO_read_ptr, *end = stream->_IO_read_end;
     bool is_quick = stream_is_quick(stream, stream_unread(stream) > LONGEST_USUAL);
-    struct wait_call call = {"scanf", WAIT_READ, site, (uintptr_t)stream->_fileno, 0, 0};
+    struct wait_call call = {"scanf", WAIT_READ, site, (uintptr_t)stream->_fileno, 0, 0, NULL};
 
     if (!is_quick && stream->_fileno >= 0)
         wait_begin(&call);

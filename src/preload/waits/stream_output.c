@@ -89,7 +89,7 @@ static int print(const char *name, uintptr_t site, FILE *stream, int level, cons
     bool is_quick = stream_is_quick(stream, room > longest + LEAST_ROOM);
     struct stream_call call;
 
-    call.wait = (struct wait_call){name, WAIT_WRITE, site, (uintptr_t)stream->_fileno, 0, 0};
+    call.wait = (struct wait_call){name, WAIT_WRITE, site, (uintptr_t)stream->_fileno, 0, 0, NULL};
     if (!is_quick)
         stream_begin(&call, stream, true);
     int result = pass_on(stream, level, format, values);

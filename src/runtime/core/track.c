@@ -53,7 +53,7 @@ void *track_append(struct track *track, enum raw_type type, size_t size, size_t 
             continue;
         last_object = raw_frame_object(track->frames[i]);
         if (!track_define_object(track->frames[i])) {
-            stream_drop(track->lane.stream, RAW_DROP_NO_SPACE, 1);
+            lane_drop(&track->lane, type);
             return NULL;
         }
     }

@@ -51,7 +51,7 @@ static void write_record(struct entry *entry, const struct sde_info *info)
 
     if (!chunk) {
         if (!entry->record)
-            stream_drop(&recording.image->stream, RAW_DROP_NO_SPACE, 1);
+            stream_drop(&recording.image->stream, RAW_DROP_TOTALS, 1);
         return;
     }
     struct raw_published *record = (void *)(chunk + 1);

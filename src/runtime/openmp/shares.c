@@ -43,7 +43,7 @@ static bool define_team(struct raw_team team, const raw_frame *frames, size_t de
     struct raw_chunk *chunk =
         has_objects ? stream_claim(&recording.image->stream, RAW_CHUNK_DEFINITIONS, size) : NULL;
     if (!chunk) {
-        stream_drop(&recording.image->stream, RAW_DROP_NO_SPACE, 1);
+        stream_drop(&recording.image->stream, RAW_DROP_TOTALS, 1);
         return false;
     }
     struct raw_team *record = (struct raw_team *)(chunk + 1);

@@ -3,7 +3,7 @@
 #include "common/base/decimal.h"
 #include "common/base/hash.h"
 #include "common/base/syscall.h"
-#include "runtime/waits/takers.h"
+#include "runtime/waits/repeats.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -186,6 +186,7 @@ struct wait_slot *rows_for_site(struct thread *thread, const struct wait_call *c
         if (!(slot = add_slot(waits, site_key_of(call), row)))
             return NULL;
         slot->suspicion = FIRST_WALKED_CALLS;
+        slot->is_in_run_time = repeats_suit(call);
     }
     slot->row = row;
     slot->generation = generation;

@@ -24,6 +24,7 @@ struct wait_slot {
     struct raw_wait *row;
     uint32_t generation; /* for a site: of the descriptor, when the row was chosen */
     uint32_t suspicion;  /* for a site that is new or has blocked: how many calls are yet to walk */
+    bool is_in_run_time; /* for a site; see repeats.h */
 };
 
 struct open_wait {
@@ -33,6 +34,7 @@ struct open_wait {
     uint64_t start_ns;
     uint64_t since_ns;   /* its row has the time up to here */
     struct sleep before; /* `unclaimed`, at that moment */
+    bool is_cheap;       /* its row took no walk, so it is not looked into unless it is long */
 };
 
 enum { FIRST_WAIT_SLOTS = 16 };
@@ -49,6 +51,7 @@ struct thread_waits {
 
     uint64_t queued_base_ns; /* its wait for a CPU before it began */
 
+    struct repeats *repeats; /* NULL until it is needed */
     struct wait_slot *slots;
     uint32_t slot_mask, slot_count, row_count;
     const struct raw_wait *named_row; /* has the name of the descriptor last asked about */

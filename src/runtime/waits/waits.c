@@ -7,6 +7,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/regions/regions.h"
 #include "runtime/regions/ticks_x86_64.h"
+#include "runtime/waits/repeats.h"
 #include "runtime/waits/rows.h"
 #include "runtime/waits/schedule.h"
 
@@ -107,10 +108,11 @@ static void cut(struct thread *thread)
 }
 
 static inline void open_call(struct thread_waits *waits, struct wait_call *call,
-                             struct raw_wait *row, uint64_t site_key, uint64_t now_ns)
+                             struct raw_wait *row, uint64_t site_key, uint64_t now_ns,
+                             bool is_cheap)
 {
-    waits->open =
-        (struct open_wait){row, site_key, (uintptr_t)call, now_ns, now_ns, waits->unclaimed};
+    waits->open = (struct open_wait){row,    site_key,         (uintptr_t)call, now_ns,
+                                     now_ns, waits->unclaimed, is_cheap};
     call->start_ns = row->open_ns = now_ns;
 }
 
@@ -129,7 +131,7 @@ static __attribute__((noinline)) void begin_slowly(struct thread *thread, struct
     struct thread_waits *waits = &thread->waits;
     struct raw_wait *row = NULL, *walked = NULL;
     uint64_t site_key = 0, now_ns = read_clock(waits);
-    bool walks = true;
+    bool walks = true, learns = false;
 
     if (!is_own(thread))
         return;
@@ -142,15 +144,21 @@ static __attribute__((noinline)) void begin_slowly(struct thread *thread, struct
             return;
         row = site->row;
         walks = site->suspicion || now_ns > waits->walk_ns + WALK_SPACING_NS;
+        struct raw_wait *repeated = site->is_in_run_time ? repeats_find(waits, site, call) : NULL;
+        learns = site->is_in_run_time && !repeated && (walks || repeats_can_afford(waits));
+        row = repeated ? repeated : row;
     }
-    if (walks) {
+    if (walks || learns) {
         walked = rows_for_stack(thread, call, row ? row->file : "");
         waits->walk_ns = now_ns;
     }
+    if (walked && learns)
+        repeats_learn(thread, call, walked);
     if (walked || row)
         open_call(waits, call, walked ? walked : row, site_key,
                   now_ns > waits->mark.ns + STALE_MARK_NS ? schedule_mark(thread)
-                                                          : read_clock(waits));
+                                                          : read_clock(waits),
+                  !walked);
 }
 
 static inline bool begin_quickly(struct thread_waits *waits, struct wait_call *call)
@@ -161,10 +169,13 @@ static inline bool begin_quickly(struct thread_waits *waits, struct wait_call *c
     const struct wait_slot *site = rows_find(waits, site_key);
     if (!is_current(site, call) || site->suspicion)
         return false;
+    struct raw_wait *row = site->is_in_run_time ? repeats_find(waits, site, call) : site->row;
+    if (!row && repeats_can_afford(waits))
+        return false;
     uint64_t now_ns = read_clock(waits);
     if (now_ns > waits->mark.ns + STALE_MARK_NS || now_ns > waits->walk_ns + WALK_SPACING_NS)
         return false;
-    open_call(waits, call, site->row, site_key, now_ns);
+    open_call(waits, call, row ? row : site->row, site_key, now_ns, true);
     return true;
 }
 
@@ -227,7 +238,7 @@ static inline void end_open_call(struct thread *thread, const struct wait_call *
         open->row = NULL;
         return;
     }
-    if (row->is_unwalked && wall_ns < LONG_CALL_NS && call->kind != WAIT_OPEN) {
+    if (open->is_cheap && wall_ns < LONG_CALL_NS && call->kind != WAIT_OPEN) {
         row->wall_ns += wall_ns;
     } else {
         struct open_wait ended = *open;
@@ -318,4 +329,5 @@ void waits_finish(struct thread *thread)
     thread->waits.is_on = false;
     atomic_signal_fence(memory_order_seq_cst);
     rows_free(&thread->waits);
+    repeats_free(&thread->waits);
 }

@@ -5,6 +5,7 @@
 
 #include "common/base/wait_kind.h"
 #include "runtime/core/export.h"
+#include "runtime/waits/takers.h"
 
 #include <stdint.h>
 
@@ -16,6 +17,7 @@ struct wait_call {
     uintptr_t object;  /* a lock's address or 0; for I/O a descriptor or WAIT_NO_FILE */
     uintptr_t holder;  /* who took the lock (takers.h), or 0 */
     uint64_t start_ns; /* 0 if the call is not being timed */
+    const struct linked_frame *frame; /* the wrapper's own, or NULL */
 };
 
 #define WAIT_NO_FILE ((uintptr_t)-1)

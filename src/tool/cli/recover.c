@@ -177,14 +177,10 @@ static bool rejoin_job(const struct invocation *invocation, const struct found_r
     leftovers_settle(run->job_result);
     if (run_state_at(run->path) != RUN_EMPTY)
         return false;
-    if (!option_value(invocation, "quiet")) {
-        fputs("sonde: that was a rank of a job, whose parts are now merged; see 'sonde report' in ",
-              stderr);
-        char *folder = alloc_format("%.*s", path_folder_length(run->job_result), run->job_result);
-        plain_write(stderr, folder);
-        fputc('\n', stderr);
-        free(folder);
-    }
+    if (!option_value(invocation, "quiet"))
+        command_say(
+            "that was a rank of a job, whose parts are now merged; see 'sonde report' in %.*s",
+            path_folder_length(run->job_result), run->job_result);
     return true;
 }
 

@@ -202,8 +202,8 @@ static void add_notes(struct ingest *ingest)
 void counts_end(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
-    bool lacks_threads =
-        ingest->run->miss_count || ingest->damaged_streams || ingest->drops[RAW_DROP_NO_MEMORY];
+    bool lacks_threads = ingest->run->miss_count || ingest->damaged_streams ||
+                         ingest->drops[RAW_DROP_NO_MEMORY] || ingest->drops[RAW_DROP_TOTALS];
     bool *has_count = alloc_array(profile->events.count, sizeof *has_count);
 
     VEC_EACH(count, &profile->counts)

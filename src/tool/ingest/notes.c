@@ -66,6 +66,9 @@ static void note_drops(const struct ingest *ingest)
         [RAW_DROP_NO_SPACE] = {"no_space",
                                "The raw data ran out of space (a full disk, a file-size limit or "
                                "--max-raw), so later samples are lost. SONDE_TMPDIR moves it."},
+        [RAW_DROP_TOTALS] =
+            {"totals", "Totals are too low: threads, regions, waits and calls that first came "
+                       "after the raw data ran out of space (see --max-raw) are lacking."},
         [RAW_DROP_BLOCKED] = {"signal_blocked",
                               "Some threads could not be sampled while they had SIGURG blocked."},
         [RAW_DROP_NO_TIMER] = {"threads_without_timer",

@@ -71,12 +71,21 @@ static void lock_on_another_stack()
     swapcontext(&back, &coroutine);
 }
 
+NAMED void write_title(std::ostream &file)
+{
+    file << "title" << std::endl;
+    __asm__ volatile(""); // no tail call
+}
+
 NAMED void write_lines()
 {
     std::ofstream file("lines");
 
-    for (int i = 0; i < 90; i++)
+    for (int i = 0; i < 20000; i++) {
+        if (i % 10 == 0)
+            write_title(file);
         file << "line" << std::endl;
+    }
 }
 
 int main()

@@ -9,10 +9,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Open MPI 5 has all of them but the large counts, and so still calls itself MPI 3.1. */
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define HAS_MPI_4_CALLS 1
+#else
+#define HAS_MPI_4_CALLS 0
+#endif
+
 enum mpi_function {
-#define MPI_CALL(Name, ...) CALL_##Name,
+#define MPI_ROW(Name, ...) CALL_##Name,
 #include "mpi/calls.def"
-#undef MPI_CALL
     CALL_COUNT
 };
 

@@ -8,29 +8,36 @@
 #define FLAG (int *, flag)
 #define GROUP (MPI_Group, group)
 #define HANDLE (MPI_File, file)
+#define HANDLER (MPI_Errhandler, handler)
 #define INFO (MPI_Info, info)
 #define MESSAGE (MPI_Message *, message)
 #define OFFSET (MPI_Offset, offset)
 #define OP (MPI_Op, op)
+#define PARTS (int, parts), (MPI_Count, count), (MPI_Datatype, type)
 #define REQUEST (MPI_Request *, request)
 #define REQUESTS (int, count), (MPI_Request *, requests)
 #define ROOT (int, root)
 #define STATUS (MPI_Status *, status)
-#define TARGET (int, peer), (MPI_Aint, place), (int, target_count), (MPI_Datatype, target_type)
 #define WINDOW (MPI_Win, window)
 
-#define IN (void *, data), (int, count), (MPI_Datatype, type)
-#define OUT (const void *, data), (int, count), (MPI_Datatype, type)
-#define OUT_V (const void *, data), (const int *, counts), (const int *, places), \
+/* Only some MPIs declare this list const. */
+#define PART_LIST (__typeof__(_Generic(&PMPI_Pready_list, \
+    int (*)(int, int *, MPI_Request): (int *)0, default: (const int *)0)), parts)
+
+/* calls.def defines COUNT and PLACE. */
+#define TARGET (int, peer), (MPI_Aint, place), (COUNT, target_count), (MPI_Datatype, target_type)
+#define IN (void *, data), (COUNT, count), (MPI_Datatype, type)
+#define OUT (const void *, data), (COUNT, count), (MPI_Datatype, type)
+#define OUT_V (const void *, data), (const COUNT *, counts), (const PLACE *, places), \
     (MPI_Datatype, type)
-#define OUT_W (const void *, data), (const int *, counts), (const int *, places), \
+#define OUT_W(Place) (const void *, data), (const COUNT *, counts), (const Place *, places), \
     (const MPI_Datatype *, types)
-#define INTO (void *, into), (int, into_count), (MPI_Datatype, into_type)
-#define INTO_V (void *, into), (const int *, into_counts), (const int *, into_places), \
+#define INTO (void *, into), (COUNT, into_count), (MPI_Datatype, into_type)
+#define INTO_V (void *, into), (const COUNT *, into_counts), (const PLACE *, into_places), \
     (MPI_Datatype, into_type)
-#define INTO_W (void *, into), (const int *, into_counts), (const int *, into_places), \
+#define INTO_W(Place) (void *, into), (const COUNT *, into_counts), (const Place *, into_places), \
     (const MPI_Datatype *, into_types)
-#define REDUCTION (const void *, data), (void *, into), (int, count), (MPI_Datatype, type), OP
+#define REDUCTION (const void *, data), (void *, into), (COUNT, count), (MPI_Datatype, type), OP
 
 #define PARAMETERS(...) EACH_PAIR(AS_PARAMETER, __VA_ARGS__)
 #define ARGUMENTS(...) EACH_PAIR(AS_ARGUMENT, __VA_ARGS__)

@@ -27,7 +27,8 @@ EXPECTED = {
     "one_sided": {"Win_allocate": (3, 0), "Win_fence": (6, 0), "Put": (1, 12), "Get": (1, 44),
                   "Win_free": (3, 0)},
     "files": {"File_open": (3, 0), "File_write_at_all": (3, 120), "File_sync": (3, 0),
-              "Barrier": (3, 0), "File_read_at": (3, 60), "File_close": (3, 0)},
+              "Barrier": (3, 0), "File_read_at": (3, 60), "File_close": (3, 0),
+              "File_set_atomicity": (3, 0)},
 }
 NO_TAIL_CALLS = "-fno-optimize-sibling-calls"
 
@@ -66,6 +67,83 @@ def test_calls_bytes_and_traffic_are_exact(sonde, mpi):
     assert sum(row["mpi_cpu_s"] for row in sonde.view("ranks")["rows"]) > 0
     programs = Counter(row["name"] for row in sonde.view("processes")["rows"])
     assert programs["traffic"] == 3
+
+
+# The same for the two ranks of corners.c.
+CORNERS = {
+    "main": {"Init": (2, 0), "Finalize": (2, 0)},
+    "one_of_three_fails": {"Send": (3, 12 + 40 + 20), "Irecv": (3, 12 + 20), "Comm_dup": (2, 0)},
+    "grid_edges": {"Cart_create": (2, 0), "Neighbor_alltoall": (2, 2 * 12),
+                   "Neighbor_alltoallv": (2, 8 + 4), "Neighbor_alltoallw": (2, 2 + 4)},
+    "buffered_again": {"Bsend_init": (1, 0), "Start": (3, 3 << 20), "Wait": (3, 0),
+                       "Barrier": (2, 0), "Recv": (3, 3 << 20), "Request_free": (1, 0),
+                       "Buffer_detach": (1, 0)},
+    "inactive": {"Recv_init": (2, 0), "Start": (2, 56), "Send": (2, 56), "Waitall": (4, 0),
+                 "Waitany": (2, 0), "Testsome": (2, 0), "Request_get_status": (2, 0),
+                 "Request_free": (2, 0)},
+    "huge_type": {"Bcast": (2, 2 * (5 << 30))},
+    "freed_early": {"Comm_dup": (2, 0), "Irecv": (2, 48), "Isend": (2, 48), "Comm_free": (2, 0),
+                    "Waitall": (2, 0)},
+    "split_files": {"File_open": (2, 0), "File_write_at_all_begin": (2, 40),
+                    "File_write_at_all_end": (2, 0), "File_sync": (2, 0), "Barrier": (2, 0),
+                    "File_read_at_all_begin": (4, 0), "File_read_at_all_end": (4, 24),
+                    "File_close": (2, 0)},
+}
+MPI_4 = {
+    "large_counts": {"Irecv_c": (2, 80), "Send_c": (2, 80), "Wait": (2, 0),
+                     "Bcast_c": (2, 2 * (3 << 30)), "Alltoallv_c": (2, 12 + 20),
+                     "Iallreduce_c": (2, 16), "Waitall": (2, 0)},
+    "exchanges": {"Isendrecv": (2, 2 * 48), "Isendrecv_replace_c": (2, 2 * 16), "Wait": (4, 0)},
+    "persistent_collectives": {"Allreduce_init": (2, 0), "Bcast_init_c": (2, 0),
+                               "Barrier_init": (2, 0), "Startall": (6, 6 * (8 + 20)),
+                               "Waitall": (6, 0), "Request_free": (6, 0)},
+    "partitions": {"Psend_init": (1, 0), "Precv_init": (1, 0), "Start": (4, 4 * 96),
+                   "Pready": (2, 0), "Pready_range": (2, 0), "Wait": (4, 0),
+                   "Request_free": (2, 0)},
+}
+
+
+def corners(mpi):
+    return mpi.compile("pmpi/corners.c", NO_TAIL_CALLS, "-w")
+
+
+def test_corners_of_the_standard(sonde, mpi):
+    sonde.record(*mpi.launcher(2), corners(mpi))
+    callers = calls_by_caller(sonde)
+    assert callers["one_of_three_fails"].pop("Waitall")[1] == 0
+    there, back = (3 + 3 + 1 + 1, 72 + (3 << 20) + 28 + 24), (2, 28 + 24)
+    has_mpi_4 = mpi.name == "mpich"
+    if has_mpi_4:
+        there, back = (there[0] + 5, there[1] + 72 + 192), (back[0] + 3, back[1] + 72)
+    assert callers == CORNERS | (MPI_4 if has_mpi_4 else {})
+    assert traffic(sonde) == {(0, 1): there, (1, 0): back}
+
+
+def test_a_job_that_has_only_a_session(sonde, compiler):
+    mpi = Mpi("mpich", compiler)
+    sonde.record(*mpi.launcher(2), corners(mpi), "session")
+    assert [row["state"] for row in sonde.view("ranks")["rows"]] == ["finished"] * 2
+    assert calls_by_caller(sonde) == {"session_alone": {
+        "Session_init": (2, 0), "Comm_create_from_group": (2, 0), "Send": (1, 36), "Recv": (1, 36),
+        "Comm_free": (2, 0), "Session_finalize": (2, 0)}}
+    assert traffic(sonde) == {(1, 0): (1, 36)}
+
+
+def test_a_spawned_job_is_timed_but_has_no_traffic(sonde, compiler):
+    mpi = Mpi("openmpi", compiler)
+    loopback = "--mca btl self,tcp --mca btl_tcp_if_include lo".split()  # jobs share no memory
+    done = sonde.record(*mpi.launcher(1), *loopback, corners(mpi), "spawn")
+    assert "Several MPI jobs" in " ".join(done.stderr.split())
+    assert calls_by_caller(sonde)["spawn"] == {
+        "Comm_spawn": (1, 0), "Sendrecv": (2, 16), "Comm_disconnect": (2, 0)}
+    assert traffic(sonde) == {}
+
+
+def test_large_counts_from_fortran(sonde, compiler):
+    mpi = Mpi("mpich", compiler)
+    sonde.record(mpi.compile("pmpi/large.f90"), env=mpi.environment())
+    assert list(calls_by_caller(sonde).values()) == [{
+        "Init": (1, 0), "Bcast_c": (1, 28), "Finalize": (1, 0)}]
 
 
 @pytest.mark.parametrize("binding", ["INCLUDE", "MODULE", "F08"])

@@ -113,7 +113,7 @@ def test_every_message_has_its_arrow(sonde, mpi):
             "select a.name, b.name, s.track_id != r.track_id and s.ts < r.ts + r.dur from flow "
             "join slice s on s.id = slice_out join slice a on a.id = s.parent_id "
             "join slice r on r.id = slice_in join slice b on b.id = r.parent_id")
-        assert len(arrows) == 16
+        assert len(arrows) == 18
         assert [(sent, sent, 1) for sent, *_ in arrows] == arrows
 
 

@@ -22,7 +22,7 @@ struct raw_mpi_site {
     uint64_t start; /* of that one, or 0 */
     uint64_t ticks, bytes;
     _Atomic uint64_t late_bytes; /* that arrived after their call, seen by any thread */
-    char name[32];
+    char name[40];
 };
 
 /* What the owner sent to one rank of MPI_COMM_WORLD, or fetched from its window. */

@@ -8,11 +8,13 @@
 
 enum { RANKS_AT_ONCE = 256 };
 
-/* All its members make a communicator together, so they count alike among those of one group. */
+/* All its members make a communicator together, so they count alike among those of one group.
+ * Copies are counted by their original, since MPI_Comm_idup may start them in any order. */
 struct identity {
     uint64_t group, remote_group; /* hashes of their members; equal but in an inter-communicator */
     uint64_t ordinal;
     int own_rank;
+    bool has_strangers; /* from another MPI_COMM_WORLD, where it cannot get the same name */
 };
 
 static struct table identities = {.value_size = sizeof(struct identity)};
@@ -32,20 +34,21 @@ static struct table_key key_of(uintptr_t handle)
 }
 
 /* Frees `group`. */
-static uint64_t hash_members(MPI_Group group, int size)
+static uint64_t hash_members(MPI_Group group, int size, bool *has_strangers)
 {
     int ranks[RANKS_AT_ONCE], world_ranks[RANKS_AT_ONCE];
     uint64_t hash = 0;
-    MPI_Group everyone;
+    MPI_Group everyone = world_group();
 
-    library.Comm_group(library.world, &everyone);
     for (int first = 0; first < size; first += RANKS_AT_ONCE) {
         int count = size - first < RANKS_AT_ONCE ? size - first : RANKS_AT_ONCE;
         for (int i = 0; i < count; i++)
             ranks[i] = first + i;
         library.Group_translate_ranks(group, count, ranks, everyone, world_ranks);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count; i++) {
             hash = hash_add(hash, (uint32_t)world_ranks[i]);
+            *has_strangers |= world_ranks[i] == MPI_UNDEFINED;
+        }
     }
     library.Group_free(&everyone);
     library.Group_free(&group);
@@ -63,12 +66,12 @@ static struct identity inspect(MPI_Comm comm)
         return identity;
     library.Comm_size(comm, &size);
     library.Comm_group(comm, &group);
-    identity.group = identity.remote_group = hash_members(group, size);
+    identity.group = identity.remote_group = hash_members(group, size, &identity.has_strangers);
     library.Comm_test_inter(comm, &is_inter);
     if (is_inter) {
         library.Comm_remote_size(comm, &size);
         library.Comm_remote_group(comm, &group);
-        identity.remote_group = hash_members(group, size);
+        identity.remote_group = hash_members(group, size, &identity.has_strangers);
     }
     return identity;
 }
@@ -76,11 +79,10 @@ static struct identity inspect(MPI_Comm comm)
 static struct identity remember(MPI_Comm comm, struct identity identity, bool is_new)
 {
     world_lock(&is_locked);
-    uint64_t *count =
-        is_new ? table_put(&ordinals, (struct table_key){identity.group | 1, identity.remote_group})
-               : NULL;
+    struct table_key kin = {hash_add(identity.group, identity.ordinal) | 1, identity.remote_group};
+    uint64_t *count = is_new ? table_put(&ordinals, kin) : NULL;
     if (count)
-        identity.ordinal = ++*count;
+        identity.ordinal = hash_add(identity.ordinal, ++*count);
     struct identity *kept = table_put(&identities, key_of((uintptr_t)comm));
     if (kept)
         *kept = identity;
@@ -115,6 +117,8 @@ struct posting arrows_post(MPI_Comm comm, bool is_receive)
     if (!is_wanted())
         return (struct posting){0};
     struct identity identity = identity_of(comm);
+    if (identity.has_strangers)
+        return (struct posting){0};
     uint64_t way = is_receive ? hash_add(identity.remote_group, identity.group)
                               : hash_add(identity.group, identity.remote_group);
     return (struct posting){hash_add(way, identity.ordinal) | 1, ++posted_count, identity.own_rank};
@@ -156,7 +160,7 @@ struct posting arrows_take_match(const MPI_Message *message)
 
 static void write_end(struct posting posting, bool is_receive, int peer, int tag)
 {
-    if (posting.communicator && peer >= 0)
+    if (posting.communicator && peer >= 0 && tag >= 0)
         trace_message(&(struct raw_message){.is_receive = is_receive,
                                             .posted = posting.order,
                                             .communicator = posting.communicator,
@@ -170,7 +174,7 @@ void arrows_sent(struct posting posting, int peer, int tag)
     write_end(posting, false, peer, tag);
 }
 
-void arrows_arrived(struct posting posting, const MPI_Status *status)
+void arrows_arrived(struct posting posting, int peer, int tag)
 {
-    write_end(posting, true, status->MPI_SOURCE, status->MPI_TAG);
+    write_end(posting, true, peer, tag);
 }

@@ -23,7 +23,7 @@ struct posting arrows_take_match(const MPI_Message *message);
 
 /* `peer` is a rank of the communicator. */
 void arrows_sent(struct posting posting, int peer, int tag);
-void arrows_arrived(struct posting posting, const MPI_Status *status);
+void arrows_arrived(struct posting posting, int peer, int tag);
 
 void arrows_comm_made(MPI_Comm made);
 void arrows_comm_copied(MPI_Comm comm, MPI_Comm made);

@@ -60,6 +60,7 @@ bool call_begin(struct call *call, enum mpi_function function, MPI_Comm comm,
         (struct mpi_event){function, wrapper->family, wrapper->name, comm, return_address, 0};
     call->site = site.record;
     call->watched_count = 0;
+    call->has_failed = false;
     open_call = call;
     call->traced_begin = is_tracing() ? trace_begin(TRACE_MPI, wrapper->name) : 0;
     if (call->thread)

@@ -19,6 +19,8 @@ struct call {
     struct watched *watched;
     const MPI_Request *requests;
     int watched_count;
+    bool has_failed;
+    MPI_Request *started; /* of a start: its handles as they were before */
 };
 
 /* False if the call is to pass unseen; else call_end must follow. */

@@ -4,8 +4,15 @@
 
 #include "mpi/calls.h"
 
+#if HAS_MPI_4_CALLS
+#define SESSION_QUERIES(X) X(Group_from_session_pset)
+#else
+#define SESSION_QUERIES(X)
+#endif
+
 /* What the wrappers ask of it. None of these communicates. */
 #define LIBRARY_QUERIES(X)        \
+    X(Cart_shift)                 \
     X(Cartdim_get)                \
     X(Comm_group)                 \
     X(Comm_rank)                  \
@@ -14,12 +21,16 @@
     X(Comm_size)                  \
     X(Comm_test_inter)            \
     X(Dist_graph_neighbors_count) \
+    X(Error_class)                \
     X(Get_elements_x)             \
     X(Get_library_version)        \
     X(Graph_neighbors_count)      \
     X(Group_free)                 \
+    X(Group_rank)                 \
+    X(Group_size)                 \
     X(Group_translate_ranks)      \
-    X(Query_thread) X(Test_cancelled) X(Topo_test) X(Type_size_x) X(Win_get_group)
+    X(Query_thread)               \
+    X(Test_cancelled) X(Topo_test) X(Type_size_x) X(Win_get_group) SESSION_QUERIES(X)
 
 struct library {
     /* Open MPI's constants are addresses in the library. */

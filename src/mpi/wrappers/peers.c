@@ -23,9 +23,8 @@ static int learn(struct table_key key, MPI_Group group, int rank)
 {
     struct known_peer *kept = table_put(ledger_peers(), key);
     struct known_peer peer = {generation, MPI_UNDEFINED};
-    MPI_Group everyone;
+    MPI_Group everyone = world_group();
 
-    library.Comm_group(library.world, &everyone);
     library.Group_translate_ranks(group, 1, &rank, everyone, &peer.world_rank);
     library.Group_free(&everyone);
     library.Group_free(&group);

@@ -4,14 +4,17 @@
 #include "mpi/wrappers/ledger.h"
 #include "mpi/wrappers/library.h"
 #include "mpi/wrappers/peers.h"
-#include "mpi/wrappers/transfers.h"
+
+#include <string.h>
 
 enum request_kind {
     REQUEST_OTHER,
     REQUEST_RECEIVE,
+    REQUEST_BLIND_RECEIVE, /* its status will say nothing */
     REQUEST_READ,
     REQUEST_PERSISTENT_RECEIVE,
-    REQUEST_PERSISTENT_SEND,
+    REQUEST_PERSISTENT_SEND, /* these two are booked when they start */
+    REQUEST_PERSISTENT_OTHER,
 };
 
 struct request {
@@ -21,8 +24,8 @@ struct request {
     uint32_t serial;
     struct raw_mpi_site *site; /* that started a receive, or NULL */
     struct posting posting;
-    uint64_t bytes; /* the rest: of a send */
-    int peer, world_rank, tag;
+    struct side side; /* as it was posted */
+    int world_rank;   /* of a send's peer */
 };
 
 struct watched {
@@ -57,22 +60,55 @@ void requests_expect(const struct call *call, MPI_Request request, bool is_real)
                                            .posting = call_receive(call)});
 }
 
-void requests_expect_read(const struct call *call, MPI_Request request, int count)
+void requests_expect_read(const struct call *call, MPI_Request request, MPI_Count count)
 {
     if (count > 0)
         remember(request, (struct request){.kind = REQUEST_READ, .site = call->site});
 }
 
+/* MPICH 4.0 does not fill in the status of this call. */
+void requests_exchange(struct call *call, MPI_Request request, struct side out, struct side in)
+{
+    sent(call, out.bytes, out.peer, out.tag);
+#ifdef MPICH
+    if (in.peer != MPI_PROC_NULL)
+        remember(request, (struct request){.kind = REQUEST_BLIND_RECEIVE,
+                                           .site = call->site,
+                                           .posting = call_receive(call),
+                                           .side = in});
+#else
+    requests_expect(call, request, in.peer != MPI_PROC_NULL);
+#endif
+}
+
+static void prepare_send(MPI_Comm comm, MPI_Request request, struct posting posting,
+                         struct side side)
+{
+    if (side.peer != MPI_PROC_NULL)
+        remember(request, (struct request){.kind = REQUEST_PERSISTENT_SEND,
+                                           .posting = posting,
+                                           .side = side,
+                                           .world_rank = peer_in_comm(comm, side.peer)});
+}
+
 void requests_prepare_send(const struct call *call, MPI_Request request, uint64_t bytes, int peer,
                            int tag)
 {
-    if (peer != MPI_PROC_NULL)
-        remember(request, (struct request){.kind = REQUEST_PERSISTENT_SEND,
-                                           .posting = arrows_post(call->event.comm, false),
-                                           .bytes = bytes,
-                                           .peer = peer,
-                                           .world_rank = peer_in_comm(call->event.comm, peer),
-                                           .tag = tag});
+    prepare_send(call->event.comm, request, arrows_post(call->event.comm, false),
+                 (struct side){bytes, peer, tag});
+}
+
+/* A partitioned send meets no ordinary receive, so it must not be counted among their arrows. */
+void requests_prepare_parts(const struct call *call, MPI_Request request, uint64_t bytes, int peer,
+                            int tag)
+{
+    prepare_send(call->event.comm, request, (struct posting){0}, (struct side){bytes, peer, tag});
+}
+
+void requests_prepare(MPI_Request request, uint64_t bytes)
+{
+    if (bytes)
+        remember(request, (struct request){.kind = REQUEST_PERSISTENT_OTHER, .side.bytes = bytes});
 }
 
 void requests_prepare_receive(const struct call *call, MPI_Request request, int peer)
@@ -82,21 +118,46 @@ void requests_prepare_receive(const struct call *call, MPI_Request request, int 
                                            .posting = call_receive(call)});
 }
 
+void requests_note(struct call *call, int count, const MPI_Request *requests)
+{
+    size_t size = count > 0 && requests ? (size_t)count * sizeof(MPI_Request) : 0;
+
+    call->started = size ? ledger_scratch(size) : NULL;
+    if (call->started)
+        memcpy(call->started, requests, size);
+}
+
+/* Open MPI changes the handle of a buffered send whose last message is still under way. */
+static struct request restart(const struct call *call, MPI_Request before, MPI_Request now)
+{
+    struct request request = {0};
+
+    world_lock(&is_locked);
+    struct request *kept = table_find(&known, key_of(before));
+    if (kept) {
+        kept->site = call->site;
+        arrows_repost(&kept->posting);
+        request = *kept;
+        if (now != before)
+            table_remove(&known, kept);
+    }
+    world_unlock(&is_locked);
+    if (kept && now != before)
+        remember(now, request);
+    return request;
+}
+
 void requests_start(struct call *call, int count, const MPI_Request *requests)
 {
     for (int i = 0; i < count; i++) {
-        struct request request = {0};
-        world_lock(&is_locked);
-        struct request *kept = table_find(&known, key_of(requests[i]));
-        if (kept) {
-            kept->site = call->site;
-            arrows_repost(&kept->posting);
-            request = *kept;
-        }
-        world_unlock(&is_locked);
+        struct request request =
+            restart(call, call->started ? call->started[i] : requests[i], requests[i]);
+
         if (request.kind == REQUEST_PERSISTENT_SEND) {
-            sent_to_world_rank(call, request.bytes, request.world_rank, request.tag);
-            arrows_sent(request.posting, request.peer, request.tag);
+            sent_to_world_rank(call, request.side.bytes, request.world_rank, request.side.tag);
+            arrows_sent(request.posting, request.side.peer, request.side.tag);
+        } else if (request.kind == REQUEST_PERSISTENT_OTHER) {
+            call->event.bytes += request.side.bytes;
         }
     }
 }
@@ -126,7 +187,7 @@ static MPI_Status *watch(struct call *call, int count, const MPI_Request *reques
     for (int i = 0; i < count; i++) {
         const struct request *kept = table_find(&known, key_of(requests[i]));
         watched[i].request.kind = REQUEST_OTHER;
-        if (kept && kept->kind != REQUEST_PERSISTENT_SEND) {
+        if (kept && kept->kind < REQUEST_PERSISTENT_SEND) {
             watched[i] = (struct watched){requests[i], *kept};
             has_receive = true;
         }
@@ -171,6 +232,8 @@ static uint64_t bytes_of(const struct call *call, const struct request *request,
 
     if (request->kind == REQUEST_READ)
         return arrived_bytes(status);
+    if (request->kind == REQUEST_BLIND_RECEIVE)
+        return arrived(call, request->posting, request->side);
     library.Test_cancelled(status, &is_cancelled);
     return is_cancelled ? 0 : arrival(call, request->posting, status);
 }
@@ -179,7 +242,8 @@ void requests_complete(struct call *call, int count, const int *indices, const M
 {
     for (int i = 0; i < count && call->watched_count; i++) {
         int index = indices ? indices[i] : i;
-        if (index < 0 || call->watched[index].request.kind == REQUEST_OTHER)
+        if (index < 0 || call->watched[index].request.kind == REQUEST_OTHER ||
+            (call->has_failed && statuses[i].MPI_ERROR != MPI_SUCCESS))
             continue;
         const struct request *request = &call->watched[index].request;
         uint64_t bytes = bytes_of(call, request, &statuses[i]);
@@ -190,10 +254,16 @@ void requests_complete(struct call *call, int count, const int *indices, const M
     }
 }
 
-void requests_fail(struct call *call)
+bool requests_fail(struct call *call, int code)
 {
+    int kind = MPI_ERR_OTHER;
+
+    call->has_failed = true;
     for (int i = 0; i < call->watched_count; i++)
         if (call->watched[i].request.kind != REQUEST_OTHER &&
             call->requests[i] == library.null_request)
             cross_out(&call->watched[i]);
+    if (call->watched_count)
+        library.Error_class(code, &kind);
+    return kind == MPI_ERR_IN_STATUS;
 }

@@ -2,7 +2,7 @@
 
 #include "mpi/wrappers/library.h"
 
-uint64_t size_of(int count, MPI_Datatype type)
+uint64_t size_of(MPI_Count count, MPI_Datatype type)
 {
     MPI_Count size = 0;
 
@@ -51,26 +51,17 @@ static int partners(MPI_Comm comm)
     return size;
 }
 
-int neighbors(MPI_Comm comm)
+static MPI_Count block_count(struct blocks blocks, int index)
 {
-    int topology = MPI_UNDEFINED, count = 0, sources, is_weighted;
-
-    library.Topo_test(comm, &topology);
-    if (topology == MPI_CART) {
-        library.Cartdim_get(comm, &count);
-        return 2 * count;
-    }
-    if (topology == MPI_GRAPH)
-        library.Graph_neighbors_count(comm, own_rank(comm), &count);
-    else if (topology == MPI_DIST_GRAPH)
-        library.Dist_graph_neighbors_count(comm, &sources, &count, &is_weighted);
-    return count;
+    if (!blocks.counts)
+        return blocks.count;
+    return blocks.is_large ? ((const MPI_Count *)blocks.counts)[index]
+                           : ((const int *)blocks.counts)[index];
 }
 
 static uint64_t block_bytes(struct blocks blocks, int index)
 {
-    return size_of(blocks.counts ? blocks.counts[index] : blocks.count,
-                   blocks.types ? blocks.types[index] : blocks.type);
+    return size_of(block_count(blocks, index), blocks.types ? blocks.types[index] : blocks.type);
 }
 
 uint64_t all_bytes(int count, struct blocks blocks)
@@ -80,11 +71,42 @@ uint64_t all_bytes(int count, struct blocks blocks)
     if (!blocks.counts)
         return (uint64_t)count * block_bytes(blocks, 0);
     for (int i = 0; i < count; i++)
-        sum += blocks.types ? block_bytes(blocks, i) : (uint64_t)blocks.counts[i];
+        sum += blocks.types ? block_bytes(blocks, i) : (uint64_t)block_count(blocks, i);
     return blocks.types || !sum ? sum : sum * size_of(1, blocks.type);
 }
 
-uint64_t rooted_bytes(int root, int count, MPI_Datatype type)
+/* Beyond a grid's edge lies MPI_PROC_NULL, which has a block but gets nothing. */
+static uint64_t grid_bytes(MPI_Comm comm, struct blocks out)
+{
+    int dimensions = 0;
+    uint64_t sum = 0;
+
+    library.Cartdim_get(comm, &dimensions);
+    for (int dimension = 0; dimension < dimensions; dimension++) {
+        int sides[2] = {MPI_PROC_NULL, MPI_PROC_NULL};
+
+        library.Cart_shift(comm, dimension, 1, &sides[0], &sides[1]);
+        for (int i = 0; i < 2; i++)
+            sum += sides[i] == MPI_PROC_NULL ? 0 : block_bytes(out, 2 * dimension + i);
+    }
+    return sum;
+}
+
+uint64_t neighbor_bytes(MPI_Comm comm, struct blocks out)
+{
+    int topology = MPI_UNDEFINED, count = 0, sources, is_weighted;
+
+    library.Topo_test(comm, &topology);
+    if (topology == MPI_CART)
+        return grid_bytes(comm, out);
+    if (topology == MPI_GRAPH)
+        library.Graph_neighbors_count(comm, own_rank(comm), &count);
+    else if (topology == MPI_DIST_GRAPH)
+        library.Dist_graph_neighbors_count(comm, &sources, &count, &is_weighted);
+    return all_bytes(count, out);
+}
+
+uint64_t rooted_bytes(int root, MPI_Count count, MPI_Datatype type)
 {
     return root == MPI_PROC_NULL ? 0 : size_of(count, type);
 }

@@ -6,26 +6,28 @@
 
 /* A buffer with a block for each rank. */
 struct blocks {
-    int count;
-    const int *counts; /* if they differ */
+    MPI_Count count;
+    const void *counts; /* if they differ */
+    bool is_large;      /* they are MPI_Count, not int */
     MPI_Datatype type;
     const MPI_Datatype *types; /* likewise */
 };
 
+#define IS_LARGE(counts) (sizeof *(counts) > sizeof(int))
 #define EVEN(n, t) ((struct blocks){.count = (n), .type = (t)})
-#define UNEVEN(n, t) ((struct blocks){.counts = (n), .type = (t)})
-#define MIXED(n, t) ((struct blocks){.counts = (n), .types = (t)})
+#define UNEVEN(n, t) ((struct blocks){.counts = (n), .is_large = IS_LARGE(n), .type = (t)})
+#define MIXED(n, t) ((struct blocks){.counts = (n), .is_large = IS_LARGE(n), .types = (t)})
 
 /* Without the type's gaps. */
-uint64_t size_of(int count, MPI_Datatype type);
+uint64_t size_of(MPI_Count count, MPI_Datatype type);
 uint64_t arrived_bytes(const MPI_Status *status);
 
-/* The ranks of the caller's own group, and those that it sends to in a topology. */
+/* The ranks of the caller's own group. */
 int own_size(MPI_Comm comm);
-int neighbors(MPI_Comm comm);
 
 uint64_t all_bytes(int count, struct blocks blocks);
-uint64_t rooted_bytes(int root, int count, MPI_Datatype type);
+uint64_t neighbor_bytes(MPI_Comm comm, struct blocks out);
+uint64_t rooted_bytes(int root, MPI_Count count, MPI_Datatype type);
 
 /* `data` is the send buffer, which may be MPI_IN_PLACE. */
 uint64_t own_bytes(MPI_Comm comm, const void *data, struct blocks out, struct blocks into);

@@ -20,16 +20,21 @@ void sent(struct call *call, uint64_t bytes, int peer, int tag)
     arrows_sent(arrows_post(call->event.comm, false), peer, tag);
 }
 
+uint64_t arrived(const struct call *call, struct posting posting, struct side from)
+{
+    arrows_arrived(posting, from.peer, from.tag);
+    if (call->observers)
+        call_tell(call, (struct mpi_message){true, from.peer, from.tag, from.bytes});
+    return from.bytes;
+}
+
 /* The source is negative for MPI_PROC_NULL, and for a request that was not active. */
 uint64_t arrival(const struct call *call, struct posting posting, const MPI_Status *status)
 {
     if (status->MPI_SOURCE < 0)
         return 0;
-    uint64_t bytes = arrived_bytes(status);
-    arrows_arrived(posting, status);
-    if (call->observers)
-        call_tell(call, (struct mpi_message){true, status->MPI_SOURCE, status->MPI_TAG, bytes});
-    return bytes;
+    return arrived(call, posting,
+                   (struct side){arrived_bytes(status), status->MPI_SOURCE, status->MPI_TAG});
 }
 
 void received(struct call *call, const MPI_Status *status)

@@ -6,13 +6,20 @@
 #include "mpi/wrappers/call.h"
 #include "mpi/wrappers/sizes.h"
 
+/* A message, as one of its ends knows it. */
+struct side {
+    uint64_t bytes;
+    int peer, tag;
+};
+
 /* `peer` is a rank of the call's communicator, or MPI_PROC_NULL. */
 void sent(struct call *call, uint64_t bytes, int peer, int tag);
 void sent_to_world_rank(struct call *call, uint64_t bytes, int world_rank, int tag);
 void received(struct call *call, const MPI_Status *status);
 void exchanged(struct call *call, uint64_t bytes, int peer, int tag, const MPI_Status *status);
 
-/* Shows the observers a message that has arrived, and returns its bytes. */
+/* These show the observers a message that has arrived, and return its bytes. */
+uint64_t arrived(const struct call *call, struct posting posting, struct side from);
 uint64_t arrival(const struct call *call, struct posting posting, const MPI_Status *status);
 
 void put(struct call *call, MPI_Win window, int peer, uint64_t bytes);

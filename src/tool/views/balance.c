@@ -20,7 +20,8 @@ struct callers {
 bool balance_counts_call(const struct mpi_call *call)
 {
     return strcmp(call->name, "MPI_Init") != 0 && strcmp(call->name, "MPI_Init_thread") != 0 &&
-           strcmp(call->name, "MPI_Finalize") != 0;
+           strcmp(call->name, "MPI_Finalize") != 0 && strcmp(call->name, "MPI_Session_init") != 0 &&
+           strcmp(call->name, "MPI_Session_finalize") != 0;
 }
 
 /* Their threads spin or poll while the program has nothing for them. */

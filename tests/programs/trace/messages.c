@@ -1,4 +1,4 @@
-/* Two ranks pass 16 messages in every way that could join the wrong two ends. Each call that sends
+/* Two ranks pass 18 messages in every way that could join the wrong two ends. Each call that sends
  * one, and each that completes its receive, is in a region with the message's name. */
 #include <mpi.h>
 #include <sonde.h>
@@ -15,7 +15,7 @@
 
 static int data[2];
 static MPI_Request requests[2];
-static MPI_Comm copy, reversed, bridge;
+static MPI_Comm copy, reversed, bridge, later[2];
 
 static void send_all(void)
 {
@@ -38,6 +38,8 @@ static void send_all(void)
     AS("and again", MPI_Start(requests));
     MPI_Wait(requests, UNSEEN);
     MPI_Request_free(requests);
+    AS("copy of twin", MPI_Send(ONE(1, 0, later[0])));
+    AS("copy of copy", MPI_Send(ONE(1, 0, later[1])));
     AS("back", MPI_Recv(ONE(0, 0, bridge), UNSEEN));
 }
 
@@ -65,12 +67,14 @@ static void receive_all(void)
     MPI_Start(requests);
     AS("and again", MPI_Waitall(1, requests, MPI_STATUSES_IGNORE));
     MPI_Request_free(requests);
+    AS("copy of twin", MPI_Recv(ONE(0, 0, later[0]), UNSEEN));
+    AS("copy of copy", MPI_Recv(ONE(0, 0, later[1]), UNSEEN));
     AS("back", MPI_Send(ONE(0, 0, bridge)));
 }
 
 int main(void)
 {
-    MPI_Comm alone;
+    MPI_Comm alone, twin;
     int rank;
 
     MPI_Init(0, 0);
@@ -79,6 +83,10 @@ int main(void)
     MPI_Comm_split(WORLD, 0, -rank, &reversed);
     MPI_Comm_split(WORLD, rank, 0, &alone);
     MPI_Intercomm_create(alone, 0, WORLD, 1 - rank, 9, &bridge);
+    MPI_Comm_dup(WORLD, &twin);
+    for (int i = rank; i < rank + 2; i++) /* in another order on each rank */
+        MPI_Comm_idup(i % 2 ? copy : twin, &later[i % 2], &requests[i % 2]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     (rank ? receive_all : send_all)();
     MPI_Send(ONE(MPI_PROC_NULL, 0, WORLD));
     AS("swap", MPI_Sendrecv_replace(data, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, WORLD, UNSEEN));

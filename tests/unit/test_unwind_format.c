@@ -155,7 +155,7 @@ static void every_encoding_version_and_length(void **state)
     static const uint8_t formats[] = {0, 1, 2, 3, 4, 8, 9, 10, 11, 12}, versions[] = {1, 3, 4};
 
     (void)state;
-    for (size_t i = 0; i < sizeof formats * 2 * sizeof versions * 2; i++) {
+    for (size_t i = 0; i < sizeof formats * 12; i++) {
         uint8_t encoding = formats[i / 12] | (i % 2 ? DW_EH_PE_pcrel : 0);
         expect_readable((struct form){"zPLR", versions[i / 2 % 3], encoding,
                                       encoding | DW_EH_PE_indirect, RIP, i / 6 % 2});

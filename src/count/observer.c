@@ -118,11 +118,13 @@ static void on_settled(bool is_exit)
 
 static void on_trouble(enum exact_trouble trouble, uintptr_t address)
 {
-    note_trouble(trouble == EXACT_NO_MEMORY ? RAW_TROUBLE_NO_MEMORY
-                 : trouble == EXACT_USES_GS ? RAW_TROUBLE_USES_GS
-                 : trouble == EXACT_ESCAPED ? RAW_TROUBLE_ESCAPED
-                                            : RAW_TROUBLE_BAD_CODE,
-                 address ? unwind_frame_at(address) : 0);
+    static const enum raw_trouble stored[] = {
+        [EXACT_NO_MEMORY] = RAW_TROUBLE_NO_MEMORY,     [EXACT_USES_GS] = RAW_TROUBLE_USES_GS,
+        [EXACT_BAD_CODE] = RAW_TROUBLE_BAD_CODE,       [EXACT_ESCAPED] = RAW_TROUBLE_ESCAPED,
+        [EXACT_OTHER_ZYDIS] = RAW_TROUBLE_OTHER_ZYDIS,
+    };
+
+    note_trouble(stored[trouble], address ? unwind_frame_at(address) : 0);
 }
 
 static void on_forked(void)

@@ -15,6 +15,7 @@ LIES_AT(stack_top, CONTEXT_STACK_TOP);
 LIES_AT(destination, CONTEXT_DESTINATION);
 LIES_AT(signal_mask, CONTEXT_SIGNAL_MASK);
 LIES_AT(is_taken, CONTEXT_IS_TAKEN);
+LIES_AT(pc, CONTEXT_PC);
 LIES_AT(vectors, CONTEXT_VECTORS);
 
 static struct context *_Atomic contexts;

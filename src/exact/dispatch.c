@@ -3,6 +3,7 @@
 #include "exact/blocks.h"
 #include "exact/cache.h"
 #include "exact/engine.h"
+#include "exact/glue.h"
 #include "exact/signals.h"
 #include "exact/system_calls.h"
 #include "exact/translate.h"
@@ -39,7 +40,8 @@ void dispatch_natively(struct context *context, uintptr_t address, enum exact_tr
 {
     context->pc = address;
     context->key = 0;
-    context->destination = (const void *)address;
+    context->destination =
+        (const void *)(trouble == EXACT_USES_GS ? (uintptr_t)glue_give_back_gs : address);
     dispatch_trouble(context, address, trouble);
 }
 

@@ -2,6 +2,7 @@
 
 #include "exact/blocks.h"
 #include "exact/cancellation.h"
+#include "exact/decoder.h"
 #include "exact/engine.h"
 #include "exact/glue.h"
 #include "exact/recover.h"
@@ -147,6 +148,8 @@ enum exact_trouble exact_start(void)
     }
     if (context && context->trouble == EXACT_USES_GS)
         return EXACT_USES_GS;
+    if (!translated_return && !decoder_is_usable())
+        return EXACT_OTHER_ZYDIS;
     unsigned long long unloads = count_unloads();
     bool must_catch_up =
         !translated_return || unloads != unloads_seen || !context || clock_now() >= next_check_ns;

@@ -11,10 +11,12 @@
 /* Why a thread had to run on natively, so that its counts are incomplete. */
 enum exact_trouble {
     EXACT_WHOLE,
-    EXACT_NO_MEMORY, /* for more code or counters; or executable memory is refused */
-    EXACT_USES_GS,   /* the program wants the segment register that holds the counters */
-    EXACT_BAD_CODE,  /* unreadable, unknown, or of a kind that cannot be moved */
-    EXACT_ESCAPED,   /* it left through a signal handler that sonde had not seen */
+    EXACT_NO_MEMORY,   /* for more code or counters; or executable memory is refused */
+    EXACT_USES_GS,     /* the program wants the segment register that holds the counters */
+    EXACT_BAD_CODE,    /* unreadable, unknown, or of a kind that cannot be moved */
+    EXACT_ESCAPED,     /* it left through a signal handler that sonde had not seen */
+    EXACT_OTHER_ZYDIS, /* the program brings a decoder of its own, which takes the place of sonde's
+                        */
 };
 
 struct exact_counts {

@@ -13,6 +13,9 @@ extern const char glue_saved[];     /* from here, they are in the context */
 extern const char glue_restoring[]; /* from here, they are in the context, as is the new pc */
 extern const char glue_end[];
 
+/* A destination that clears the base of %gs and goes on natively at the context's pc. */
+void glue_give_back_gs(void);
+
 /* Returns to its caller in translated code. `translated_return` is the copy of glue_return. */
 void glue_enter(const void *translated_return);
 void glue_return(void);

@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 
 #define SET_MASK 2
+#define SET_GS 0x1001
+#define RED_ZONE 128
 #define SAVED(number) %gs:CONTEXT_REGISTERS + 8 * number
 
 .macro label name
@@ -85,6 +87,21 @@ label glue_restoring
     each_register restore
     jmp *%gs:CONTEXT_DESTINATION
 label glue_end
+
+function glue_give_back_gs
+    lea -RED_ZONE(%rsp), %rsp
+    pushq %gs:CONTEXT_PC
+    .irp reg, rax, rcx, rsi, rdi, r11
+    push %\reg
+    .endr
+    mov $SYS_arch_prctl, %eax
+    mov $SET_GS, %edi
+    mov $0, %esi
+    syscall
+    .irp reg, r11, rdi, rsi, rcx, rax
+    pop %\reg
+    .endr
+    ret $RED_ZONE
 
     .cfi_startproc
 function glue_enter

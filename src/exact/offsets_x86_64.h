@@ -9,6 +9,7 @@
 #define CONTEXT_DESTINATION 152
 #define CONTEXT_SIGNAL_MASK 160
 #define CONTEXT_IS_TAKEN 168
+#define CONTEXT_PC 176
 #define CONTEXT_VECTORS 512
 
 /* All of XSAVE's state up to AVX-512's. The translator touches nothing later. */

@@ -35,10 +35,9 @@ static _Thread_local volatile bool is_reading;
 static int error_of(enum exact_trouble trouble)
 {
     static const int errors[] = {
-        [EXACT_NO_MEMORY] = ENOBUFS,
-        [EXACT_USES_GS] = EADDRINUSE,
-        [EXACT_BAD_CODE] = ENOEXEC,
-        [EXACT_ESCAPED] = ENOTRECOVERABLE,
+        [EXACT_NO_MEMORY] = ENOBUFS,   [EXACT_USES_GS] = EADDRINUSE,
+        [EXACT_BAD_CODE] = ENOEXEC,    [EXACT_ESCAPED] = ENOTRECOVERABLE,
+        [EXACT_OTHER_ZYDIS] = ELIBBAD,
     };
 
     return -errors[trouble];

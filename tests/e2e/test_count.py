@@ -140,6 +140,12 @@ def test_a_lacking_part_is_never_called_whole(sonde, work, case, status, words):
     assert [word for word in words if word not in complaints(view["summary"])] == []
 
 
+def test_a_program_with_its_own_zydis_runs_unharmed(sonde, compiler):
+    count(sonde, compiler("packaged/own_libraries.c", "-rdynamic"))
+    summary = sonde.view()["summary"]
+    assert summary["counts_complete"] is False and "another Zydis" in complaints(summary)
+
+
 def test_a_static_child_makes_the_counts_incomplete(sonde, compiler):
     count(sonde, "sh", "-c", '"$0" 7; true', compiler("exact_work.c", "-static"))
     summary = sonde.view()["summary"]

@@ -27,10 +27,10 @@ __attribute__((naked, noinline)) static void fill(void *to __attribute__((unused
     __asm__("mov %rsi, %rcx; rep stosb; ret");
 }
 
-/* A prefetch never faults, wherever %gs points. */
+/* This load faults unless the base of %gs is 0 again, as in a bare run. */
 __attribute__((naked, noinline)) static void read_gs(void)
 {
-    __asm__("xor %eax, %eax; prefetcht0 %gs:(%rsp); ret");
+    __asm__("xor %eax, %eax; mov %gs:(%rsp), %rdx; ret");
 }
 
 static void *add_in_thread(void *turns)

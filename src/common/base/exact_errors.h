@@ -17,6 +17,8 @@ static inline const char *exact_error_cause(int error)
         return "the thread met code that cannot be translated, and ran on uncounted";
     case ENOTRECOVERABLE:
         return "the thread left translated code through a signal handler, and ran on uncounted";
+    case ELIBBAD:
+        return "the program exports another Zydis than the one that exact counting needs";
     case EINPROGRESS:
         return "a thread was still inside a loop, whose exact count only it can read";
     default:

@@ -1,0 +1,10 @@
+/* The loader binds Zydis's names to the program's own copy, if it exports one. */
+#ifndef SONDE_EXACT_DECODER_H
+#define SONDE_EXACT_DECODER_H
+
+#include <stdbool.h>
+
+/* Whether those names lead to one Zydis, of the version that sonde was built for. */
+bool decoder_is_usable(void);
+
+#endif

@@ -1,11 +1,16 @@
 """A recorded result, read by the plain sqlite3 shell as its manual page describes."""
 
 import json
+import os
 import re
+import shutil
 
 import pytest
 
 from harness import ROOT, run
+from promised import sample
+
+MANUAL = ROOT / "docs" / "result-file.md"
 
 
 def query(sonde, sql):
@@ -27,7 +32,7 @@ def test_sql_agrees_with_the_report_and_the_manual(sonde, compiler):
     heaviest, = query(sonde, "SELECT stack FROM stacks ORDER BY cpu_s DESC LIMIT 1")
     assert heaviest["stack"].endswith(";main;work")
 
-    manual = (ROOT / "docs" / "result-file.md").read_text().split("## Saving")[0]
+    manual = MANUAL.read_text().split("## Query it as JSON")[0]
     documented = {view: re.findall(r"`(\w+)`", columns) for view, columns
                   in re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", manual, re.M)}
     measures = (ROOT / "src" / "common" / "isa" / "measures.def").read_text()
@@ -37,3 +42,28 @@ def test_sql_agrees_with_the_report_and_the_manual(sonde, compiler):
         view["name"]: [column["name"] for column
                        in query(sonde, f"PRAGMA table_info({view['name']})")]
         for view in query(sonde, "SELECT name FROM sqlite_schema WHERE type = 'view'")}
+
+
+def examples(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", MANUAL.read_text(), re.M | re.S)
+
+
+def test_the_manuals_queries_answer_their_questions():
+    answers = {"Who calls": ("threads", "work"), "Which locks": ("threads", "turn|step|step|"),
+               "How long did": ("threads", 'step/solve "x"|2|'),
+               "How long was": ("job", "1|MPI_Recv|"), "Which lines": ("team", "|777"),
+               "How many bytes": ("counted", "relax|102400|")}
+    queries = "".join(examples("sql")).split("-- ")[1:]
+    for text, (start, (name, answer)) in zip(queries, answers.items(), strict=True):
+        assert text.startswith(start)
+        assert answer in run(["sqlite3", "-readonly", sample(name)], input=f"-- {text}").stdout
+
+
+def test_the_manuals_commands_run(sonde):
+    if not shutil.which("jq"):
+        pytest.skip("jq is not installed")
+    shutil.copyfile(sample("threads"), sonde.folder / "run.sonde")
+    table, lines = (run(["bash", "-euo", "pipefail", "-c", script], cwd=sonde.folder,
+                        env={"PATH": f"{sonde.path.parent}:{os.environ['PATH']}"}).stdout
+                    for script in examples("sh"))
+    assert "relax" in table and "/subject.c:" in lines and 0 < float(lines.split()[-1]) <= 1

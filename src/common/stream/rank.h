@@ -12,7 +12,7 @@ enum raw_launcher {
     RAW_LAUNCHER_OPEN_MPI
 };
 
-enum { RAW_MOST_RANKS = 1 << 24 };
+enum { RAW_MOST_RANKS = 1 << 20 };
 
 /* All zero outside a job, and in a job of one rank. */
 struct raw_rank {

@@ -3,17 +3,20 @@
 
 #include "common/base/alloc.h"
 
+#include <string.h>
+
 static void on_header(void *context, const struct raw_header *header)
 {
     struct image_reader *reader = context;
     struct ingest *ingest = reader->ingest;
     struct profile *profile = ingest->profile;
+    bool is_cut = strlen(header->command) == sizeof header->command - 1;
     struct process process = {
         .rank = NONE,
         .pid = header->pid,
         .parent_pid = header->parent_pid,
         .name = arena_string(&profile->text, header->name),
-        .command = arena_string(&profile->text, header->command),
+        .command = arena_format(&profile->text, "%s%s", header->command, is_cut ? "..." : ""),
         .start_ns = rough_moment(reader->ingest, header->start_ns),
         .end_ns = header->ending ? rough_moment(reader->ingest, header->end_ns) : 0,
     };

@@ -74,6 +74,10 @@ void mpi_finish_image(struct ingest *ingest, uint64_t end_ns)
         add_rank(ingest, end_ns);
         VEC_EACH(traffic, &mpi->traffic)
             add_traffic(ingest, traffic);
+    } else if (mpi->rank.size > RAW_MOST_RANKS) {
+        profile_add_note(ingest->profile, "too_many_ranks",
+                         "The MPI job has more than %d ranks, so it is recorded as no job.",
+                         RAW_MOST_RANKS);
     }
     mpi->rank.size = 0;
     mpi->sites.count = mpi->traffic.count = 0;

@@ -10,6 +10,11 @@ static uint32_t add_unmeasured(struct profile *profile, uint32_t number)
     return (uint32_t)profile->ranks.count - 1;
 }
 
+static bool is_possible(struct raw_rank rank)
+{
+    return rank.number < rank.size && rank.size <= RAW_MOST_RANKS;
+}
+
 /* sonde was started as a rank, so all that it recorded is that rank's. */
 static void place_part(struct profile *profile, const struct raw_run *run)
 {
@@ -57,8 +62,7 @@ static void place_processes(struct ingest *ingest)
         struct process *process = &profile->processes.items[i];
         struct raw_rank told = ingest->images.items[i].launched_as;
 
-        if (process->rank == NONE && launcher && told.launcher == launcher &&
-            told.number < told.size && told.size <= RAW_MOST_RANKS) {
+        if (process->rank == NONE && launcher && told.launcher == launcher && is_possible(told)) {
             process->rank = map_intern(&by_number, told.number, (uint32_t)profile->ranks.count);
             if (process->rank == profile->ranks.count)
                 add_unmeasured(profile, told.number);
@@ -78,7 +82,7 @@ void ingest_place_ranks(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
 
-    if (ingest->run->rank.size) {
+    if (is_possible(ingest->run->rank)) {
         place_part(profile, ingest->run);
         return;
     }

@@ -65,7 +65,7 @@ struct note {
 /* The kind of note that says why ranks are missing, and what to do about it. */
 #define NOTE_MISSING_RANKS "missing_ranks"
 
-enum { MOST_RANKS = 1 << 24 };
+enum { MOST_RANKS = 1 << 20 };
 
 /* The MPI job that the run was, or was a part of. */
 struct job {

@@ -261,7 +261,7 @@ int tables_read(sqlite3 *db, uint64_t file_size, const struct tables_wanted *wan
 
     if (sqlite3_prepare_v2(db, "SELECT checksum FROM checksums WHERE name = ?", -1, &lookup,
                            NULL) != SQLITE_OK)
-        return error_set(error, "%s", sqlite3_errmsg(db));
+        return error_set(error, "its table checksums cannot be read: %s", sqlite3_errmsg(db));
     if (has_generated_column(db, "checksums"))
         status = error_set(error, "its table checksums cannot be read");
     for (reader.table = profile_tables; reader.table->name && status == 0; reader.table++)

@@ -3,7 +3,7 @@
 #include "tool/result/schema.h"
 
 /* Far past what a recording makes; they bound the work that a wrong file can cause. */
-enum { DEEPEST_STACK = 1 << 16, SPARE_FRAMES = 1 << 22, MEAN_FRAMES = 64 };
+enum { DEEPEST_STACK = 1 << 14, SPARE_FRAMES = 1 << 22, MEAN_FRAMES = 64 };
 
 static int check_column(const struct profile *profile, const struct stored_table *table,
                         const struct stored_column *column, struct error *error)

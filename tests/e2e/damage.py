@@ -11,8 +11,9 @@ from stored import BYTES_COLUMNS, Stored, compress, signed
 CPU_S, MEMORY_MIB = 20, 1024
 EXTREMES = [0, 1, 2, 255, 2**16, 2**24 - 1, 2**24, 2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**53, 2**62,
             2**63 - 1, -2**63, -1, -2]
-TEXTS = [b"", b"\x1b[2J\n", b"%s%n" * 9, b"\xff\xfe", b"x" * 70000, b"[", b"<" * 300, b"/", b"main",
-         b"relax", b"MPI_Init", b"</script>", b"::", b"\xe4\xb8\x96" * 99, b"a\0b", b" ", b"[paused]"]
+TEXTS = [b"", b"\x1b[2J\n", b"%s%n" * 9, b"\xff\xfe", b"x" * 70000, b"[", b"<" * 300, b"/", b" ",
+         b"main", b"relax", b"MPI_Init", b"</script>", b"::", b"\xe4\xb8\x96" * 99, b"a\0b",
+         b"[paused]"]
 FILTERS = ["--no-inline", "--time 0:0.05", "--function relax", "--region step", "--thread *",
            "--rank 0", "--outside-mpi", "--limit 2"]
 DISPLAYS = ("-functions -lines -pcs -fsummary -threads -ioactivity -callers-callees -calltree "

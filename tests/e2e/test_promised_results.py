@@ -25,7 +25,7 @@ def breaches(old, new, place=""):
         for key, value in old.items():
             if key not in new:
                 yield f"{place}.{key} is gone"
-            elif key not in PROSE or type(value) is not type(new[key]):
+            elif key not in PROSE or not isinstance(new[key], str):
                 yield from breaches(value, new[key], f"{place}.{key}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new)):

@@ -66,7 +66,7 @@ def test_known_kernels(sonde, kernels):
     loops = hottest_loops(report)
     for name in "axpy", "triad":
         loop = loops[name]
-        assert (loop["flops"], loop["bytes"]) == (2000 * SWEEPS, 24000 * SWEEPS)
+        assert (loop["flops"], loop["accessed_bytes"]) == (2000 * SWEEPS, 24000 * SWEEPS)
         assert (loop["bytes_per_flop"], loop["bound"], loop["limit"]) == (12, "bandwidth", "memory")
         assert loop["gflop_per_s"] == pytest.approx(loop["flops"] / loop["self_cpu_s"] / 1e9)
         assert loop["percent_of_limit"] == pytest.approx(

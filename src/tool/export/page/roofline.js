@@ -39,7 +39,7 @@ function plottedLoops(grid) {
     const known = (key) => cellOf(grid, row, key);
     return {
       label: `${known("name")}:${known("line")}`, func: findFunction(known("name"), known),
-      intensity: Number(known("flops")) / Number(known("bytes")), share: Number(known("self_percent")),
+      intensity: Number(known("flops")) / Number(known("accessed_bytes")), share: Number(known("self_percent")),
       rate: Number(known("gflop_per_s")) / Math.max(1, Number(known("threads"))),
     };
   }).filter(({ rate, intensity }) => rate > 0 && intensity > 0);

@@ -75,6 +75,7 @@ CORNERS = {
     "one_of_three_fails": {"Send": (3, 12 + 40 + 20), "Irecv": (3, 12 + 20), "Comm_dup": (2, 0)},
     "grid_edges": {"Cart_create": (2, 0), "Neighbor_alltoall": (2, 2 * 12),
                    "Neighbor_alltoallv": (2, 8 + 4), "Neighbor_alltoallw": (2, 2 + 4)},
+    "rooted_between_groups": {"Intercomm_create": (2, 0), "Gatherv": (2, 48), "Scatter": (2, 16)},
     "buffered_again": {"Bsend_init": (1, 0), "Start": (3, 3 << 20), "Wait": (3, 0),
                        "Barrier": (2, 0), "Recv": (3, 3 << 20), "Request_free": (1, 0),
                        "Buffer_detach": (1, 0)},

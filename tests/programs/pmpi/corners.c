@@ -55,6 +55,22 @@ CASE grid_edges(void)
     MPI_Neighbor_alltoallw(out, ones, bytes, types, in, ones, bytes, into_types, line);
 }
 
+/* Rank 0 is the root. Arguments that do not count on a rank are nonsense there. */
+CASE rooted_between_groups(void)
+{
+    const int counts[] = {6}, places[] = {0};
+    MPI_Comm bridge;
+
+    MPI_Intercomm_create(MPI_COMM_SELF, 0, WORLD, other, 9, &bridge);
+    if (rank == 0) {
+        MPI_Gatherv(NULL, 999, MPI_DATATYPE_NULL, in, counts, places, MPI_INT, MPI_ROOT, bridge);
+        MPI_Scatter(out, 2, MPI_INT, NULL, 999, MPI_DATATYPE_NULL, MPI_ROOT, bridge);
+    } else {
+        MPI_Gatherv(out, 6, MPI_INT, NULL, NULL, NULL, MPI_DATATYPE_NULL, 0, bridge);
+        MPI_Scatter(NULL, 999, MPI_DATATYPE_NULL, in, 2, MPI_INT, 0, bridge);
+    }
+}
+
 /* Each start finds the last message still under way. */
 CASE buffered_again(void)
 {
@@ -236,7 +252,7 @@ CASE session_alone(void)
 #endif
 
 static void (*const cases[])(void) = {
-    one_of_three_fails, grid_edges,  buffered_again,         inactive,   huge_type,
+    one_of_three_fails, grid_edges,  rooted_between_groups,  buffered_again, inactive, huge_type,
     freed_early,        split_files,
 #if MPI_VERSION >= 4
     large_counts,       exchanges,   persistent_collectives, partitions,

@@ -1,7 +1,8 @@
 /* The sample job of two ranks: rank 0 works and sends, and rank 1 waits for it. */
 #include <mpi.h>
+#include <stddef.h>
 
-__attribute__((noipa)) static double relax(long rounds)
+__attribute__((noinline)) static double relax(long rounds)
 {
     double value = 0;
 

@@ -11,15 +11,16 @@ enum { LENGTH = 1024 };
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static int64_t steps;
-static double source[LENGTH];
+double source[LENGTH];
 static void *volatile block;
+static volatile double outcome;
 
 static inline double damp(double value)
 {
     return value * 0.5 + 1;
 }
 
-__attribute__((noipa)) static void relax(double *values, int rounds)
+__attribute__((noinline)) static void relax(double *values, int rounds)
 {
     for (int round = 0; round < rounds; round++)
         for (int i = 0; i < LENGTH; i++)
@@ -27,7 +28,7 @@ __attribute__((noipa)) static void relax(double *values, int rounds)
 }
 
 /* A jump table. */
-__attribute__((noipa)) static unsigned choose(unsigned state, int rounds)
+__attribute__((noinline)) static unsigned choose(unsigned state, int rounds)
 {
     for (int i = 0; i < rounds; i++) {
         switch (i % 6) {
@@ -58,7 +59,7 @@ static void work(int rounds)
     double values[LENGTH] = {0};
 
     relax(values, rounds);
-    choose(1, rounds * 100);
+    outcome = values[1] + choose((unsigned)rounds, rounds * 100);
 }
 
 static void *step(void *unused)

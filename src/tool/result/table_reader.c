@@ -166,12 +166,13 @@ static bool read_records(struct reader *reader)
     int status, known = 1;
 
     VEC_RESERVE(&positions, 1);
-    for (const struct stored_column *column = reader->table->columns; column->name; column++)
-        VEC_PUSH(&positions,
-                 (struct position){find_column(reader->select, column->name, ""),
-                                   find_column(reader->select, column->name, EXACT_SUFFIX)});
-    VEC_EACH(at, &positions)
-        known += (at->value >= 0) + (at->exact >= 0);
+    for (const struct stored_column *column = reader->table->columns; column->name; column++) {
+        struct position at = {find_column(reader->select, column->name, ""),
+                              find_column(reader->select, column->name, EXACT_SUFFIX)};
+
+        VEC_PUSH(&positions, at);
+        known += (at.value >= 0) + (at.exact >= 0);
+    }
     reader->has_more |= sqlite3_column_count(reader->select) > known;
     bool (*read)(struct reader *, const struct position *) = reader->table->shape == TABLE_PACKED
                                                                  ? read_block

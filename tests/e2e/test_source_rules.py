@@ -58,8 +58,9 @@ def test_every_macro_and_inline_function_is_used(sources, mentions):
     pattern = r"^#\s*define (?!SONDE_\w+_H$)(\w+)|^static inline [^;{(]*?(\w+)\("
     names = {macro or function for text in sources.values()
              for macro, function in re.findall(pattern, text, re.M)}
+    pasted = tuple(start for text in sources.values() for start in re.findall(r"\b(\w+_)##", text))
     assert "VEC_PUSH" in names and "hash_bytes" in names
-    assert sorted(name for name in names if sum(
+    assert sorted(name for name in names if not name.startswith(pasted) and sum(
         count for path, count in mentions[name].items() if not is_test(path)) < 2) == []
 
 

@@ -197,3 +197,15 @@ def test_spoiled_raw_data(sonde, capped, raw_folders, seed):
         assert "fault in sonde" not in done.stderr
         for command in chance.sample(readers(chance), 2) if done.returncode == 0 else []:
             capped(command, BAD="out.sonde", GOOD="out.sonde")
+
+
+@pytest.mark.parametrize("name, table, field", [
+    ("threads", "stored_waits", "blocked_ns"), ("team", "stored_heap_totals", "bytes"),
+    ("counted", "stored_executions", "runs")])
+def test_sums_that_overflow(capped, bad, name, table, field):
+    """It takes the sanitizers to see a signed overflow."""
+    with Stored(shutil.copyfile(sample(name), bad)) as stored:
+        changed(table, **{field: 2**63 - 1})(stored)
+    for command in ("report BAD --view summary", "export BAD --format pprof -o out",
+                    "export BAD --format folded -o out", "diff BAD GOOD"):
+        assert capped(command, BAD=bad, GOOD=sample(name)).returncode == 0

@@ -97,7 +97,7 @@ static void add_line(struct folding *folding, int64_t value)
         VEC_PUSH(
             &folding->lines,
             (struct folded_line){arena_copy(&folding->stacks, folding->text.items, length), 0});
-    folding->lines.items[line].value += value;
+    figure_add(&folding->lines.items[line].value, (uint64_t)value);
     folding->text.count = 0;
 }
 

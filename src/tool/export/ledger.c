@@ -42,10 +42,10 @@ static void add_times(struct ledger *ledger, bool has_wall)
         if (cost_is_zero(cost))
             continue;
         int64_t *values = values_of_stack(ledger, sample->stack, sample->thread, sample->region);
-        values[samples] += (int64_t)cost.samples;
-        values[cpu] += (int64_t)(cost.ns - cost.off_cpu_ns);
+        figure_add(&values[samples], cost.samples);
+        figure_add(&values[cpu], cost.ns - cost.off_cpu_ns);
         if (has_wall)
-            values[wall] += (int64_t)cost.ns;
+            figure_add(&values[wall], cost.ns);
     }
 }
 
@@ -61,11 +61,11 @@ static void add_heap(struct ledger *ledger)
     VEC_EACH(total, &ledger->profile->heap_totals) {
         int64_t *values = values_of_stack(ledger, total->stack, total->thread, 0);
 
-        values[allocations] += (int64_t)total->allocations;
-        values[bytes] += (int64_t)total->bytes;
-        values[leaks] += (int64_t)total->leaks;
-        values[leaked_bytes] += (int64_t)total->leaked_bytes;
-        values[at_peak_bytes] += (int64_t)total->at_peak_bytes;
+        figure_add(&values[allocations], total->allocations);
+        figure_add(&values[bytes], total->bytes);
+        figure_add(&values[leaks], total->leaks);
+        figure_add(&values[leaked_bytes], total->leaked_bytes);
+        figure_add(&values[at_peak_bytes], total->at_peak_bytes);
     }
 }
 
@@ -86,7 +86,7 @@ static void add_work(struct ledger *ledger, const struct profile *profile)
 
         work_add_execution(&work, profile, execution);
         for (size_t i = 0; i < COUNT_OF(measures); i++)
-            values[first + i] += work_value(&work, measures[i]);
+            figure_add(&values[first + i], (uint64_t)work_value(&work, measures[i]));
     }
 }
 

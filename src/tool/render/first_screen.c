@@ -89,7 +89,7 @@ static union cell *sum_rows(struct table *table, enum column_type type, size_t f
             continue;
         rest[i].whole = 0;
         for (size_t row = first; row < first + count; row++)
-            rest[i].whole += table_cells(table, row)[i].whole;
+            figure_add(&rest[i].whole, (uint64_t)table_cells(table, row)[i].whole);
     }
     rest[table_find_column(table, "name")] =
         cell_text(arena_format(&table->text, "(%s more functions)", number_count(count).text));

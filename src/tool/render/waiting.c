@@ -48,7 +48,7 @@ void waiting_tabulate(const struct selection *selection, size_t most, struct tab
     for (size_t i = 0; i < table->rows.count; i++) {
         union cell *row = table_cells(table, i);
 
-        row[SITE_BLOCKED].whole -= row[idle].whole;
+        figure_add(&row[SITE_BLOCKED].whole, -(uint64_t)row[idle].whole);
         notable += row[SITE_BLOCKED].whole >= least_ns && row[SITE_BLOCKED].whole >= NOTABLE_NS;
     }
     table->sort_column = SITE_BLOCKED;

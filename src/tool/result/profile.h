@@ -436,6 +436,12 @@ static inline uint32_t profile_holder(const struct profile *profile, uint32_t lo
     return profile->frames.items[at->first_frame + at->frame_count - 1].function;
 }
 
+/* A wrong file can hold any figure, so a signed sum of them must wrap, as an unsigned one does. */
+static inline void figure_add(int64_t *sum, uint64_t part)
+{
+    *sum = (int64_t)((uint64_t)*sum + part);
+}
+
 /* Adds to the cause's count; 0 adds nothing. */
 void profile_add_drop(struct profile *profile, const char *cause, uint64_t count);
 void profile_add_note(struct profile *profile, const char *kind, const char *format, ...)

@@ -17,6 +17,7 @@ static void release(char **text)
     free(*text);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see `cleanup` */
 SUBROUTINE(init, const char *library, void **handle, int *error, size_t library_length)
 {
     C_STRING(library);
@@ -117,6 +118,8 @@ SUBROUTINE(reset_recorder, void *const *recorder, int *error)
 {
     *error = papi_sde_reset_recorder(*recorder);
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 /* A function that returns text gets the place for it first. */
 PUBLIC void f_str_to_c_(char *result, size_t result_length, const char *text, size_t text_length);

@@ -14,6 +14,10 @@ file(GLOB page_files CONFIGURE_DEPENDS ${page}/*)
 add_custom_command(OUTPUT html_shell.c DEPENDS ${page_files} ${embed_page} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${page} -DOUTPUT=html_shell.c -P ${embed_page})
 
+# These add and subtract signed figures throughout, and a wrong file can hold any figure.
+sonde_sources(subtracting tool/diff)
+set_source_files_properties(${subtracting} PROPERTIES COMPILE_OPTIONS -fwrapv)
+
 add_library(sonde_tool STATIC ${sources} html_shell.c)
 # libstdc++ is for __cxa_demangle alone.
 target_link_libraries(sonde_tool PUBLIC

@@ -56,13 +56,13 @@ static inline enum measure measure_named(const char *name)
 static inline int64_t measure_value(enum measure measure, const int64_t counts[COUNT_KINDS])
 {
     const struct measure_info *info = measure_info(measure);
-    int64_t sum = 0;
+    uint64_t sum = 0; /* unsigned, so that the counts of a wrong file cannot overflow it */
 
     for (uint32_t kinds = info->added; kinds; kinds &= kinds - 1)
-        sum += counts[__builtin_ctz(kinds)];
+        sum += (uint64_t)counts[__builtin_ctz(kinds)];
     for (uint32_t kinds = info->subtracted; kinds; kinds &= kinds - 1)
-        sum -= counts[__builtin_ctz(kinds)];
-    return sum;
+        sum -= (uint64_t)counts[__builtin_ctz(kinds)];
+    return (int64_t)sum;
 }
 
 #endif

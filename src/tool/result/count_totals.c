@@ -13,6 +13,6 @@ void count_total_add(struct count_total *total, const struct profile *profile,
     total->thread = count->thread;
     total->known++;
     total->flags |= count->flags;
-    total->whole = (int64_t)((uint64_t)total->whole + (uint64_t)count->whole);
+    figure_add(&total->whole, (uint64_t)count->whole);
     total->real += count->real;
 }

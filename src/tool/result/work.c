@@ -1,21 +1,15 @@
 #include "tool/result/work.h"
 
-/* The sums are unsigned, so that a damaged file cannot make them overflow. */
-static void add(int64_t *sum, uint64_t amount)
-{
-    *sum = (int64_t)((uint64_t)*sum + amount);
-}
-
 static void add_times(struct work *sum, const struct weights *weights, uint64_t times)
 {
     for (int kind = 0; times && kind < COUNT_KINDS; kind++)
-        add(&sum->of[kind], times * (uint64_t)weights->of[kind]);
+        figure_add(&sum->of[kind], times * (uint64_t)weights->of[kind]);
 }
 
 void work_add(struct work *sum, const struct work *part)
 {
     for (int kind = 0; kind < COUNT_KINDS; kind++)
-        add(&sum->of[kind], (uint64_t)part->of[kind]);
+        figure_add(&sum->of[kind], (uint64_t)part->of[kind]);
 }
 
 void work_add_execution(struct work *sum, const struct profile *profile,
@@ -23,7 +17,7 @@ void work_add_execution(struct work *sum, const struct profile *profile,
 {
     add_times(sum, &profile->weights.items[execution->once], execution->runs);
     add_times(sum, &profile->weights.items[execution->each], execution->repeats);
-    add(&sum->of[COUNT_TAKEN_BRANCHES], execution->taken);
+    figure_add(&sum->of[COUNT_TAKEN_BRANCHES], execution->taken);
 }
 
 struct work work_total(const struct profile *profile)

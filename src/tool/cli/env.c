@@ -113,8 +113,8 @@ static int print_settings(const struct invocation *invocation, const struct peer
                             "a search path cannot hold %s, as ':' and ';' would split it; move "
                             "sonde to another folder",
                             peers->prefix);
-    for (char **name = invocation->operands; *name; name++)
-        if (check_peer(invocation, peers, *name))
+    for (int i = 0; i < invocation->operand_count; i++)
+        if (check_peer(invocation, peers, invocation->operands[i]))
             return STATUS_USAGE;
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         char *value = new_value(invocation, peers, &variables[i]);

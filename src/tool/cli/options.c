@@ -61,7 +61,7 @@ char *choices_in_words(const char *const *choices)
 
 static int choice_index(const struct command_option *option, const char *value)
 {
-    for (int i = 0; option->choices[i]; i++)
+    for (int i = 0; option->choices && option->choices[i]; i++)
         if (strcasecmp(value, option->choices[i]) == 0)
             return i;
     return -1;
@@ -94,7 +94,7 @@ static int reject_option(const struct invocation *invocation, const char *word)
 
     OPTION_EACH(option, invocation->command) {
         nearest_offer(&nearest, option->name);
-        if (!owner && option->choices && choice_index(option, typed) >= 0)
+        if (!owner && choice_index(option, typed) >= 0)
             owner = option;
     }
     if (owner)

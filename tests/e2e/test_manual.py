@@ -13,7 +13,7 @@ DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAG = r"(?<![\w-])--[a-z][\w-]*"
 
 # Flags of other programs that the docs name outside those programs' command lines.
-FOREIGN_FLAGS = {"--keep", "--mirror", "--no-eh-frame-hdr", "--sparse"}
+FOREIGN_FLAGS = {"--force", "--keep", "--mirror", "--no-eh-frame-hdr", "--sparse"}
 
 
 def man(public, page):

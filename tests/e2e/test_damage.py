@@ -26,10 +26,6 @@ def bad(sonde):
     return shutil.copyfile(sample("threads"), sonde.folder / "bad.sonde")
 
 
-def read_everywhere(capped, bad, good, chance):
-    return [capped(command, BAD=bad, GOOD=good) for command in readers(chance)]
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_spoiled_files(capped, bad, seed):
     chance, good = random.Random(seed), SAMPLES[seed % len(SAMPLES)]
@@ -46,7 +42,8 @@ def test_wrong_contents_under_right_checksums(capped, bad, seed):
     chance, good = random.Random(seed), SAMPLES[seed % len(SAMPLES)]
     shutil.copyfile(good, bad)
     forge_contents(bad, chance, lambda: not capped("report BAD --view roofs", BAD=bad).returncode)
-    read_everywhere(capped, bad, good, chance)
+    for command in readers(chance):
+        capped(command, BAD=bad, GOOD=good)
 
 
 def endless_view(stored):
@@ -164,7 +161,10 @@ def deep_regions(stored):
 def test_results_at_the_limits(capped, bad, name, forge):
     with Stored(shutil.copyfile(sample(name), bad)) as stored:
         forge(stored)
-    assert not read_everywhere(capped, bad, sample(name), random.Random(1))[0].returncode
+    for command in ("report BAD --view summary", "report BAD --view calltree --unfold --limit 9",
+                    "report BAD --view regions --format json", "report BAD --view mpi",
+                    "export BAD --format perfetto -o out", "merge BAD -q -o out"):
+        assert capped(command, BAD=bad).returncode == 0
 
 
 @pytest.fixture(scope="module")

@@ -37,7 +37,7 @@ MAY_INCLUDE = {
     "tool/annotate": ["common/isa", "tool/result", "tool/views", "tool/render"],
     "tool/launch": ["common/stream", "tool/ingest", "tool/result", "tool/render"],
     "tool/roofs": ["tool/launch", "tool/result", "tool/render"],
-    "tool/doctor": ["common/stream", "tool/launch", "tool/result"],
+    "tool/doctor": ["common/stream", "tool/ingest", "tool/launch", "tool/result"],
     "tool/export": ["common/isa", "tool/result", "tool/views", "tool/render", "tool/annotate"],
     "tool/rocprof": ["common/stream", "tool/launch", "tool/result", "tool/render", "tool/export"],
     "tool/gprofng": ["common/stream", "tool/launch", "tool/result", "tool/views", "tool/annotate"],

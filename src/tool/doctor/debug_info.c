@@ -1,62 +1,34 @@
 /* Whether the C library's inner functions, which are hot in most programs, can be named. */
-#include "common/base/alloc.h"
 #include "tool/doctor/probe.h"
+#include "tool/ingest/symbols/debug_file.h"
 
 #include <dlfcn.h>
-#include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <gnu/libc-version.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-enum { MOST_ID_BYTES = 64 };
-
-static bool has_symbol_table(Elf *elf)
+static bool has_debug_file(const struct elf_file *library)
 {
-    GElf_Shdr header;
+    struct elf_file debug = {0};
+    bool is_found = debug_file_find(library, false, &debug) == DEBUG_FILE_FOUND;
 
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-            return true;
-    return false;
-}
-
-static bool has_debug_file(Elf *elf)
-{
-    const void *id;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
-    char digits[2 * MOST_ID_BYTES + 1];
-
-    if (size < 2 || size > MOST_ID_BYTES)
-        return false;
-    for (ssize_t i = 0; i < size; i++)
-        snprintf(digits + 2 * i, 3, "%02x", ((const unsigned char *)id)[i]);
-    char *path = alloc_format("/usr/lib/debug/.build-id/%.2s/%s.debug", digits, digits + 2);
-    bool found = access(path, R_OK) == 0;
-    free(path);
-    return found;
+    elf_file_close(&debug);
+    return is_found;
 }
 
 void probe_debug_info(struct diagnosis *diagnosis)
 {
-    Dl_info libc;
-    int file = dladdr(gnu_get_libc_version(), &libc) ? open(libc.dli_fname, O_RDONLY) : -1;
+    Dl_info place;
+    GElf_Shdr header;
+    struct elf_file libc = {0};
+    bool is_open = dladdr(gnu_get_libc_version(), &place) && !elf_file_open(&libc, place.dli_fname);
 
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-    if (elf && has_debug_file(elf))
+    if (is_open && has_debug_file(&libc))
         diagnose(diagnosis, HEALTH_OK, NULL, "installed");
-    else if (elf && has_symbol_table(elf))
+    else if (is_open && elf_file_section(&libc, ".symtab", &header))
         diagnose(diagnosis, HEALTH_OK, NULL, "the library has its own symbols");
     else
         diagnose(diagnosis, HEALTH_LIMITED,
                  "install libc6-dbg (Debian, Ubuntu) or glibc-debuginfo (Fedora, RHEL, SUSE)",
                  "missing, so libc's inner functions, such as its memcpy kernels, appear as "
                  "libc.so.6+OFFSET");
-    elf_end(elf);
-    if (file >= 0)
-        close(file);
+    elf_file_close(&libc);
 }

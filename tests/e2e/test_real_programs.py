@@ -128,6 +128,8 @@ def test_top_functions_agree_with_perf(sonde, compiler, workload, hot_object):
         pytest.skip(f"{missing[0]} is not installed")
     if run([compiler("perf_opens.c")], status=None).returncode != 0:
         pytest.skip("perf_event_open is refused here")
+    if os.geteuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
+        pytest.skip("perf may not sample this user's kernel time, which sonde's shares include")
 
     sonde.record(*command, prefix=[*PERF_RECORD, "--"], env={**os.environ, **LONE_MPI})
     profile = Profile(sonde)

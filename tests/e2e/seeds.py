@@ -13,4 +13,4 @@ HASTE = int(os.environ.get("SONDE_STRESS_HASTE", "10"))
 @pytest.fixture(params=SEEDS, name="chance", ids="seed_{}".format)
 def chance_fixture(request):
     """Random numbers that depend on the test and the round alone."""
-    return random.Random(request.node.name)
+    return random.Random(request.node.name.partition("@")[0])  # xdist may add a group

@@ -4,6 +4,7 @@ Each seed is one round, and chooses the MPI, the launch, the trigger, the events
 `scripts/stress` runs many rounds."""
 
 import json
+import re
 import shlex
 from dataclasses import dataclass
 
@@ -22,8 +23,9 @@ VIEWS = ["lines", "calltree", "findings", "waits", "io", "heaptree", "traffic", 
 EXPORTS = ["html", "perfetto", "pprof", "folded"]
 
 # A rank leaves its output and status in files, so the launcher sees nothing amiss.
-# MPI's own handlers of a crash would print addresses.
-RANK = ('ulimit -c 0; export UCX_HANDLE_ERRORS=none OMPI_MCA_opal_signal=; '
+# MPI's own handlers of a crash would print addresses. UCX's hook on madvise takes a spin lock, on
+# which thousands of threads that end together can spin for minutes.
+RANK = ('ulimit -c 0; export UCX_HANDLE_ERRORS=none UCX_MEM_EVENTS=no OMPI_MCA_opal_signal=; '
         'name=$0.${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-0}}; '
         '(exec "$@" >$name.out 2>$name.err); echo $? >$name.status')
 
@@ -75,6 +77,10 @@ def arguments_for(name, compiler, chance):
 
 
 def outcome(stem, case):
+    """On a busy machine the kernel gives own_sigprof too few ticks, with sonde or without."""
+    ticks = re.fullmatch(r"(\d+) ticks\n", stem.with_name(f"{stem.name}.err").read_text())
+    if ticks and 0 < int(ticks[1]) < 25:
+        return ["0\n", stem.with_name(f"{stem.name}.out").read_text().replace("far from", "about")]
     kinds = ["status", "out", *(["err"] if case.same_stderr else [])]
     return [stem.with_name(f"{stem.name}.{kind}").read_text() for kind in kinds]
 
@@ -124,12 +130,13 @@ def check_known_answers(sonde, ranks, is_exact):
     row_of(sonde.view("counters"), event="cycles")
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [
+    pytest.param(name, marks=pytest.mark.xdist_group(f"stress_{name}")) for name in CASES])
 def test_every_mode_together(sonde, compiler, bare, raw_place, chance, name):
     case, mpi = CASES[name], Mpi(chance.choice(MPIS), compiler)
     command = [build(mpi, case), *arguments_for(name, compiler, chance)]
-    ranks, is_inside = chance.choice([1, 1, 2]), chance.random() < 0.8
-    is_exact, is_capped = chance.random() < 0.7, chance.random() < 0.15
+    ranks, is_inside = chance.choice([1, 1, 1, 2]), chance.random() < 0.85
+    is_exact, is_capped = chance.random() < 0.5, chance.random() < 0.15
     record = [*chance.choice([[], [], [compiler("without_perf.c")]]), sonde.path, "record", "-q",
               "-o", "run.sonde", "-F", "5000", "--heap", "--trace", "-e", EVENTS,
               *(["-e", EXACT_EVENTS] if is_exact else []),

@@ -47,7 +47,8 @@ def test_lock_is_named_with_its_holder(sonde, compiler):
     sonde.record(compiler("lock_wait.c"))
     waits = longest_by_caller(sonde)
     lock = waits["wait_for_lock"]
-    assert (lock["kind"], lock["target"], lock["holder"], lock["calls"]) == ("mutex", "lock", "main", 1)
+    assert (lock["kind"], lock["target"], lock["holder"], lock["calls"]) == (
+        "mutex", "lock", "main", 1)
     assert lock["blocked_s"] == pytest.approx(0.6, abs=0.05)
     assert waits["wait_in_sleep"]["blocked_s"] == pytest.approx(0.4, abs=0.05)
     check_lives(sonde)

@@ -170,12 +170,12 @@ static inline bool begin_quickly(struct thread_waits *waits, struct wait_call *c
     if (!is_current(site, call) || site->suspicion)
         return false;
     struct raw_wait *row = site->is_in_run_time ? repeats_find(waits, site, call) : site->row;
-    if (!row && repeats_can_afford(waits))
+    if (!row && (repeats_can_afford(waits) || !(row = site->row)))
         return false;
     uint64_t now_ns = read_clock(waits);
     if (now_ns > waits->mark.ns + STALE_MARK_NS || now_ns > waits->walk_ns + WALK_SPACING_NS)
         return false;
-    open_call(waits, call, row ? row : site->row, site_key, now_ns, true);
+    open_call(waits, call, row, site_key, now_ns, true);
     return true;
 }
 

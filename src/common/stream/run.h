@@ -16,7 +16,7 @@ enum { RAW_VERSION = 1, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8, RAW_MOST_EV
 enum raw_perf_state {
     RAW_PERF_PENDING, /* the launcher's first perf_event_open can take tens of milliseconds */
     RAW_PERF_READY,
-    RAW_PERF_REFUSED, /* `perf_errno` says why */
+    RAW_PERF_REFUSED,
     RAW_PERF_UNWANTED,
 };
 
@@ -93,7 +93,6 @@ struct raw_run {
 
     /* Set by the launcher later. */
     _Atomic uint32_t perf_state;
-    int32_t perf_errno;
     int32_t root_pid;
     int32_t wait_status;
     uint64_t end_ns;

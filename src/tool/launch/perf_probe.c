@@ -36,7 +36,6 @@ struct perf_probe perf_probe_now(struct raw_run *run)
 {
     int descriptor = perf_probe_open();
 
-    run->perf_errno = descriptor < 0 ? -descriptor : 0;
     atomic_store(&run->perf_state, descriptor < 0 ? RAW_PERF_REFUSED : RAW_PERF_READY);
     return (struct perf_probe){.descriptor = descriptor};
 }

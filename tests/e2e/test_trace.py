@@ -170,8 +170,10 @@ def test_a_failed_export_leaves_the_old_file(sonde, program):
     old.write_text("precious")
     limited = ["sh", "-c", 'ulimit -f 100; exec "$@"', "sh"]
     assert "too large" in sonde("export", "run.sonde", "-o", old, prefix=limited, status=1).stderr
-    assert "being exported" in sonde("export", "run.sonde", "--format", "perfetto",
-                                     "-o", "run.sonde", status=1).stderr
+    (sonde.folder / "link").symlink_to("run.sonde")
+    for output, why in ("run.sonde", "name of a result"), ("link", "being exported"):
+        assert why in sonde("export", "run.sonde", "--format", "perfetto", "-o", output,
+                            status=1).stderr
     assert "perfetto" in sonde("export", "run.sonde", "--format", "xml", status=2).stderr
     with sqlite3.connect(sonde.folder / "run.sonde") as database:
         database.execute("update stored_timeline set origin_ns = 5")

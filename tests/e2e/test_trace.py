@@ -180,4 +180,4 @@ def test_a_failed_export_leaves_the_old_file(sonde, program):
     assert "damaged" in sonde("export", "run.sonde", "-o", old, status=1).stderr
     assert sondes_calls(sonde)["step"] == 20000  # a report never reads the timeline
     assert old.read_text() == "precious"
-    assert {file.name for file in sonde.folder.iterdir()} == {"old.pftrace", "run.sonde"}
+    assert {file.name for file in sonde.folder.iterdir()} == {"old.pftrace", "run.sonde", "link"}

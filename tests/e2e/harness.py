@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
 BUILD = Path(os.environ.get("SONDE_BUILD", ROOT / "build")).resolve()
 COMPILERS = {".c": "gcc", ".S": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+# Shortens the programs that include burn.h, for tests that do not judge their times.
+HASTY = "-DHASTE=5"
 
 
 def run(command, status=0, timeout=120, **options):

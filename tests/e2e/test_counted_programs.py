@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import test_real_programs as real
-from harness import PROGRAMS, run
+from harness import HASTY, PROGRAMS, run
 
 
 def check_same(sonde, *command, status=0, **options):
@@ -21,13 +21,21 @@ def check_same(sonde, *command, status=0, **options):
 @pytest.mark.parametrize("source", [
     "blocked_signals.c", "closes_fds.c", "coroutines.c", "deep_recursion.c", "dlopen_churn.c",
     "eintr.c", "exceptions.cpp", "fork_exec.c", "known_split.c", "live_threads.c", "lock_wait.c",
-    "own_sigprof.c", "periodic.c", "short_threads.c"])
+    "periodic.c"])
 def test_program(sonde, compiler, source):
-    check_same(sonde, compiler(source))
+    check_same(sonde, compiler(source, HASTY))
+
+
+def test_program_with_its_own_timer(sonde, compiler):
+    check_same(sonde, compiler("own_sigprof.c"))
+
+
+def test_short_threads(sonde, compiler):
+    check_same(sonde, compiler("short_threads.c", HASTY), 2000)
 
 
 def test_program_with_a_sanitizer(sonde, compiler):
-    check_same(sonde, compiler("exceptions.cpp", "-fsanitize=address"))
+    check_same(sonde, compiler("exceptions.cpp", HASTY, "-fsanitize=address"))
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGSEGV", "SIGABRT", "SIGKILL"])
@@ -51,8 +59,8 @@ def test_zstd(sonde):
 
 
 def test_lammps(sonde):
-    (sonde.folder / "in.melt").write_text(real.LAMMPS_MELT.replace("run 800", "run 10")
-                                          + 'print "$(pe:%.12f)" file ${out}\n')
+    set_up, _ = real.LAMMPS_MELT.split("\nrun ")
+    (sonde.folder / "in.melt").write_text(set_up + '\nrun 20\nprint "$(pe:%.12f)" file ${out}\n')
     check_same(sonde, "sh", "-c",
                "lmp -in in.melt -log none -screen none -var out $$ && cat $$",
                env={**os.environ, **real.LONE_MPI})

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import package_flags
+from harness import HASTY, package_flags
 
 SLACK = 60  # faults of a thread's stack and of sonde's own pages
 
@@ -150,7 +150,7 @@ def test_library_is_listed_through_its_hook(sonde, compiler):
 def test_program_keeps_its_descriptors(sonde, compiler, source):
     if not listed(sonde)["cpu-migrations"]["available"]:
         pytest.skip("needs perf events")
-    sonde.record(compiler(source), flags=["-e", "cpu-migrations,page-faults"])
+    sonde.record(compiler(source, HASTY), flags=["-e", "cpu-migrations,page-faults"])
     rows = counters(sonde)
     assert rows["cpu-migrations"]["incomplete"] and not rows["page-faults"]["incomplete"]
     assert "descriptor" in sonde("report", "--view", "counters").stdout

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import BUILD, PROGRAMS, run
+from harness import BUILD, HASTY, PROGRAMS, run
 
 FIGURES = ("allocations", "allocated_bytes", "leaks", "leaked_bytes")
 
@@ -171,7 +171,7 @@ def test_a_sanitizer_keeps_its_allocator(sonde, compiler, sanitizer):
 
 
 def test_the_leak_checker_excuses_the_loader_and_its_new_gets_a_note(sonde, compiler):
-    record(sonde, compiler("exceptions.cpp", "-fsanitize=address"))
+    record(sonde, compiler("exceptions.cpp", HASTY, "-fsanitize=address"))
     assert "own_new" in notes(sonde)
 
 
@@ -186,5 +186,5 @@ def test_ranks_are_merged(sonde, mpi):
 
 @pytest.mark.parametrize("source", ["coroutines.c", "dlopen_churn.c", "exceptions.cpp"])
 def test_programs_are_unharmed(sonde, compiler, source):
-    program = compiler(source)
+    program = compiler(source, HASTY)
     assert record(sonde, program).stdout == run([program], cwd=sonde.folder).stdout

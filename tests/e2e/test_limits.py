@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import PROGRAMS, ROOT
+from harness import HASTY, PROGRAMS, ROOT
 from promised import PROMISES, sample
 from stored import Stored
 
@@ -60,7 +60,7 @@ def test_a_long_function_name_is_kept_whole(sonde, compiler):
 def test_too_large_a_source_is_left_out_with_a_note(sonde, compiler):
     source = sonde.folder / "large.c"
     source.write_text((PROGRAMS / "annotated.c").read_text() + "\n" + " " * (16 << 20) + "\n")
-    sonde.record(compiler(source, f"-I{PROGRAMS}"))
+    sonde.record(compiler(source, HASTY, f"-I{PROGRAMS}"))
     assert "source_left_out" in notes(sonde)
 
 

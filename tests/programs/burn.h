@@ -29,6 +29,11 @@
 #define US 1000LL
 #define MS 1000000LL
 
+/* -DHASTE=N makes a program N times shorter, for tests that do not judge its times. */
+#ifndef HASTE
+#define HASTE 1
+#endif
+
 static inline int64_t clock_ns(clockid_t clock)
 {
     struct timespec t;
@@ -50,7 +55,7 @@ static inline int64_t clock_ns(clockid_t clock)
 /* Uses `ns` of this thread's CPU time, reading the clock about every 200 us. */
 #define BURN(ns)                                                    \
     do {                                                            \
-        int64_t left_ = (ns);                                       \
+        int64_t left_ = (ns) / HASTE;                               \
         int64_t end_ = clock_ns(CLOCK_THREAD_CPUTIME_ID) + left_;   \
         while (left_ > 0) {                                         \
             SPIN(left_ < 200 * US ? left_ * 3 / 4 + 2000 : 150000); \

@@ -7,7 +7,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { COROUTINES = 4, ROUNDS = 150, IDLE_TURNS = 500, JUMPS = 20000, STACK = 16 * 1024 };
+enum { COROUTINES = 4, ROUNDS = 150, STACK = 16 * 1024 };
+enum { IDLE_TURNS = 500 / HASTE, JUMPS = 20000 / HASTE };
 
 static ucontext_t scheduler, coroutines[COROUTINES];
 static jmp_buf landing;

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdexcept>
 
-constexpr int THREADS = 4, THROWS = 15000, DEPTH = 8;
+constexpr int THREADS = 4, THROWS = 15000 / HASTE, DEPTH = 8;
 
 static std::atomic<long> caught, destroyed, exited;
 

@@ -2,6 +2,8 @@
  * walk, the record, and its share of getting space. The kernel's delivery is not included. */
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
+#include "runtime/lifecycle/process.h"
+#include "runtime/sampler/sampler.h"
 #include "tool/launch/raw_folder.h"
 
 #include <stdio.h>

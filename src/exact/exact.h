@@ -4,7 +4,7 @@
 #define SONDE_EXACT_EXACT_H
 
 #include "common/isa/weights.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <ucontext.h>
 

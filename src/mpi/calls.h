@@ -2,7 +2,7 @@
 #ifndef SONDE_MPI_CALLS_H
 #define SONDE_MPI_CALLS_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <mpi.h>
 #include <stdbool.h>

@@ -3,6 +3,7 @@
 #include "common/base/executable.h"
 #include "common/base/syscall.h"
 #include "common/stream/environment.h"
+#include "runtime/lifecycle/process.h"
 #include "runtime/sampler/signal_mask.h"
 
 #include <alloca.h>

@@ -1,6 +1,7 @@
 /* Brings in the threads that glibc itself starts for SIGEV_THREAD timers and message queues. */
 #include "preload/next.h"
 #include "runtime/core/thread.h"
+#include "runtime/lifecycle/thread.h"
 
 #include <mqueue.h>
 #include <time.h>

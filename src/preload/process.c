@@ -1,4 +1,5 @@
 /* The start and end of a process, and its forks. */
+#include "runtime/lifecycle/process.h"
 #include "common/base/syscall.h"
 #include "common/stream/environment.h"
 #include "common/stream/rank_environment.h"

@@ -1,7 +1,7 @@
 /* The two ways to install a seccomp filter through libc. Both end in a jump, so they add no frame
  * and a raw vfork still works. Libraries also wait on futexes through syscall. */
 #include "preload/timed.h"
-#include "runtime/core/seccomp.h"
+#include "runtime/lifecycle/seccomp.h"
 #include "runtime/sampler/perf_trigger.h"
 
 #include <linux/futex.h>

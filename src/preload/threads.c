@@ -1,6 +1,7 @@
 /* Brings every new thread into the recording. */
 #include "preload/next.h"
-#include "runtime/core/thread.h"
+#include "runtime/lifecycle/process.h"
+#include "runtime/lifecycle/thread.h"
 
 #include <errno.h>
 #include <pthread.h>

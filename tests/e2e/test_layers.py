@@ -14,6 +14,10 @@ RUNTIME = BUILD / "lib" / "libsonde.so.1"
 LIBRARIES = sorted({path.resolve() for path in [RUNTIME, *RUNTIME.parent.rglob("*.so*")]})
 GLIBC = {"libc.so.6", "ld-linux-x86-64.so.2"}
 
+# The folders of src/runtime/, lowest first. Each may include only those before it.
+RUNTIME_ORDER = [".", "unwind", "state", "core", "trace", "regions", "counters", "counters/sde",
+                 "counting", "openmp", "waits", "sampler", "lifecycle"]
+
 # What each folder of src/ may include besides itself and common/base.
 MAY_INCLUDE = {
     "common/base": [],
@@ -108,15 +112,20 @@ def test_includes_run_one_way():
 
 
 def test_subfolders_have_no_cycle():
-    """The runtime counts as one: its core holds each part's state, and starts and ends them."""
-    def unit(file):
-        return SOURCES / "runtime" if layer_of(file) == "runtime" else file.parent
-
     graph = graphlib.TopologicalSorter()
     for file, header in all_includes():
-        if unit(file) != unit(header):
-            graph.add(unit(file), unit(header))
+        if file.parent != header.parent:
+            graph.add(file.parent, header.parent)
     graph.prepare()
+
+
+def test_runtime_folders_keep_their_order():
+    def height(file):
+        return RUNTIME_ORDER.index(str(file.parent.relative_to(SOURCES / "runtime")))
+
+    assert [f"{file} includes {header}" for file, header in all_includes()
+            if layer_of(file) == layer_of(header) == "runtime"
+            and height(header) > height(file)] == []
 
 
 def test_library_needs_only_libc_and_the_runtime(library):

@@ -153,7 +153,8 @@ def test_reading_beside_writers_has_no_data_race(compiler):
     sources = ROOT / "src"
     program = compiler(
         "regions/readers.c", "-fsanitize=thread", "-O1", "-D_GNU_SOURCE", f"-I{sources}",
-        *sorted((sources / "runtime/regions").glob("*.c")), sources / "runtime/core/clock.c",
+        *sorted((sources / "runtime/regions").glob("*.c")),
+        sources / "runtime/core/clock.c", sources / "runtime/core/ticks.c",
         sources / "common/stream/lane.c", sources / "common/stream/writer.c",
         *(sources / f"runtime/trace/{name}.c" for name in ("regions", "trace", "writer")),
         sources / "common/base/plain.c", "-lm", package="sonde")

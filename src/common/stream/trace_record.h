@@ -10,9 +10,9 @@
 /* Unless a comment says otherwise, `name` is the number of a RAW_TRACE_NAME and `detail` is a
  * category. */
 enum raw_trace_kind {
-    RAW_TRACE_OWNER,   /* `name` is the thread of the events that follow */
-    RAW_TRACE_REGION,  /* `name` is a region's number, `value` its start, `detail` a fate */
-    RAW_TRACE_SLICE,   /* `value` is its start */
+    RAW_TRACE_OWNER,  /* `name` is the thread of the events that follow */
+    RAW_TRACE_REGION, /* `name` is a region's number, `value` its start, `detail` a fate */
+    RAW_TRACE_SLICE,  /* `value` is its start */
     RAW_TRACE_BEGIN,
     RAW_TRACE_END, /* `value` is its begin's moment */
     RAW_TRACE_INSTANT,

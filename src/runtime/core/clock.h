@@ -3,7 +3,7 @@
 #ifndef SONDE_CORE_CLOCK_H
 #define SONDE_CORE_CLOCK_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdint.h>
 #include <time.h>

@@ -4,8 +4,8 @@
 
 #include "common/stream/run.h"
 #include "common/stream/writer.h"
-#include "runtime/core/export.h"
-#include "runtime/trace/writer.h"
+#include "runtime/export.h"
+#include "runtime/state/trace.h"
 
 #include <stdbool.h>
 
@@ -34,6 +34,8 @@ struct recording {
     uint64_t period_ns, tick_ns;
     /* Set by the preload: the function that one of its own stands in for, else the same address. */
     uintptr_t (*behind_stand_in)(uintptr_t address);
+    /* thread_begin, for the parts below it that meet a thread whose start was not seen. */
+    void (*begin_thread)(struct thread *thread);
     char folder[RAW_PATH_BYTES];
 };
 
@@ -43,20 +45,5 @@ static inline bool is_recording(void)
 {
     return recording.image && recording.image->is_recording;
 }
-
-/* Joins the run in `folder` and starts to sample the caller, which must be the only thread.
- * If that fails, the program runs on unrecorded. */
-void recording_start(const char *folder, char *const arguments[], struct raw_rank rank)
-    EXPORTED(recording_start);
-
-/* Makes the child of a fork a process of its own. */
-void recording_follow_fork(void) EXPORTED(recording_follow_fork);
-
-/* Settles the accounts of all threads, since the image may end now. Sampling goes on, and
- * RAW_NOT_ENDED takes it back. Does nothing in the child of a vfork. */
-void recording_settle(enum raw_ending ending) EXPORTED(recording_settle);
-
-/* Ends the recording of this process for good, so that sonde makes no more system calls in it. */
-void recording_abandon(enum raw_miss_cause cause);
 
 #endif

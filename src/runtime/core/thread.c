@@ -2,20 +2,10 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/task_file.h"
-#include "runtime/core/thread_pool.h"
-#include "runtime/counting/counting.h"
-#include "runtime/sampler/triggers.h"
-#include "runtime/waits/schedule.h"
 
-#include <limits.h>
-#include <pthread.h>
-#include <string.h>
 #include <sys/prctl.h>
 
 _Thread_local struct thread *thread_current;
-
-static pthread_key_t exit_key;
 
 void thread_update_account(struct thread *thread, uint64_t now_ns)
 {
@@ -29,79 +19,6 @@ void thread_update_account(struct thread *thread, uint64_t now_ns)
 void thread_update_name(struct thread *thread)
 {
     SYSCALL(prctl, PR_GET_NAME, thread->account->name);
-}
-
-static void open_account(struct thread *thread)
-{
-    struct track *track = &thread->call_track;
-    struct raw_thread *account = track_append(track, RAW_THREAD, sizeof *account, 0);
-
-    thread->account = account ? account : &thread->spare_account;
-    thread->account->tid = thread->tid;
-    thread->account->start_ns = thread->account->seen_ns = clock_now();
-    if (account)
-        lane_commit(&track->lane);
-}
-
-/* glibc keeps a thread's descriptor, which is smaller than this, at the top of its stack. */
-static struct stack_bounds pthread_stack(size_t size)
-{
-    enum { DESCRIPTOR_BYTES = 2 * PAGE_BYTES };
-    uintptr_t top = (uintptr_t)pthread_self();
-
-    return (struct stack_bounds){top + DESCRIPTOR_BYTES - size, top};
-}
-
-void thread_begin(struct thread *thread)
-{
-    thread->tid = (int)SYSCALL(gettid);
-    if (thread->stack_size)
-        thread->stack = pthread_stack(thread->stack_size);
-    open_account(thread);
-    thread->is_live = true;
-    if (!thread->is_bare) {
-        thread_current = thread;
-        pthread_setspecific(exit_key, thread);
-    }
-    waits_start(thread);
-    sampler_start(thread);
-    counting_begin(thread);
-}
-
-void thread_end(struct thread *thread)
-{
-    if (recording.is_abandoned)
-        return;
-    counting_end(thread);
-    thread_update_name(thread);
-    sampler_settle(thread);
-    bool is_stack_free = sampler_finish(thread);
-    waits_finish(thread);
-    thread->account->has_ended = true;
-    thread->is_live = false;
-    if (thread->is_bare)
-        return;
-    thread_current = NULL;
-    if (is_stack_free)
-        thread_give_back(thread);
-}
-
-/* Asks to be called again, so that the program's own destructors are sampled too. */
-static void on_thread_exit(void *value)
-{
-    struct thread *thread = recorded_thread();
-
-    if (!thread || thread != value)
-        return;
-    if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1)
-        pthread_setspecific(exit_key, thread);
-    else
-        thread_end(thread);
-}
-
-void threads_init(void)
-{
-    pthread_key_create(&exit_key, on_thread_exit);
 }
 
 static void record_spawn(struct thread *creator, const struct thread *child)
@@ -136,78 +53,4 @@ struct thread *thread_prepare(void (*routine)(void), void *argument)
     }
     thread->created_ns = clock_now();
     return thread;
-}
-
-static void read_other_name(struct raw_thread *account)
-{
-    char name[sizeof account->name + 1] = "";
-    long length = task_file_read(account->tid, "comm", name, sizeof name);
-
-    if (length > 0) {
-        name[length - 1] = '\0'; /* the newline */
-        memcpy(account->name, name, sizeof account->name);
-    }
-}
-
-/* The thread may end meanwhile and its block pass to another, so only the account is trusted. */
-static void settle_other(struct thread *thread, uint64_t now_ns)
-{
-    struct raw_thread *account = thread->account;
-    uint64_t base_ns = thread->cpu_base_ns, queued_base_ns = thread->waits.queued_base_ns;
-
-    if (!account)
-        return;
-    uint64_t cpu_ns = clock_read(thread_clock(account->tid, CPU_CLOCK_EXACT));
-    if (cpu_ns <= base_ns || account->has_ended)
-        return;
-    account->cpu_ns = cpu_ns - base_ns;
-    account->seen_ns = now_ns;
-    read_other_name(account);
-    schedule_read_queued(account, queued_base_ns);
-}
-
-void threads_settle(void)
-{
-    uint64_t now_ns = clock_now();
-    int tid = (int)SYSCALL(gettid);
-
-    for (struct thread *thread = recording.image->threads; thread; thread = thread->next) {
-        if (thread->is_live && thread->tid == tid) {
-            thread_update_name(thread);
-            sampler_settle(thread);
-            waits_settle(thread);
-        } else if (thread->is_live) {
-            settle_other(thread, now_ns);
-        }
-    }
-}
-
-void threads_abandon(void)
-{
-    for (struct thread *thread = recording.image->threads; thread; thread = thread->next)
-        if (thread->is_live)
-            triggers_stop(thread);
-    if (thread_current && thread_current->tid == SYSCALL(gettid)) {
-        sampler_finish(thread_current);
-        thread_current = NULL;
-    }
-}
-
-/* The caller keeps its block, since the kernel still has that as its alternate stack. */
-void thread_follow_fork(void)
-{
-    struct thread *thread = thread_current;
-
-    if (thread) {
-        struct thread before = *thread;
-        thread_pool_enrol(thread);
-        thread_pool_renew(thread);
-        thread->stack = before.stack;
-        thread->blocks_signal = before.blocks_signal;
-        thread->small_stack = before.small_stack;
-        thread->pause_order = before.pause_order;
-    } else if (!(thread = thread_take())) {
-        return;
-    }
-    thread_begin(thread);
 }

@@ -4,10 +4,10 @@
 
 #include "runtime/core/recording.h"
 #include "runtime/core/track.h"
-#include "runtime/openmp/membership.h"
-#include "runtime/sampler/sampler.h"
+#include "runtime/state/openmp.h"
+#include "runtime/state/sampler.h"
+#include "runtime/state/waits.h"
 #include "runtime/unwind/unwind.h"
-#include "runtime/waits/state.h"
 
 #include <signal.h>
 
@@ -56,8 +56,6 @@ static inline struct thread *recorded_thread(void)
     return thread_current && recording.image->is_recording ? thread_current : NULL;
 }
 
-void threads_init(void);
-
 /* A block for a new thread, or NULL. */
 struct thread *thread_take(void) EXPORTED(thread_take);
 /* The same for a thread that the caller is about to start, which is recorded with its stack. */
@@ -65,19 +63,8 @@ struct thread *thread_prepare(void (*routine)(void), void *argument) EXPORTED(th
 /* Returns a block whose thread never began. */
 void thread_give_back(struct thread *thread) EXPORTED(thread_give_back);
 
-/* Records the caller, until it ends. */
-void thread_begin(struct thread *thread) EXPORTED(thread_begin);
-/* Only a bare thread has to call this. */
-void thread_end(struct thread *thread) EXPORTED(thread_end);
-
 /* Brings the caller's account up to date. */
 void thread_update_account(struct thread *thread, uint64_t now_ns);
 void thread_update_name(struct thread *thread);
-
-/* The same for all threads. */
-void threads_settle(void);
-/* Stops the triggers of all threads, and gives the caller back its signal mask and stack. */
-void threads_abandon(void);
-void thread_follow_fork(void);
 
 #endif

@@ -4,7 +4,7 @@
 #define SONDE_CORE_TRACK_H
 
 #include "common/stream/lane.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #ifndef SONDE_CORE_TRANSLATION_H
 #define SONDE_CORE_TRANSLATION_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stdint.h>

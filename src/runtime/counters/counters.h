@@ -3,7 +3,7 @@
 #ifndef SONDE_COUNTERS_COUNTERS_H
 #define SONDE_COUNTERS_COUNTERS_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -3,7 +3,7 @@
 #ifndef SONDE_COUNTERS_MEMORY_H
 #define SONDE_COUNTERS_MEMORY_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stddef.h>
 

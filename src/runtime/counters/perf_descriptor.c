@@ -1,8 +1,8 @@
 #include "runtime/counters/perf_descriptor.h"
 
 #include "common/base/syscall.h"
+#include "runtime/core/kernel_file.h"
 #include "runtime/core/recording.h"
-#include "runtime/counters/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -99,7 +99,7 @@ static int blame_paranoia(const struct perf_event_attr *attr, struct counter_pro
     char level[16], reason[COUNTER_TEXT_BYTES], remedy[COUNTER_TEXT_BYTES];
     int allowing = attr->exclude_kernel ? 2 : 1;
 
-    counter_read_text("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
+    kernel_file_text("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
     level[strcspn(level, "\n")] = '\0';
     if (*level && strtol(level, NULL, 10) <= allowing)
         return blame_policy(-EACCES, problem);

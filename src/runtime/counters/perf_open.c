@@ -1,5 +1,6 @@
 /* Opens perf events in groups, and starts and stops them. */
 #include "common/base/syscall.h"
+#include "runtime/core/kernel_file.h"
 #include "runtime/counters/memory.h"
 #include "runtime/counters/perf_part.h"
 #include "runtime/counters/process.h"
@@ -28,7 +29,7 @@ static struct core_kinds core_kinds_for(uint32_t type)
 
     if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE)
         for (size_t i = 0; i < MOST_CORE_KINDS; i++)
-            if (counter_read_text(paths[i], text, sizeof text) > 0)
+            if (kernel_file_text(paths[i], text, sizeof text) > 0)
                 kinds.types[kinds.count++] = strtoul(text, NULL, 10);
     return kinds.count > 1 ? kinds : (struct core_kinds){.count = 1};
 }

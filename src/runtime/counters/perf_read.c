@@ -1,10 +1,11 @@
 /* Reads perf events: with rdpmc where that is right, else through the kernel. */
 #include "common/base/syscall.h"
+#include "runtime/core/kernel_file.h"
 #include "runtime/counters/cpu_x86_64.h"
 #include "runtime/counters/perf_part.h"
-#include "runtime/counters/process.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 
 /* The counters of a split event start and are read one after another, so their times differ. */
 #define SPLIT_SLACK 0.99
@@ -15,7 +16,7 @@ static inline __attribute__((always_inline)) bool read_words(const struct perf_c
     long length = SYSCALL(read, counter->descriptor.number, words, count * sizeof *words);
 
     if (length > 0)
-        counter_own_bytes += length;
+        own_read_bytes += length;
     return length == (long)(count * sizeof *words);
 }
 

@@ -2,10 +2,7 @@
 
 #include "common/base/syscall.h"
 
-#include <fcntl.h>
-
 struct counter_process *_Atomic counter_process;
-_Thread_local int64_t counter_own_bytes;
 
 static struct counter_process *map_process(void)
 {
@@ -28,25 +25,4 @@ uint64_t counter_generation(void)
     if (process->generation == 0)
         atomic_compare_exchange_strong(&process->generation, &none, ++latest);
     return process->generation;
-}
-
-long counter_read_file(const char *path, uintptr_t offset, void *bytes, size_t size)
-{
-    long file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-
-    if (file < 0)
-        return file;
-    long length = SYSCALL(pread64, file, bytes, size, offset);
-    SYSCALL(close, file);
-    if (length > 0)
-        counter_own_bytes += length;
-    return length;
-}
-
-long counter_read_text(const char *path, char *text, size_t size)
-{
-    long length = counter_read_file(path, 0, text, size - 1);
-
-    text[length > 0 ? length : 0] = '\0';
-    return length;
 }

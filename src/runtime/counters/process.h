@@ -1,4 +1,4 @@
-/* What counters keep for a process and a thread, and their way to read the kernel's files. */
+/* What counters keep for a process. */
 #ifndef SONDE_COUNTERS_PROCESS_H
 #define SONDE_COUNTERS_PROCESS_H
 
@@ -34,13 +34,5 @@ static inline bool is_this_generation(uint64_t generation)
 {
     return counter_process->generation == generation;
 }
-
-/* What counters have read on this thread, which is no I/O of the program's. */
-extern _Thread_local int64_t counter_own_bytes;
-
-/* Reads up to `size` bytes at an offset; returns how many, or a negative errno. */
-long counter_read_file(const char *path, uintptr_t offset, void *bytes, size_t size);
-/* The same from the start, as a string. */
-long counter_read_text(const char *path, char *text, size_t size);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/counters/process.h"
+#include "runtime/core/kernel_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -57,7 +57,7 @@ static long read_thread_file(const struct usage *usage, const char *name, char *
     char path[2 * PATH_BYTES];
 
     strcpy(stpcpy(path, usage->folder), name);
-    long length = counter_read_text(path, text, TEXT_BYTES);
+    long length = kernel_file_text(path, text, TEXT_BYTES);
     return length == -ENOENT ? -ESRCH : length;
 }
 
@@ -134,13 +134,13 @@ static int take_status(const struct usage *usage, int64_t *figures)
 static int take_io(const struct usage *usage, bool is_own, int64_t *figures)
 {
     char text[TEXT_BYTES];
-    int64_t own_bytes = counter_own_bytes;
+    int64_t own_bytes = own_read_bytes;
     long length = read_thread_file(usage, "io", text);
 
     /* Through the kernel, since that thread's memory may be gone. */
     if (length >= 0 && !is_own)
-        length = counter_read_file("/proc/thread-self/mem", (uintptr_t)usage->own_bytes, &own_bytes,
-                                   sizeof own_bytes);
+        length = kernel_file_read("/proc/thread-self/mem", (uintptr_t)usage->own_bytes, &own_bytes,
+                                  sizeof own_bytes);
     if (length < 0)
         return (int)length;
     bool is_whole = read_field(text, "rchar:", 1, &figures[READ]) &&
@@ -198,7 +198,7 @@ int usage_start(void *part, struct counter_problem *problem)
 
     if (usage->tid != tid)
         adopt_thread(usage, tid);
-    usage->own_bytes = &counter_own_bytes;
+    usage->own_bytes = &own_read_bytes;
     int result = usage_reset(usage);
     if (result == -EMFILE || result == -ENFILE)
         return counter_fail(problem, COUNTER_NO_RESOURCE, result, "no file descriptor is free",

@@ -33,10 +33,10 @@ static struct share *add_share(struct thread *thread, uint64_t key, struct team 
 }
 
 /* `frames` are innermost first. */
-static bool define_team(struct raw_team team, const raw_frame *frames, size_t depth)
+static bool define_team(const struct raw_team *team, const raw_frame *frames, size_t depth)
 {
-    size_t size = sizeof team + depth * sizeof *frames;
-    bool has_objects = track_define_object(team.place) && track_define_object(team.runtime);
+    size_t size = sizeof *team + depth * sizeof *frames;
+    bool has_objects = track_define_object(team->place) && track_define_object(team->runtime);
 
     for (size_t i = 0; i < depth && has_objects; i++)
         has_objects = track_define_object(frames[i]);
@@ -47,7 +47,7 @@ static bool define_team(struct raw_team team, const raw_frame *frames, size_t de
         return false;
     }
     struct raw_team *record = (struct raw_team *)(chunk + 1);
-    *record = team;
+    *record = *team;
     record->head = (struct raw_record){RAW_TEAM, size};
     for (size_t i = 0; i < depth; i++)
         record->frames[i] = frames[depth - 1 - i];
@@ -65,7 +65,7 @@ static struct share *add_team(struct thread *thread, uint64_t key, struct team_s
                            .place = unwind_frame_at(site.place),
                            .runtime = unwind_frame_at(site.runtime)};
     struct team *team =
-        define_team(raw, thread->call_track.frames, depth) ? lasting_memory(sizeof *team) : NULL;
+        define_team(&raw, thread->call_track.frames, depth) ? lasting_memory(sizeof *team) : NULL;
 
     if (!team)
         return NULL;

@@ -4,7 +4,7 @@
 #define SONDE_OPENMP_TEAMS_H
 
 #include "common/stream/openmp_record.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 

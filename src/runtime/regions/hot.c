@@ -1,8 +1,8 @@
 /* The short way to begin and end a region: a child that has begun before, or the current region. */
+#include "runtime/core/ticks_x86_64.h"
 #include "runtime/regions/general.h"
 #include "runtime/regions/lookup.h"
 #include "runtime/regions/native.h"
-#include "runtime/regions/ticks_x86_64.h"
 
 #include <sonde.h>
 

@@ -123,7 +123,7 @@ static void join_recording(void)
 
     if (thread) {
         thread->cpu_base_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
-        thread_begin(thread);
+        recording.begin_thread(thread);
     }
 }
 

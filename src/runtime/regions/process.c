@@ -1,9 +1,9 @@
 #include "runtime/regions/process.h"
 
 #include "runtime/core/thread.h"
+#include "runtime/core/ticks.h"
 #include "runtime/regions/meters.h"
 #include "runtime/regions/slips.h"
-#include "runtime/regions/ticks.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -5,7 +5,8 @@
 #define SONDE_REGIONS_REGIONS_H
 
 #include "common/stream/region_record.h"
-#include "runtime/core/export.h"
+#include "runtime/core/ticks.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -91,11 +92,6 @@ struct region_figures region_figures(const struct region *region) EXPORTED(regio
 
 /* The node after this one, depth first, starting from a root; NULL at the end. */
 struct region *region_next(const struct region *region) EXPORTED(region_next);
-
-/* The region clock. */
-uint64_t region_ticks(void) EXPORTED(region_ticks);
-double region_seconds_per_tick(void) EXPORTED(region_seconds_per_tick);
-bool region_clock_is_tsc(void) EXPORTED(region_clock_is_tsc);
 
 /* Further values, such as CPU time or counters, that are read as each region begins and ends. */
 struct region_meter {

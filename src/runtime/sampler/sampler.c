@@ -2,10 +2,10 @@
 
 #include "runtime/core/clock.h"
 #include "runtime/core/pause.h"
+#include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
 #include "runtime/regions/regions.h"
-#include "runtime/regions/ticks.h"
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_mask.h"
@@ -13,6 +13,7 @@
 #include "runtime/sampler/signal_stack.h"
 #include "runtime/sampler/triggers.h"
 #include "runtime/trace/gauges.h"
+#include "runtime/waits/thread.h"
 
 enum {
     /* Above this rate, short threads are worth the cost of a perf event. */

@@ -2,7 +2,7 @@
 #ifndef SONDE_SAMPLER_SIGNAL_ACTION_H
 #define SONDE_SAMPLER_SIGNAL_ACTION_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <signal.h>
 #include <stdbool.h>

@@ -3,6 +3,7 @@
 #include "common/base/task_clock.h"
 #include "runtime/core/clock.h"
 #include "runtime/sampler/perf_trigger.h"
+#include "runtime/sampler/sampler.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,11 +3,11 @@
 #include "common/base/decimal.h"
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/kernel_file.h"
 #include "runtime/core/thread.h"
-#include "runtime/counters/process.h"
-#include "runtime/regions/regions.h"
-#include "runtime/regions/ticks.h"
+#include "runtime/core/ticks.h"
 #include "runtime/trace/trace.h"
+#include "runtime/trace/writer.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -58,7 +58,7 @@ static void read_memory(struct trace_image *trace)
 {
     char text[64];
 
-    counter_read_text("/proc/self/statm", text, sizeof text);
+    kernel_file_text("/proc/self/statm", text, sizeof text);
     write_memory(region_ticks(), decimal_second(text));
     trace->asked_ticks = 0;
     trace->number_in_proc = number_in_proc();

@@ -1,6 +1,7 @@
 #include "runtime/trace/regions.h"
 
 #include "runtime/core/thread.h"
+#include "runtime/trace/writer.h"
 
 bool regions_are_traced;
 

@@ -1,7 +1,8 @@
 #include "runtime/trace/trace.h"
 
 #include "runtime/core/thread.h"
-#include "runtime/regions/regions.h"
+#include "runtime/core/ticks.h"
+#include "runtime/trace/writer.h"
 
 /* Returns the event's moment, or 0 if it was not written. */
 static uint64_t write_now(enum raw_trace_kind kind, unsigned detail, const char *name,

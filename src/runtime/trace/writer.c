@@ -3,7 +3,7 @@
 #include "common/base/hash.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
-#include "runtime/regions/ticks.h"
+#include "runtime/core/ticks.h"
 #include "runtime/trace/trace.h"
 
 #include <string.h>

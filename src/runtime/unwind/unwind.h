@@ -5,7 +5,7 @@
 #define SONDE_UNWIND_UNWIND_H
 
 #include "common/stream/frame.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -3,8 +3,8 @@
 #include "common/base/decimal.h"
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/task_file.h"
-#include "runtime/regions/ticks_x86_64.h"
+#include "runtime/core/kernel_file.h"
+#include "runtime/core/ticks_x86_64.h"
 
 #include <sys/resource.h>
 

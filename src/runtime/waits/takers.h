@@ -4,7 +4,7 @@
 #define SONDE_WAITS_TAKERS_H
 
 #include "common/stream/wait_record.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -5,11 +5,13 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/regions/regions.h"
-#include "runtime/regions/ticks_x86_64.h"
+#include "runtime/core/ticks.h"
+#include "runtime/core/ticks_x86_64.h"
+#include "runtime/trace/writer.h"
 #include "runtime/waits/repeats.h"
 #include "runtime/waits/rows.h"
 #include "runtime/waits/schedule.h"
+#include "runtime/waits/thread.h"
 
 enum {
     SHORTEST_SLEEP_NS = 2000, /* a walked call this long may have slept */

@@ -4,7 +4,7 @@
 #define SONDE_WAITS_WAITS_H
 
 #include "common/base/wait_kind.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 #include "runtime/waits/takers.h"
 
 #include <stdint.h>

@@ -4,7 +4,7 @@
 #define SONDE_PAPI_FORTRAN_ENTRY_H
 
 #include "common/base/fortran_string.h"
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <papi.h>
 

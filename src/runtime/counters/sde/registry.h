@@ -4,7 +4,7 @@
 #ifndef SONDE_COUNTERS_SDE_REGISTRY_H
 #define SONDE_COUNTERS_SDE_REGISTRY_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stdint.h>

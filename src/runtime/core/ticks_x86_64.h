@@ -1,6 +1,6 @@
 /* The time-stamp counter. */
-#ifndef SONDE_REGIONS_TICKS_X86_64_H
-#define SONDE_REGIONS_TICKS_X86_64_H
+#ifndef SONDE_CORE_TICKS_X86_64_H
+#define SONDE_CORE_TICKS_X86_64_H
 
 #include <cpuid.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
-#ifndef SONDE_CORE_EARLY_LIBC_H
-#define SONDE_CORE_EARLY_LIBC_H
+#ifndef SONDE_LIFECYCLE_EARLY_LIBC_H
+#define SONDE_LIFECYCLE_EARLY_LIBC_H
 
 /* Makes getenv and dlopen safe before libc's constructors, by running them now; they may run
  * twice. Otherwise a dlopen would run them, once and for all, with no arguments or environment.

@@ -1,6 +1,6 @@
 /* The system calls that sonde makes inside a process, as a seccomp filter sees them. */
-#ifndef SONDE_CORE_SYSTEM_CALLS_X86_64_H
-#define SONDE_CORE_SYSTEM_CALLS_X86_64_H
+#ifndef SONDE_LIFECYCLE_SYSTEM_CALLS_X86_64_H
+#define SONDE_LIFECYCLE_SYSTEM_CALLS_X86_64_H
 
 #include <linux/audit.h>
 #include <sys/syscall.h>

@@ -1,8 +1,8 @@
-#include "runtime/core/seccomp.h"
+#include "runtime/lifecycle/seccomp.h"
 
 #include "common/base/syscall.h"
-#include "runtime/core/recording.h"
-#include "runtime/core/system_calls_x86_64.h"
+#include "runtime/lifecycle/process.h"
+#include "runtime/lifecycle/system_calls_x86_64.h"
 
 #include <linux/seccomp.h>
 

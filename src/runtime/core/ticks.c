@@ -1,11 +1,10 @@
-#include "runtime/regions/ticks.h"
+#include "runtime/core/ticks.h"
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/once.h"
 #include "runtime/core/recording.h"
-#include "runtime/regions/regions.h"
-#include "runtime/regions/ticks_x86_64.h"
+#include "runtime/core/ticks_x86_64.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

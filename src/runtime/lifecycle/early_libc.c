@@ -1,4 +1,4 @@
-#include "runtime/core/early_libc.h"
+#include "runtime/lifecycle/early_libc.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>

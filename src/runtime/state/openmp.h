@@ -1,6 +1,6 @@
 /* A thread's place in OpenMP's teams. A signal handler on that thread may read it. */
-#ifndef SONDE_OPENMP_MEMBERSHIP_H
-#define SONDE_OPENMP_MEMBERSHIP_H
+#ifndef SONDE_STATE_OPENMP_H
+#define SONDE_STATE_OPENMP_H
 
 #include "common/stream/openmp_record.h"
 

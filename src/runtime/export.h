@@ -1,7 +1,7 @@
 /* Follows a declaration to share it with sonde's other libraries, under a name that no
  * program's own symbol can replace. */
-#ifndef SONDE_CORE_EXPORT_H
-#define SONDE_CORE_EXPORT_H
+#ifndef SONDE_RUNTIME_EXPORT_H
+#define SONDE_RUNTIME_EXPORT_H
 
 #define EXPORTED(name) __asm__("sonde__" #name) __attribute__((visibility("default")))
 

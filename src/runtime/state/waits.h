@@ -1,13 +1,10 @@
 /* What each thread keeps for its waits. The thread's call track guards all of it. */
-#ifndef SONDE_WAITS_STATE_H
-#define SONDE_WAITS_STATE_H
+#ifndef SONDE_STATE_WAITS_H
+#define SONDE_STATE_WAITS_H
 
 #include "common/stream/wait_record.h"
 
 #include <stdbool.h>
-
-struct thread;
-struct wait_call;
 
 /* Time off the CPU after giving it up, and how often that was. */
 struct sleep {
@@ -59,12 +56,5 @@ struct thread_waits {
     uint32_t named_generation;
     struct wait_slot first_slots[FIRST_WAIT_SLOTS];
 };
-
-/* These act on the calling thread. `position` is the stack pointer that a tick interrupted. */
-void waits_start(struct thread *thread);
-void waits_tick(struct thread *thread, uintptr_t position);
-/* Both bring its whole account up to date. */
-void waits_settle(struct thread *thread);
-void waits_finish(struct thread *thread);
 
 #endif

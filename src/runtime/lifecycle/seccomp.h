@@ -1,8 +1,8 @@
 /* Keeps a program's own seccomp filter from killing it for a call of sonde's. */
-#ifndef SONDE_CORE_SECCOMP_H
-#define SONDE_CORE_SECCOMP_H
+#ifndef SONDE_LIFECYCLE_SECCOMP_H
+#define SONDE_LIFECYCLE_SECCOMP_H
 
-#include "runtime/core/export.h"
+#include "runtime/export.h"
 
 #include <linux/filter.h>
 

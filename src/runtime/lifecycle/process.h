@@ -1,0 +1,22 @@
+/* Starts and ends every part of the runtime for a process image. */
+#ifndef SONDE_LIFECYCLE_PROCESS_H
+#define SONDE_LIFECYCLE_PROCESS_H
+
+#include "runtime/core/recording.h"
+
+/* Joins the run in `folder` and starts to sample the caller, which must be the only thread.
+ * If that fails, the program runs on unrecorded. */
+void recording_start(const char *folder, char *const arguments[], struct raw_rank rank)
+    EXPORTED(recording_start);
+
+/* Makes the child of a fork a process of its own. */
+void recording_follow_fork(void) EXPORTED(recording_follow_fork);
+
+/* Settles the accounts of all threads, since the image may end now. Sampling goes on, and
+ * RAW_NOT_ENDED takes it back. Does nothing in the child of a vfork. */
+void recording_settle(enum raw_ending ending) EXPORTED(recording_settle);
+
+/* Ends the recording of this process for good, so that sonde makes no more system calls in it. */
+void recording_abandon(enum raw_miss_cause cause);
+
+#endif

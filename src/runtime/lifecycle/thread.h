@@ -1,0 +1,20 @@
+/* Starts and ends every part of the runtime for a thread. */
+#ifndef SONDE_LIFECYCLE_THREAD_H
+#define SONDE_LIFECYCLE_THREAD_H
+
+#include "runtime/core/thread.h"
+
+void threads_init(void);
+
+/* Records the caller, until it ends. */
+void thread_begin(struct thread *thread) EXPORTED(thread_begin);
+/* Only a bare thread has to call this. */
+void thread_end(struct thread *thread) EXPORTED(thread_end);
+
+/* Brings the accounts of all threads up to date. */
+void threads_settle(void);
+/* Stops the triggers of all threads, and gives the caller back its signal mask and stack. */
+void threads_abandon(void);
+void thread_follow_fork(void);
+
+#endif

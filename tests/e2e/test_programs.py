@@ -204,7 +204,8 @@ def test_plugin_reuse(record, user, compiler):
 @one_worker
 @pytest.mark.accuracy
 def test_short_threads(record):
-    profile = record("short_threads.c")
-    assert profile.total("main_work") == approx(1.65, abs=0.15)
-    profile.check_interleaved(short_work=profile.total("main_work"))
+    profile = record("short_threads.c", same_stderr=False)
+    burned_s = float(profile.stderr)
+    profile.check_stretches(1, 2 * SLACK_S, main_work=burned_s)
+    profile.check_interleaved(short_work=burned_s)
     assert profile.summary["threads"] == 8001

@@ -42,7 +42,7 @@ static inline int64_t clock_ns(clockid_t clock)
 }
 
 /* Macros rather than functions, so the time belongs to the function using
- * them. One round of SPIN takes a little over a nanosecond. */
+ * them. One round of SPIN takes one to three nanoseconds. */
 #define SPIN(rounds)                                \
     do {                                            \
         uint64_t x_ = 1;                            \
@@ -53,14 +53,14 @@ static inline int64_t clock_ns(clockid_t clock)
     } while (0)
 
 /* Uses `ns` of this thread's CPU time, reading the clock about every 200 us. */
-#define BURN(ns)                                                    \
-    do {                                                            \
-        int64_t left_ = (ns) / HASTE;                               \
-        int64_t end_ = clock_ns(CLOCK_THREAD_CPUTIME_ID) + left_;   \
-        while (left_ > 0) {                                         \
-            SPIN(left_ < 200 * US ? left_ * 3 / 4 + 2000 : 150000); \
-            left_ = end_ - clock_ns(CLOCK_THREAD_CPUTIME_ID);       \
-        }                                                           \
+#define BURN(ns)                                                  \
+    do {                                                          \
+        int64_t left_ = (ns) / HASTE;                             \
+        int64_t end_ = clock_ns(CLOCK_THREAD_CPUTIME_ID) + left_; \
+        while (left_ > 0) {                                       \
+            SPIN(left_ < 450 * US ? left_ / 3 + 1000 : 150000);   \
+            left_ = end_ - clock_ns(CLOCK_THREAD_CPUTIME_ID);     \
+        }                                                         \
     } while (0)
 
 #endif

@@ -1,6 +1,7 @@
 /* Runs 8000 threads (or argv[1]), two at a time, for about 200 us each; the main
  * thread then burns as much CPU time as they did together.
- * A right profile shows short_work and main_work with equal time, about 1.6 s. */
+ * A right profile shows short_work and main_work with equal time. That is 1.6 s or
+ * more, and stderr says how much. */
 #include "burn.h"
 #include <pthread.h>
 
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
         }
     }
     main_work(total);
+    fprintf(stderr, "%.3f\n", (double)total / (1000 * MS));
     printf("%d threads\n", started);
     return 0;
 }

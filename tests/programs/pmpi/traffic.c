@@ -40,7 +40,7 @@ CASE nobody(void)
     MPI_Sendrecv(out, 5, MPI_INT, MPI_PROC_NULL, 0, in, 5, MPI_INT, MPI_PROC_NULL, 0, WORLD,
                  IGNORE);
     MPI_Irecv(in, 5, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[0]);
-    MPI_Irecv(in, 5, MPI_INT, left, 99, WORLD, &requests[1]);
+    MPI_Irecv(in, 5, MPI_INT, left, 999, WORLD, &requests[1]);
     MPI_Cancel(&requests[1]);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }

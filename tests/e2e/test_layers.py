@@ -128,6 +128,14 @@ def test_runtime_folders_keep_their_order():
             and height(header) > height(file)] == []
 
 
+def test_seccomp_filters_are_asked_about_each_of_sondes_calls():
+    made = {name for file in SOURCES.rglob("*.[ch]") if not file.is_relative_to(SOURCES / "tool")
+            for name in re.findall(r"\bSYSCALL\(\s*(\w+)", file.read_text())}
+    listed = (SOURCES / "runtime/lifecycle/system_calls_x86_64.h").read_text()
+    # The first is the macro's parameter, and the second is made only in the program's stead.
+    assert made - set(re.findall(r"SYS_(\w+)", listed)) == {"name", "execve"}
+
+
 def test_library_needs_only_libc_and_the_runtime(library):
     others = needed(library) - GLIBC - {RUNTIME.name}
     extra = {"libsonde-exact.so": {"libZydis"}, "libsonde-count.so": {"libsonde-exact"}}

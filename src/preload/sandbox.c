@@ -34,7 +34,7 @@ static void before_prctl(int option, long mode, long address)
         before_seccomp(mode == SECCOMP_MODE_STRICT, mode == SECCOMP_MODE_FILTER, address);
     /* It would disable sonde's event along with the program's own. */
     if (option == PR_TASK_PERF_EVENTS_DISABLE)
-        trigger_renew_perf();
+        trigger_give_up_perf();
 }
 
 INTERPOSED int prctl(int option, long a, long b, long c, long d)

@@ -4,7 +4,8 @@
 
 #include "runtime/export.h"
 
-/* Closes the caller's perf event. The timer takes over, and opens another on a later tick. */
-void trigger_renew_perf(void) EXPORTED(trigger_renew_perf);
+/* Closes the caller's perf event. The timer takes over for good, since each change of trigger
+ * would move up to a period of time to the code that follows. */
+void trigger_give_up_perf(void) EXPORTED(trigger_give_up_perf);
 
 #endif

@@ -98,10 +98,13 @@ static void close_perf(struct thread *thread)
     }
 }
 
-void trigger_renew_perf(void)
+void trigger_give_up_perf(void)
 {
-    if (recorded_thread())
-        close_perf(thread_current);
+    if (!recorded_thread())
+        return;
+    thread_current->sampler.is_perf_refused = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    close_perf(thread_current);
 }
 
 void triggers_pause(struct thread *thread)

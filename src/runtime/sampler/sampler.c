@@ -207,8 +207,7 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
         return;
     }
     struct thread *thread = trigger_thread(info);
-    if (thread && (SIGNAL_BITS(&((ucontext_t *)context)->uc_sigmask) & SAMPLE_BIT))
-        thread->sampler.has_ended_wait = true;
+    signal_mask_note_ignored(thread, context);
     if (!thread || !thread->sampler.is_on)
         return;
     ucontext_t copy;

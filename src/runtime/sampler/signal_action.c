@@ -149,7 +149,7 @@ void signal_action_forward(int number, siginfo_t *info, void *context)
         return;
     struct sigaction action = actions[action_in_force];
     if (!is_handler(&action)) {
-        signal_mask_note_ignored(context);
+        signal_mask_note_ignored(thread_current, context);
         return;
     }
     if (action.sa_flags & SA_RESETHAND) {

@@ -103,10 +103,16 @@ static bool was_let_in(const ucontext_t *context)
     return SIGNAL_BITS(&context->uc_sigmask) & SAMPLE_BIT;
 }
 
-void signal_mask_note_ignored(const ucontext_t *context)
+void signal_mask_note_ignored(struct thread *thread, const ucontext_t *context)
 {
-    if (thread_current && was_let_in(context))
-        thread_current->sampler.has_ended_wait = true;
+    unsigned long pending = 0;
+
+    if (!thread || !was_let_in(context))
+        return;
+    /* Another signal, which comes as this handler returns, has ended the wait too. */
+    SYSCALL(rt_sigpending, &pending, sizeof pending);
+    if (!(pending & ~SIGNAL_BITS(&context->uc_sigmask)))
+        thread->sampler.has_ended_wait = true;
 }
 
 struct mask_view signal_mask_enter_handler(const ucontext_t *context, unsigned long added)

@@ -22,7 +22,7 @@ bool signal_mask_must_wait_again(int result, bool is_released)
     EXPORTED(signal_mask_must_wait_again);
 
 /* For a signal that runs no handler of the program's, and so must not end such a wait. */
-void signal_mask_note_ignored(const ucontext_t *context);
+void signal_mask_note_ignored(struct thread *thread, const ucontext_t *context);
 
 /* Holds back a signal of the program's own if the program has it blocked; true if it did. */
 bool signal_mask_defer(siginfo_t *info, ucontext_t *context);

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
 #include <ucontext.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -244,6 +245,26 @@ CASE(wait_under_raw_mask)
     CHECK(ppoll(NULL, 0, &(struct timespec){.tv_nsec = MS}, &none) == 0);
     CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, NULL, sizeof(long)) == 0);
     work();
+}
+
+/* SIGPROF comes on the same ticks as the samples, nearly always inside the long call. */
+CASE(wait_ended_by_two)
+{
+    static struct pollfd files[250];
+    sigset_t none = {0};
+    int ends[2], interrupted = 0;
+
+    CHECK(pipe(ends) == 0);
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        files[i] = (struct pollfd){.fd = ends[0], .events = POLLIN};
+    CHECK(signal(SIGURG, count) == SIG_DFL && sighold(SIGURG) == 0);
+    signal(SIGPROF, count);
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 1}, {0, 1}}, NULL) == 0);
+    while (calls[SIGPROF] < 60)
+        interrupted += ppoll(files, sizeof files / sizeof *files, &(struct timespec){0}, &none) < 0;
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL) == 0);
+    CHECK(interrupted > 6);
+    work_after_a_rest();
 }
 
 /* As a program does that keeps its set-up out of `perf stat`. */

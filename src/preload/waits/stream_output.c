@@ -81,28 +81,55 @@ static inline int pass_on(FILE *stream, int level, const char *format, va_list v
                               : REAL(__vfprintf_chk)(stream, level, format, values);
 }
 
-static int print(const char *name, uintptr_t site, FILE *stream, int level, const char *format,
-                 va_list values)
+static void begin_print(struct stream_call *call, const char *name, uintptr_t site, FILE *stream,
+                        bool locks)
+{
+    call->wait = (struct wait_call){name, WAIT_WRITE, site, (uintptr_t)stream->_fileno, 0, 0, NULL};
+    stream_begin(call, stream, locks);
+}
+
+static size_t note_length(int result)
+{
+    size_t length = result > 0 ? (size_t)result : 0;
+
+    if (length > atomic_load_explicit(&longest_print, memory_order_relaxed))
+        atomic_store_explicit(&longest_print, length, memory_order_relaxed);
+    return length;
+}
+
+static __attribute__((noinline)) int print_timed(const char *name, uintptr_t site, FILE *stream,
+                                                 int level, const char *format, va_list values)
+{
+    struct stream_call call;
+
+    begin_print(&call, name, site, stream, true);
+    int result = pass_on(stream, level, format, values);
+    stream_end(&call, note_length(result));
+    return result;
+}
+
+/* For an untimed print that overflowed the buffer: its time is lost, but not its bytes. */
+static __attribute__((noinline)) void count_overflow(const char *name, uintptr_t site, FILE *stream,
+                                                     size_t held, size_t length)
+{
+    struct stream_call call;
+
+    begin_print(&call, name, site, stream, false);
+    call.held = held;
+    stream_end(&call, length);
+}
+
+static inline __attribute__((always_inline)) int
+print(const char *name, uintptr_t site, FILE *stream, int level, const char *format, va_list values)
 {
     size_t room = stream_room(stream), held = stream_unwritten(stream);
     size_t longest = atomic_load_explicit(&longest_print, memory_order_relaxed);
-    bool is_quick = stream_is_quick(stream, room > longest + LEAST_ROOM);
-    struct stream_call call;
 
-    call.wait = (struct wait_call){name, WAIT_WRITE, site, (uintptr_t)stream->_fileno, 0, 0, NULL};
-    if (!is_quick)
-        stream_begin(&call, stream, true);
+    if (!stream_is_quick(stream, room > longest + LEAST_ROOM))
+        return print_timed(name, site, stream, level, format, values);
     int result = pass_on(stream, level, format, values);
-    size_t length = result > 0 ? (size_t)result : 0;
-    if (length > longest)
-        atomic_store_explicit(&longest_print, length, memory_order_relaxed);
-    if (is_quick && length <= room)
-        return result;
-    if (is_quick) { /* its time is lost, but not its bytes */
-        stream_begin(&call, stream, false);
-        call.held = held;
-    }
-    stream_end(&call, length);
+    if ((size_t)result > longest && note_length(result) > room)
+        count_overflow(name, site, stream, held, (size_t)result);
     return result;
 }
 

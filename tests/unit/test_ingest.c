@@ -36,13 +36,16 @@ static struct raw_thread *add_thread(struct raw_fixture *raw, uint32_t number, u
     return account;
 }
 
-static void add_child(struct raw_fixture *raw, uint32_t number, uint64_t cpu_ns, enum work routine)
+static struct raw_thread *add_child(struct raw_fixture *raw, uint32_t number, uint64_t cpu_ns,
+                                    enum work routine)
 {
     struct raw_spawn *spawn = add_event(raw, RAW_SPAWN, sizeof *spawn, 1, WORK_SPAWN);
 
     spawn->thread = number;
     spawn->routine = raw_frame_make(1, routine);
-    add_thread(raw, number, cpu_ns)->has_ended = true;
+    struct raw_thread *account = add_thread(raw, number, cpu_ns);
+    account->has_ended = true;
+    return account;
 }
 
 static void add_samples(struct raw_fixture *raw, uint32_t owner, enum work work, int count)
@@ -141,6 +144,20 @@ static void short_threads_borrow_only_from_their_like(void **state)
     }
 }
 
+static void starting_short_threads_is_not_their_work(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 0);
+    for (uint32_t i = 0; i < 2000; i++) {
+        add_child(*state, 2 + i, 240000, WORK_A)->set_up_ns = 40000;
+        if (i % 20 == 0)
+            add_samples(*state, 2 + i, WORK_A, 1);
+    }
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 400000);
+    assert_int_equal(micros(profile, 0, "[thread start]"), 80000);
+}
+
 static void a_thread_that_never_ran_is_not_listed(void **state)
 {
     add_process(*state, 1, 0);
@@ -213,6 +230,7 @@ int main(void)
         RAW_TEST(samples_are_scaled_to_the_clock),
         RAW_TEST(time_that_sampling_missed_is_not_spread),
         RAW_TEST(short_threads_borrow_only_from_their_like),
+        RAW_TEST(starting_short_threads_is_not_their_work),
         RAW_TEST(a_thread_that_never_ran_is_not_listed),
         RAW_TEST(much_unseen_time_gets_a_note),
         RAW_TEST(exec_and_daemons_count_once),

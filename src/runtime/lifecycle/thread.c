@@ -50,6 +50,10 @@ void thread_begin(struct thread *thread)
     }
     waits_start(thread);
     sampler_start(thread);
+    if (thread->created_ns) {
+        thread_update_account(thread, clock_now());
+        thread->account->set_up_ns = thread->account->cpu_ns;
+    }
     counting_begin(thread);
 }
 

@@ -41,6 +41,7 @@ static void on_account(struct image_reader *reader, uint32_t index,
     thread->cpu_ns = sane_ns(account->cpu_ns);
     thread->triggers = (account->triggers & RAW_TRIGGER_PERF ? TRIGGER_PERF : 0) |
                        (account->triggers & RAW_TRIGGER_TIMER ? TRIGGER_TIMER : 0);
+    facts->set_up_ns = sane_ns(account->set_up_ns);
     facts->no_space_ns = sane_ns(account->no_space_ns);
     facts->blocked_ns = sane_ns(account->blocked_ns);
     facts->preempted_ns = sane_ns(account->preempted_ns);

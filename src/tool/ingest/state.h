@@ -30,7 +30,7 @@ struct thread_facts {
     uint32_t number;      /* in its stream */
     uint32_t spawn_stack; /* where its creator stood; NONE if unknown */
     uint32_t routine;     /* a location; NONE if unknown */
-    uint64_t no_space_ns, blocked_ns;
+    uint64_t set_up_ns, no_space_ns, blocked_ns;
     uint64_t preempted_ns, queued_ns, sleeps;
     bool has_waits;
     bool has_account, has_regions, has_counts, has_mpi_calls, has_teams, has_ended;

@@ -79,6 +79,22 @@ static void charge_loss(struct scales *scales, uint32_t thread, const char *name
     *due_ns -= lost_ns;
 }
 
+/* Spread over the samples, this would inflate the work of short threads. */
+static void charge_set_up(struct scales *scales, uint32_t thread)
+{
+    struct ingest *ingest = scales->ingest;
+    uint64_t *due_ns = &scales->balances[thread].due_ns;
+    uint64_t set_up_ns = ingest->threads.items[thread].set_up_ns;
+
+    if (!set_up_ns || set_up_ns > *due_ns)
+        return;
+    uint32_t label = stacks_label(&ingest->stacks, "[thread start]", FUNCTION_MARKER);
+    ingest_derive(ingest, thread, stacks_child(&ingest->stacks, NONE, label), set_up_ns,
+                  SAMPLE_KERNEL);
+    VEC_LAST(&ingest->profile->samples)->time_ns = ingest->profile->threads.items[thread].start_ns;
+    *due_ns -= set_up_ns;
+}
+
 static void open_balance(struct scales *scales, uint32_t index)
 {
     struct thread *thread = &scales->ingest->profile->threads.items[index];
@@ -89,6 +105,7 @@ static void open_balance(struct scales *scales, uint32_t index)
         thread->cpu_ns = balance->sampled_ns;
     balance->due_ns = thread->cpu_ns;
     balance->pool = NONE;
+    charge_set_up(scales, index);
     charge_loss(scales, index, "[lost: no space]", facts->no_space_ns);
     charge_loss(scales, index, "[lost: signal blocked]", facts->blocked_ns);
     if (thread->cpu_ns < SHORT_THREAD_SAMPLES * scales->grain_ns) {

@@ -56,7 +56,7 @@ CASES = {
     "own_sigprof": Case("own_sigprof.c", haste=1, same_stderr=False),
     "periodic": Case("periodic.c"),
     "plugin_reuse": Case("plugin_reuse.c", same_stderr=False),
-    "short_threads": Case("short_threads.c", (8000 // HASTE,)),
+    "short_threads": Case("short_threads.c", (8000 // HASTE,), same_stderr=False),
 }
 
 

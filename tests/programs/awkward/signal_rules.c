@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/time.h>
 #include <ucontext.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -247,23 +246,26 @@ CASE(wait_under_raw_mask)
     work();
 }
 
-/* SIGPROF comes on the same ticks as the samples, nearly always inside the long call. */
+/* A tick inside the call leaves a sample, which comes with the alarm that ends the wait. A bare run
+ * misses an alarm too, if it loses the CPU just before the call. */
 CASE(wait_ended_by_two)
 {
-    static struct pollfd files[250];
+    static struct pollfd files[1000];
     sigset_t none = {0};
-    int ends[2], interrupted = 0;
+    int ends[2], missed = 0;
 
     CHECK(pipe(ends) == 0);
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
         files[i] = (struct pollfd){.fd = ends[0], .events = POLLIN};
     CHECK(signal(SIGURG, count) == SIG_DFL && sighold(SIGURG) == 0);
-    signal(SIGPROF, count);
-    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){{0, 1}, {0, 1}}, NULL) == 0);
-    while (calls[SIGPROF] < 60)
-        interrupted += ppoll(files, sizeof files / sizeof *files, &(struct timespec){0}, &none) < 0;
-    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL) == 0);
-    CHECK(interrupted > 6);
+    signal(SIGALRM, count);
+    for (int i = 0; i < 500; i++) {
+        int before = calls[SIGALRM];
+        ualarm(2100, 0);
+        missed += calls[SIGALRM] == before && ppoll(files, sizeof files / sizeof *files,
+                                                    &(struct timespec){0, 30 * MS}, &none) == 0;
+    }
+    CHECK(missed < 8);
     work_after_a_rest();
 }
 

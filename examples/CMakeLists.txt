@@ -9,6 +9,8 @@ link_libraries(Threads::Threads)
 add_executable(mxv-pthreads mxv-pthreads.c)
 target_link_libraries(mxv-pthreads PRIVATE m)
 
+add_executable(heat heat.c)
+
 set(SONDE_EXAMPLE_MAX_THREADS 4000 CACHE STRING "thread-limit starts twice this many threads")
 add_executable(thread-limit thread-limit.cpp)
 target_compile_features(thread-limit PRIVATE cxx_std_17)

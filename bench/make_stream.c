@@ -33,6 +33,7 @@ static int write_run(const char *folder)
                           .version = RAW_VERSION,
                           .asked_hz = 500,
                           .cpus = THREADS,
+                          .images = 1,
                           .text_size = sizeof text};
     char path[RAW_PATH_BYTES + sizeof RAW_RUN_FILE];
 

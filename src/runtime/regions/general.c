@@ -88,7 +88,7 @@ static enum region_status open_child(struct tree *tree, const struct name *name,
         tree->current->latest_child->successor = node;
     tree_enter(tree, node);
     if (meters_are_on())
-        meters_begin(node);
+        meters_begin(tree, node);
     PUT(node->raw.start, region_ticks());
     return REGION_OK;
 }

@@ -23,12 +23,13 @@ INLINE struct tree *regular_tree(void)
 
 INLINE bool has_name(const struct region *node, const char *name)
 {
-    return node && name && libc_strcmp(node->name, name) == 0;
+    return LIKELY(node) && LIKELY(name) && LIKELY(libc_strcmp(node->name, name) == 0);
 }
 
 INLINE bool has_counted_name(const struct region *node, const char *name, size_t length)
 {
-    return node && node->length == length && libc_memcmp(node->name, name, length) == 0;
+    return LIKELY(node) && LIKELY(node->length == length) &&
+           LIKELY(libc_memcmp(node->name, name, length) == 0);
 }
 
 /* The child that is guessed to begin next, or NULL. */

@@ -47,13 +47,13 @@ static struct readings *readings_of(const struct region *node, int slot)
     return readings && readings->turn == turns[slot] ? readings : NULL;
 }
 
-void meters_begin(struct region *node)
+void meters_begin(struct tree *tree, struct region *node)
 {
     for (int slot = 0; slot < REGION_METERS; slot++) {
         const struct region_meter *meter = meters[slot];
         struct readings *readings = readings_of(node, slot);
         if (meter && !readings &&
-            (readings = lasting_memory(sizeof *readings + 2 * sizeof(int64_t) * meter->count))) {
+            (readings = tree_memory(tree, sizeof *readings + 2 * sizeof(int64_t) * meter->count))) {
             readings->turn = turns[slot];
             readings->count = meter->count;
             node->readings[slot] = readings;

@@ -7,7 +7,7 @@
 bool meters_are_on(void);
 
 /* Before the call's start is read, and after its end is. */
-void meters_begin(struct region *node);
+void meters_begin(struct tree *tree, struct region *node);
 void meters_end(struct region *node);
 
 void meters_reset(struct region *node);

@@ -7,17 +7,22 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64, SLAB_BYTES = 256 * 1024, FIRST_SLOTS = 16 };
+enum { CACHE_LINE = 64, SLAB_BYTES = 256 * 1024, STRETCH_MOST = 32 * 1024, FIRST_SLOTS = 16 };
 
 struct slab {
     _Atomic size_t used;
 };
 
+static size_t in_whole_lines(size_t size)
+{
+    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
 void *lasting_memory(size_t size)
 {
     static struct slab *_Atomic slab;
 
-    size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    size = in_whole_lines(size);
     if (size > SLAB_BYTES / 4)
         return map_pages(size);
     for (;;) {
@@ -31,6 +36,26 @@ void *lasting_memory(size_t size)
         if (!atomic_compare_exchange_strong(&slab, &seen, fresh))
             SYSCALL(munmap, fresh, SLAB_BYTES);
     }
+}
+
+/* A CPU prefetches the lines after those it uses, and so would take another thread's nodes from
+ * under it. Each tree therefore takes stretches of its own, about half as long as what it has. */
+void *tree_memory(struct tree *tree, size_t size)
+{
+    size_t stretch = tree->node_count * in_whole_lines(sizeof(struct region) / 2);
+
+    size = in_whole_lines(size);
+    if (size > tree->spare_bytes) {
+        stretch = stretch < STRETCH_MOST ? stretch : STRETCH_MOST;
+        char *fresh = stretch > size ? lasting_memory(stretch) : NULL;
+        if (!fresh)
+            return lasting_memory(size);
+        tree->spare = fresh;
+        tree->spare_bytes = stretch;
+    }
+    tree->spare += size;
+    tree->spare_bytes -= size;
+    return tree->spare - size;
 }
 
 static bool grow_slots(struct tree *tree)
@@ -64,7 +89,7 @@ static void fill_node(struct region *node, struct region *parent, const struct n
     memcpy(node->name, name->text, name->length);
 }
 
-static struct region *make_node(struct region *parent, const struct name *name)
+static struct region *make_node(struct tree *tree, struct region *parent, const struct name *name)
 {
     size_t size = sizeof(struct region) + name->length + 1;
     struct thread *thread = parent ? recorded_thread() : NULL;
@@ -77,7 +102,7 @@ static struct region *make_node(struct region *parent, const struct name *name)
         }
         track_leave(&thread->call_track);
     }
-    if (!node && (node = lasting_memory(size)))
+    if (!node && (node = tree_memory(tree, size)))
         fill_node(node, parent, name);
     return node;
 }
@@ -89,7 +114,7 @@ struct region *tree_child(struct tree *tree, struct region *parent, const struct
     if (node)
         return node;
     if ((4 * (uint64_t)tree->node_count >= tree->slot_count && !grow_slots(tree)) ||
-        !(node = make_node(parent, name)))
+        !(node = make_node(tree, parent, name)))
         return NULL;
     *slot_for(tree, parent, name) = node;
     tree->node_count++;
@@ -108,7 +133,7 @@ struct region *tree_foster_root(struct tree *tree, uint32_t number)
 
     while (root && root->raw.number != number)
         root = root->next_foster_root;
-    if (!root && (root = make_node(NULL, &(struct name){"", 0, 0}))) {
+    if (!root && (root = make_node(tree, NULL, &(struct name){"", 0, 0}))) {
         root->raw.number = number;
         root->next_foster_root = tree->foster_roots;
         tree->foster_roots = root;
@@ -131,7 +156,8 @@ struct tree *tree_make(void)
 {
     struct tree *tree = lasting_memory(sizeof *tree);
 
-    if (!tree || !grow_slots(tree) || !(tree->current = make_node(NULL, &(struct name){"", 0, 0})))
+    if (!tree || !grow_slots(tree) ||
+        !(tree->current = make_node(tree, NULL, &(struct name){"", 0, 0})))
         return NULL;
     join_recording();
     tree->shared.root = tree->current;

@@ -60,6 +60,8 @@ struct tree {
     uint32_t slot_count, node_count;
     bool is_quiet;       /* by the rules of its latest new call */
     uint32_t generation; /* of the process; after a fork the tree is its parent's */
+    char *spare;         /* what is left of its latest stretch of memory */
+    size_t spare_bytes;
 };
 
 /* A name that need not end with a NUL. */
@@ -71,6 +73,8 @@ struct name {
 
 /* Zeroed memory that is never freed, on cache lines of its own; or NULL. */
 void *lasting_memory(size_t size);
+/* The same, for what the tree's own thread writes at every call. */
+void *tree_memory(struct tree *tree, size_t size);
 
 /* NULL if there is no memory. */
 struct tree *tree_make(void);
@@ -97,7 +101,7 @@ static inline void node_count_call(struct region *node, uint64_t ticks, uint64_t
 /* Two CPUs' counters may differ by a few ticks. */
 static inline uint64_t ticks_between(uint64_t start, uint64_t end)
 {
-    return end > start ? end - start : 0;
+    return __builtin_expect(end > start, 1) ? end - start : 0;
 }
 
 static inline void node_close(struct region *node, uint64_t now)

@@ -69,11 +69,20 @@ static enum region_status begin_unexpected(const char *text, size_t length,
     return REGION_OK;
 }
 
-INLINE void end_current(struct tree *tree)
+/* An end reads the clock before it checks anything else. On some CPUs the reading waits for all
+ * earlier work, so this lets the checks overlap with the sums and with what the program does next.
+ */
+INLINE uint64_t end_time(void)
+{
+    return LIKELY(atomic_load_explicit(&process.short_way, memory_order_relaxed)) ? counter_read()
+                                                                                  : 0;
+}
+
+INLINE void end_current(struct tree *tree, uint64_t now)
 {
     struct region *node = tree->current;
 
-    node_close(node, counter_read());
+    node_close(node, now);
     tree->current = node->links.parent;
 }
 
@@ -95,11 +104,12 @@ INLINE enum region_status begin_named(const char *name, const struct region_rule
 
 INLINE enum region_status end_named(const char *name, const struct region_rules *rules)
 {
-    struct tree *tree = regular_tree();
+    uint64_t now = end_time();
+    struct tree *tree = now ? regular_tree() : NULL;
 
     if (!LIKELY(tree && tree->current->links.parent && has_name(tree->current, name)))
         return general_end(name, length_of(name), rules);
-    end_current(tree);
+    end_current(tree, now);
     return REGION_OK;
 }
 
@@ -135,11 +145,12 @@ enum region_status region_begin_counted(const char *name, size_t length,
 enum region_status region_end_counted(const char *name, size_t length,
                                       const struct region_rules *rules)
 {
-    struct tree *tree = regular_tree();
+    uint64_t now = end_time();
+    struct tree *tree = now ? regular_tree() : NULL;
 
     if (!LIKELY(tree && length && has_counted_name(tree->current, name, length)))
         return general_end(name, length, rules);
-    end_current(tree);
+    end_current(tree, now);
     return REGION_OK;
 }
 
@@ -168,11 +179,12 @@ PUBLIC void *sonde_scope_begin(const char *name)
 
 PUBLIC void sonde_scope_end(void *scope)
 {
-    struct tree *tree = regular_tree();
+    uint64_t now = end_time();
+    struct tree *tree = now ? regular_tree() : NULL;
     const struct region *node = scope;
 
     if (LIKELY(tree && node == tree->current && node->length))
-        end_current(tree);
+        end_current(tree, now);
     else if (node && node->length)
         general_end_node(node, &native_rules);
     else if (node) /* the root stands for a call that was passed over */

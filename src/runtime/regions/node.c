@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64, SLAB_BYTES = 256 * 1024, STRETCH_MOST = 32 * 1024, FIRST_SLOTS = 16 };
+enum { CACHE_LINE = 64, SLAB_BYTES = 256 * 1024, STRETCH_MOST = 128 * 1024, FIRST_SLOTS = 16 };
 
 struct slab {
     _Atomic size_t used;
@@ -39,10 +39,10 @@ void *lasting_memory(size_t size)
 }
 
 /* A CPU prefetches the lines after those it uses, and so would take another thread's nodes from
- * under it. Each tree therefore takes stretches of its own, about half as long as what it has. */
+ * under it. Each tree therefore takes stretches of its own, about as long as all that it has. */
 void *tree_memory(struct tree *tree, size_t size)
 {
-    size_t stretch = tree->node_count * in_whole_lines(sizeof(struct region) / 2);
+    size_t stretch = tree->node_count * in_whole_lines(sizeof(struct region));
 
     size = in_whole_lines(size);
     if (size > tree->spare_bytes) {

@@ -82,9 +82,21 @@ int sonde_counters_event(const struct sonde_counters *counters, size_t index,
 
 /* The rest is for SONDE_SCOPE alone. */
 void *sonde_scope_begin(const char *name);
+void *sonde_scope_begin_counted(const char *name, size_t length);
 void sonde_scope_end(void *scope);
 
-static inline void sonde_scope_leave_(void *const *scope)
+#define SONDE_INLINE_ static inline __attribute__((always_inline, no_instrument_function))
+
+/* A length that the compiler knows makes the name quicker to compare. */
+SONDE_INLINE_ void *sonde_scope_enter_(const char *name)
+{
+    size_t length = name ? __builtin_strlen(name) : 0;
+
+    return __builtin_constant_p(length) ? sonde_scope_begin_counted(name, length)
+                                        : sonde_scope_begin(name);
+}
+
+SONDE_INLINE_ void sonde_scope_leave_(void *const *scope)
 {
     sonde_scope_end(*scope);
 }
@@ -92,7 +104,7 @@ static inline void sonde_scope_leave_(void *const *scope)
 #define SONDE_SCOPE_NUMBERED_(name, number) SONDE_SCOPE_NAMED_(name, number)
 #define SONDE_SCOPE_NAMED_(name, number)                                                    \
     void *const sonde_scope_##number __attribute__((cleanup(sonde_scope_leave_), unused)) = \
-        sonde_scope_begin(name)
+        sonde_scope_enter_(name)
 
 #ifdef __cplusplus
 }

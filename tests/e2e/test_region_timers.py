@@ -101,7 +101,8 @@ def cases(compiler):
 
 @CLOCKS
 @pytest.mark.parametrize("case", ["many_names", "many_levels", "long_names", "threads", "with_fork",
-                                  "with_bare_fork", "memory", "no_traces", "arguments"])
+                                  "with_bare_fork", "memory", "no_traces", "arguments",
+                                  "near_names"])
 def test_case(cases, tmp_path, case, clock):
     run([cases, case], cwd=tmp_path, env={**os.environ, "SONDE_CLOCK": clock})
     assert list(tmp_path.iterdir()) == []
@@ -134,6 +135,14 @@ def test_printed_tree(cases):
 def test_scope_ends_however_it_is_left(compiler, driver, flags):
     strict = ["-Wall", "-Wextra", "-Wshadow", "-Wpedantic", "-Werror", "-Wno-deprecated"]
     run([compiler("regions/scopes.c", *strict, *flags, driver=driver, package="sonde")])
+
+
+@pytest.mark.parametrize("driver", ["gcc", "clang"])
+def test_scope_has_no_functions_to_instrument(driver):
+    """Their timers would cross the scope's own."""
+    code = run([driver, "-finstrument-functions", "-S", "-o-", "-xc", "-", f"-I{ROOT}/include"],
+               input='#include <sonde.h>\nvoid f(void) { SONDE_SCOPE("f"); }').stdout
+    assert code.count("__cyg_profile_func_enter@PLT") == 1 and "sonde_scope_end" in code
 
 
 @pytest.mark.parametrize("source", [[], ["include/sonde.f90"]], ids=["mod", "source"])

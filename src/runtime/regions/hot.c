@@ -11,6 +11,7 @@
 
 /* After this many, guessing pauses until a guess would have been right. */
 enum { WRONG_GUESSES_MOST = 8 };
+enum { SHORT_NAME_MOST = 32 };
 
 /* The caller's tree if the short way is open, else NULL. */
 INLINE struct tree *regular_tree(void)
@@ -26,10 +27,32 @@ INLINE bool has_name(const struct region *node, const char *name)
     return LIKELY(node) && LIKELY(name) && LIKELY(libc_strcmp(node->name, name) == 0);
 }
 
+INLINE uint32_t four_bytes(const char *text)
+{
+    uint32_t word;
+
+    __builtin_memcpy(&word, text, sizeof word);
+    return word;
+}
+
+/* For a short name, a call of libc would take longer than all else. The last step overlaps. */
+INLINE bool same_bytes(const char *left, const char *right, size_t length)
+{
+    if (!LIKELY(length <= SHORT_NAME_MOST))
+        return libc_memcmp(left, right, length) == 0;
+    if (!LIKELY(length >= 4))
+        return !length || (left[0] == right[0] && left[length / 2] == right[length / 2] &&
+                           left[length - 1] == right[length - 1]);
+    uint32_t difference = four_bytes(left + length - 4) ^ four_bytes(right + length - 4);
+    for (size_t at = 0; at + 4 < length; at += 4)
+        difference |= four_bytes(left + at) ^ four_bytes(right + at);
+    return !difference;
+}
+
 INLINE bool has_counted_name(const struct region *node, const char *name, size_t length)
 {
     return LIKELY(node) && LIKELY(node->length == length) &&
-           LIKELY(libc_memcmp(node->name, name, length) == 0);
+           LIKELY(same_bytes(node->name, name, length));
 }
 
 /* The child that is guessed to begin next, or NULL. */
@@ -164,6 +187,13 @@ PUBLIC int sonde_end(const char *name)
     return as_errno(end_named(name, &native_rules));
 }
 
+static void *begin_unexpected_scope(const char *name, size_t length)
+{
+    if (begin_unexpected(name, length, &native_rules) != REGION_OK)
+        return NULL;
+    return own_tree->skipped_count ? own_tree->shared.root : own_tree->current;
+}
+
 /* The scope is its node, so its end compares no names, and the name's buffer may change. */
 PUBLIC void *sonde_scope_begin(const char *name)
 {
@@ -172,9 +202,17 @@ PUBLIC void *sonde_scope_begin(const char *name)
 
     if (LIKELY(has_name(node, name)))
         return begin_child(tree, node);
-    if (begin_unexpected(name, length_of(name), &native_rules) != REGION_OK)
-        return NULL;
-    return own_tree->skipped_count ? own_tree->shared.root : own_tree->current;
+    return begin_unexpected_scope(name, length_of(name));
+}
+
+PUBLIC void *sonde_scope_begin_counted(const char *name, size_t length)
+{
+    struct tree *tree = regular_tree();
+    struct region *node = guess(tree);
+
+    if (LIKELY(has_counted_name(node, name, length)))
+        return begin_child(tree, node);
+    return begin_unexpected_scope(name, length);
 }
 
 PUBLIC void sonde_scope_end(void *scope)

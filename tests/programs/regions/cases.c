@@ -51,6 +51,25 @@ static void many_names(void)
     CHECK(sonde_visit(is_not_next_name, &next) == 0 && next == MANY);
 }
 
+/* The name that was guessed to come next differs from the one that comes in a single byte. */
+static void near_names(void)
+{
+    for (size_t length = 1; length <= 40; length++) {
+        for (size_t at = 0; at < length; at++) {
+            char usual[48] = {0}, near[48] = {0}, outer[32];
+            memset(usual, 'a', length);
+            memset(near, 'a', length);
+            near[at] = 'b';
+            snprintf(outer, sizeof outer, "%zu %zu", length, at);
+            sonde_begin(outer);
+            for (int i = 0; i < 4; i++)
+                sonde_scope_end(sonde_scope_begin_counted(i < 3 ? usual : near, length));
+            sonde_end(outer);
+            CHECK(own(near).calls == 1 && own(usual).calls == 3 * (at + 1));
+        }
+    }
+}
+
 static void many_levels(void)
 {
     double start = now_s();
@@ -259,7 +278,7 @@ int main(int count, char **words)
         void (*run)(void);
     } cases[] = {CASE(many_names), CASE(many_levels),    CASE(long_names), CASE(threads),
                  CASE(with_fork),  CASE(with_bare_fork), CASE(memory),     CASE(no_traces),
-                 CASE(arguments),  CASE(many_slips),     CASE(print)};
+                 CASE(arguments),  CASE(many_slips),     CASE(print),      CASE(near_names)};
 
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(words[1], cases[i].name) == 0) {

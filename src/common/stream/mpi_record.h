@@ -21,7 +21,7 @@ struct raw_mpi_site {
     uint64_t calls; /* with the one that is open */
     uint64_t start; /* of that one, or 0 */
     uint64_t ticks, bytes;
-    _Atomic uint64_t late_bytes; /* that arrived after their call, seen by any thread */
+    uint64_t late_bytes; /* that arrived after their call; any thread adds, under a lock */
     char name[40];
 };
 

@@ -247,8 +247,11 @@ void requests_complete(struct call *call, int count, const int *indices, const M
             continue;
         const struct request *request = &call->watched[index].request;
         uint64_t bytes = bytes_of(call, request, &statuses[i]);
-        if (request->site && call->thread)
-            atomic_fetch_add_explicit(&request->site->late_bytes, bytes, memory_order_relaxed);
+        if (request->site && call->thread) {
+            world_lock(&is_locked);
+            request->site->late_bytes += bytes;
+            world_unlock(&is_locked);
+        }
         if (request->kind != REQUEST_PERSISTENT_RECEIVE)
             cross_out(&call->watched[index]);
     }

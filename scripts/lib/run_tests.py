@@ -37,7 +37,7 @@ def run_unit_program(program: Path) -> list[Case]:
     cases = []
     for found in SUBUNIT_CASE.finditer(done.stdout):
         outcome = SUBUNIT_OUTCOMES[found["word"]]
-        # cmocka's skip() takes no reason, so a test prints its reason first.
+        # skip_because() prints the reason.
         reason = (found["said"] or "no reason given") if outcome == "skipped" else ""
         cases.append(Case(outcome, f"{program.name}::{found['name']}", reason))
 

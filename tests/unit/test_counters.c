@@ -4,6 +4,7 @@
 #include "runtime/core/recording.h"
 #include "runtime/counters/sde/publish.h"
 #include "runtime/counters/source.h"
+#include "skip.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -172,7 +173,7 @@ static void modes_that_are_not_counted_are_refused(void **state)
     (void)state;
     pmu.counters = 4;
     if (counter_find("perf::PERF_COUNT_SW_PAGE_FAULTS:u", &event, NULL) != 0)
-        skip();
+        skip_because("needs perf events and libpfm4");
     assert_int_equal(counter_find("perf::PERF_COUNT_HW_BRANCH_MISSES:u:mh", &event, NULL), 0);
     assert_int_equal(counter_find("perf::PERF_COUNT_HW_BRANCH_MISSES:mg", &event, NULL),
                      -EOPNOTSUPP);
@@ -295,7 +296,7 @@ static void perf_signals_each_overflow_across_resets_and_restarts(void **state)
     (void)state;
     add("user-time,page-faults");
     if (!counter_set_event(set, 1)->can_notify)
-        skip();
+        skip_because("needs perf events");
     for (int round = 0; round < 2; round++) {
         volatile int calls = 0;
         assert_int_equal(counter_set_overflow(set, 1, 500, false, count_call, (void *)&calls), 0);
@@ -318,7 +319,7 @@ static void overflow_does_not_outlive_an_exec(void **state)
     (void)state;
     add("page-faults");
     if (!counter_set_event(set, 0)->can_notify)
-        skip();
+        skip_because("needs perf events");
     assert_int_equal(counter_set_overflow(set, 0, 3000, false, count_call, (void *)&calls), 0);
     pid_t child = fork();
     if (child == 0) {

@@ -1,4 +1,5 @@
 #include "common/base/alloc.h"
+#include "skip.h"
 #include "tool/ingest/symbols/catalog.h"
 #include "tool/ingest/symbols/cxx_names.h"
 #include "tool/ingest/symbols/names.h"
@@ -153,7 +154,7 @@ static void the_vdso_is_read_from_its_image(void **state)
 
     (void)state;
     if (!image || !vdso) {
-        skip();
+        skip_because("the kernel maps no vDSO");
         return;
     }
     uint64_t address = (uintptr_t)dlsym(vdso, "__vdso_clock_gettime") - (uintptr_t)image;

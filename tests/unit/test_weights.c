@@ -1,6 +1,7 @@
 /* Assembly with known counts, both decoded and run through the translator. */
 #include "common/isa/measures.h"
 #include "exact/exact.h"
+#include "skip.h"
 
 #include <cpuid.h>
 #include <setjmp.h>
@@ -173,10 +174,8 @@ static void test_translated(void **state)
     enum feature feature = *(enum feature *)*state;
     int mistakes = 0, runs = 0;
 
-    if (!cpu_has(feature)) {
-        printf("this CPU lacks these instructions\n");
-        skip();
-    }
+    if (!cpu_has(feature))
+        skip_because("this CPU lacks these instructions");
     add_run(cases->without, 0, (int64_t[COUNT_KINDS]){0}); /* lazy binding would be counted */
     EACH_CASE(known)
     {

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import uuid
 
 import pytest
 
@@ -24,6 +25,12 @@ SETTINGS = {
 OPTIONS = {"openmpi": [], "mpich": ["-hosts", "127.0.0.1", "-localhost", "127.0.0.1"]}
 
 
+def own_session():
+    """Open MPI's jobs otherwise make and remove one shared folder, and fail if two do so at once.
+    The path is short because sockets go below it."""
+    return {"OMPI_MCA_orte_top_session_dir": f"/tmp/sonde-tests-ompi-{uuid.uuid4().hex[:12]}"}
+
+
 class Mpi:
     """One MPI. Making it skips the test if that MPI is not installed."""
 
@@ -38,14 +45,17 @@ class Mpi:
         driver = f"{DRIVERS[(PROGRAMS / source).suffix]}.{self.name}"
         return self.compiler(source, *flags, driver=driver, **options)
 
+    def settings(self):
+        return {**SETTINGS[self.name], **own_session()}
+
     def launcher(self, ranks):
         """The words that start `ranks` copies of the command that follows them."""
-        settings = [f"{name}={value}" for name, value in SETTINGS[self.name].items()]
+        settings = [f"{name}={value}" for name, value in self.settings().items()]
         return ["env", *settings, f"mpirun.{self.name}", *OPTIONS[self.name], "-n", str(ranks)]
 
     def environment(self):
         """For a program that is started without the launcher, as one rank."""
-        return {**os.environ, **SETTINGS[self.name], "OMPI_MCA_ess_singleton_isolated": "1"}
+        return {**os.environ, **self.settings(), "OMPI_MCA_ess_singleton_isolated": "1"}
 
     def run(self, ranks, *command, **options):
         return run([*self.launcher(ranks), *command], **options)

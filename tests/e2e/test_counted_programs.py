@@ -1,6 +1,5 @@
 """Programs behave under `sonde count` as they do bare."""
 
-import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -62,5 +61,4 @@ def test_lammps(sonde):
     set_up, _ = real.LAMMPS_MELT.split("\nrun ")
     (sonde.folder / "in.melt").write_text(set_up + '\nrun 20\nprint "$(pe:%.12f)" file ${out}\n')
     check_same(sonde, "sh", "-c",
-               "lmp -in in.melt -log none -screen none -var out $$ && cat $$",
-               env={**os.environ, **real.LONE_MPI})
+               "lmp -in in.melt -log none -screen none -var out $$ && cat $$", env=real.lone_mpi())

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from harness import run
+from mpis import own_session
 from profiles import Profile, sampling_error
 
 pytestmark = pytest.mark.accuracy
@@ -52,9 +53,12 @@ neigh_modify every 10 delay 0 check no
 fix move all nve
 run 2000
 """
-# One process, with no daemon and no network.
-LONE_MPI = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self",
-            "OMP_NUM_THREADS": "1"}
+
+
+def lone_mpi():
+    """The environment of one process, with no daemon and no network."""
+    return {**os.environ, **own_session(), "OMPI_MCA_ess_singleton_isolated": "1",
+            "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self", "OMP_NUM_THREADS": "1"}
 
 
 def python3(folder):
@@ -131,7 +135,7 @@ def test_top_functions_agree_with_perf(sonde, compiler, workload, hot_object):
     if os.geteuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
         pytest.skip("perf may not sample this user's kernel time, which sonde's shares include")
 
-    sonde.record(*command, prefix=[*PERF_RECORD, "--"], env={**os.environ, **LONE_MPI})
+    sonde.record(*command, prefix=[*PERF_RECORD, "--"], env=lone_mpi())
     profile = Profile(sonde)
     profile.check_adds_up()
     stacks = perf_stacks(sonde.folder, Path(command[0]).name)

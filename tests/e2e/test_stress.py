@@ -4,7 +4,6 @@ Each seed is one round, and chooses the MPI, the launch, the trigger, the events
 `scripts/stress` runs many rounds."""
 
 import json
-import re
 import shlex
 from dataclasses import dataclass
 
@@ -77,10 +76,6 @@ def arguments_for(name, compiler, chance):
 
 
 def outcome(stem, case):
-    """On a busy machine the kernel gives own_sigprof too few ticks, with sonde or without."""
-    ticks = re.fullmatch(r"(\d+) ticks\n", stem.with_name(f"{stem.name}.err").read_text())
-    if ticks and 0 < int(ticks[1]) < 25:
-        return ["0\n", stem.with_name(f"{stem.name}.out").read_text().replace("far from", "about")]
     kinds = ["status", "out", *(["err"] if case.same_stderr else [])]
     return [stem.with_name(f"{stem.name}.{kind}").read_text() for kind in kinds]
 

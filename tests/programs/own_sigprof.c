@@ -5,6 +5,10 @@
 #include <signal.h>
 #include <sys/time.h>
 
+/* Linux's id for the clock that ITIMER_PROF follows. It moves at the scheduler's ticks, so on a
+ * crowded core it lags far behind the CPU time. */
+#define PROFILING_CLOCK ((clockid_t)-8)
+
 static volatile sig_atomic_t ticks;
 
 static void on_tick(int signal)
@@ -30,13 +34,15 @@ int main(void)
     setvbuf(stdout, NULL, _IONBF, 0);
     CHECK(sigaction(SIGPROF, &action, &before) == 0);
     printf("earlier action: %s\n", before.sa_handler == SIG_DFL ? "default" : "not default");
+    int64_t start = clock_ns(PROFILING_CLOCK);
     CHECK(setitimer(ITIMER_PROF, &on, NULL) == 0);
     with_own_timer();
     CHECK(setitimer(ITIMER_PROF, &off, NULL) == 0);
 
-    int plausible = ticks >= 25 && ticks <= 75;
-    fprintf(stderr, "%d ticks\n", (int)ticks);
-    printf("ticks: %s\n", plausible ? "about 50" : "far from 50");
+    int due = (int)((clock_ns(PROFILING_CLOCK) - start) / (10 * MS));
+    int plausible = abs(ticks - due) <= 2 + due / 4;
+    fprintf(stderr, "%d ticks of %d\n", (int)ticks, due);
+    printf("ticks: %s\n", plausible ? "as due" : "not as due");
 
     signal(SIGPROF, SIG_DFL);
     after_own_timer();

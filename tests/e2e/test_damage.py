@@ -199,6 +199,24 @@ def test_spoiled_raw_data(sonde, capped, raw_folders, seed):
             capped(command, BAD="out.sonde", GOOD="out.sonde")
 
 
+@pytest.mark.parametrize("value", [2**63 - 1, 2**64 - 1])
+def test_each_number_of_the_run_file_at_its_greatest(sonde, capped, raw_folders, value):
+    """Only a wrong magic number, version or size makes the run unreadable."""
+    good = (raw_folders[0] / "run").read_bytes()
+    numbers = [at for at in range(0, len(good) - 8, 8)
+               if any(byte and not 32 <= byte < 127 for byte in good[at:at + 8])]
+    refused = 0
+    for at in numbers:
+        copy = sonde.folder / f"raw{at}"
+        run(["cp", "-r", "--sparse=always", raw_folders[0], copy])
+        (copy / "run").write_bytes(good[:at] + value.to_bytes(8, "little") + good[at + 8:])
+        done = capped("recover RAW -o out.sonde", RAW=copy)
+        assert "fault in sonde" not in done.stderr, at
+        refused += done.returncode
+        assert done.returncode or sonde.view(file="out.sonde")["summary"]["cpu_s"] < 60, at
+    assert refused <= 3 < len(numbers)
+
+
 @pytest.mark.parametrize("name, table, field", [
     ("threads", "stored_waits", "blocked_ns"), ("team", "stored_heap_totals", "bytes"),
     ("counted", "stored_executions", "runs")])

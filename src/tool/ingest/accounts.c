@@ -157,10 +157,25 @@ static void charge_missing(struct ingest *ingest, uint64_t missing_ns)
                          "without sonde's library, or under another sonde.");
 }
 
+/* What wait4 gave, or 0 if that is unknown. It sums many CPUs, so it may truly pass MOST_NS. */
+static uint64_t waited_ns(struct ingest *ingest)
+{
+    const struct raw_run *run = ingest->run;
+    const uint64_t most_ns = 128 * MOST_NS;
+
+    if (!run->finished)
+        return 0;
+    if (run->user_ns < most_ns && run->kernel_ns < most_ns)
+        return run->user_ns + run->kernel_ns;
+    profile_add_note(ingest->profile, "damaged_total",
+                     "The command's total CPU time is damaged in the raw data, so the time shown "
+                     "is that of the recorded processes alone.");
+    return 0;
+}
+
 void ingest_settle_accounts(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
-    const struct raw_run *run = ingest->run;
     struct lives lives = {0};
     uint64_t recorded_ns = 0;
 
@@ -173,8 +188,7 @@ void ingest_settle_accounts(struct ingest *ingest)
         life->cpu_ns += profile->processes.items[index].cpu_ns;
         recorded_ns += profile->processes.items[index].cpu_ns;
     }
-    uint64_t waited_ns = run->finished ? run->user_ns + run->kernel_ns : 0;
-    uint64_t missing_ns = less(waited_ns + unwaited_ns(&lives, ingest), recorded_ns);
+    uint64_t missing_ns = less(waited_ns(ingest) + unwaited_ns(&lives, ingest), recorded_ns);
     profile->run.cpu_ns = recorded_ns + missing_ns;
     charge_missing(ingest, missing_ns);
     VEC_FREE(&lives.all);

@@ -1,5 +1,6 @@
 """Fixtures for the tests that run sonde as a user would."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -44,3 +45,17 @@ def user(request, public, compiler):
 def mpi(request, compiler):
     """Runs the test under each MPI: `mpi.compile(SOURCE)`, `mpi.run(RANKS, CMD...)`."""
     return Mpi(request.param, compiler)
+
+
+@pytest.fixture(autouse=True)
+def silent_input_for_mpi(request):
+    """MPICH's mpirun dies of SIGPIPE if a job ends while it passes on the end of its input."""
+    if "mpi" not in request.fixturenames:
+        yield
+        return
+    usual, (reader, writer) = os.dup(0), os.pipe()
+    os.dup2(reader, 0)
+    yield
+    os.dup2(usual, 0)
+    for descriptor in usual, reader, writer:
+        os.close(descriptor)

@@ -7,8 +7,9 @@
 #include <errno.h>
 #include <gptl.h>
 #include <papi.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* libpapi numbers its native events from the bottom of their range, and never gets this far. */
@@ -46,9 +47,7 @@ static const struct constant {
     {0},
 };
 
-static pthread_mutex_t own_lock = PTHREAD_MUTEX_INITIALIZER;
-static const char *own_names[OWN_CODES_MOST];
-static _Atomic int own_count;
+static char *_Atomic own_names[OWN_CODES_MOST]; /* with no lock, which a fork could leave held */
 
 const struct gptl_ratio *gptl_ratio_of(int code)
 {
@@ -70,7 +69,7 @@ static const char *name_of(int code)
 {
     if (gptl_ratio_of(code))
         return ratios[code].name;
-    if (code >= FIRST_OWN_CODE && code - FIRST_OWN_CODE < own_count)
+    if (code >= FIRST_OWN_CODE && code - FIRST_OWN_CODE < OWN_CODES_MOST)
         return own_names[code - FIRST_OWN_CODE];
     for (const struct constant *constant = constants; constant->name; constant++)
         if (constant->code == code && is_preset(constant))
@@ -113,16 +112,19 @@ static int fixed_code(const char *name)
 /* 0 if there is no room. */
 static int own_code(const char *name)
 {
-    int place = 0;
+    char *copy = strdup(name);
 
-    pthread_mutex_lock(&own_lock);
-    while (place < own_count && strcmp(own_names[place], name) != 0)
-        place++;
-    if (place == own_count && place < OWN_CODES_MOST && (own_names[place] = strdup(name)))
-        own_count++;
-    int code = place < own_count ? FIRST_OWN_CODE + place : 0;
-    pthread_mutex_unlock(&own_lock);
-    return code;
+    for (int place = 0; copy && place < OWN_CODES_MOST; place++) {
+        char *known = NULL;
+        if (atomic_compare_exchange_strong(&own_names[place], &known, copy))
+            return FIRST_OWN_CODE + place;
+        if (strcmp(known, name) == 0) {
+            free(copy);
+            return FIRST_OWN_CODE + place;
+        }
+    }
+    free(copy);
+    return 0;
 }
 
 static int refuse_name(const char *call, const char *name, const struct counter_problem *problem)

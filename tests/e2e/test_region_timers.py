@@ -113,6 +113,10 @@ def test_program_sees_the_same_figures_when_recorded(cases, sonde, case):
     sonde.record(cases, case)
 
 
+def test_a_fork_during_the_first_call_leaves_the_child_free(compiler):
+    run([compiler("regions/fork_in_set_up.c", package="sonde")])
+
+
 def test_limit_on_named_slips_is_told(cases):
     lines = run([cases, "many_slips"]).stderr.splitlines()
     assert len(lines) == 201 and "further slips" in lines[-1]

@@ -9,8 +9,6 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { UNSET, BEING_SET, READY };
-
 struct process_regions process;
 _Thread_local struct tree *own_tree;
 
@@ -58,7 +56,7 @@ static void on_fork(void)
 
 void process_choose_way(void)
 {
-    bool is_open = process.state == READY && region_clock_is_tsc() && !meters_are_on();
+    bool is_open = process.is_ready && region_clock_is_tsc() && !meters_are_on();
 
     process.short_way = is_open ? process.generation : 0;
 }
@@ -77,7 +75,7 @@ static void set_up(void)
     process.generation = ++generations;
     if (is_recording())
         ticks_calibrate();
-    process.state = READY;
+    process.is_ready = true;
     process_choose_way();
     errno = saved_errno;
 }
@@ -133,11 +131,7 @@ static struct tree *start_tree(void)
 
 struct tree *tree_of_caller(void)
 {
-    if (process.state == UNSET &&
-        atomic_compare_exchange_strong(&process.state, &(int){UNSET}, BEING_SET))
-        set_up();
-    while (process.state != READY)
-        SYSCALL(sched_yield);
+    run_once(&process.once, set_up);
     return own_tree && own_tree->generation == process.generation ? own_tree : start_tree();
 }
 

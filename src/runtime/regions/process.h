@@ -3,6 +3,7 @@
 #define SONDE_REGIONS_PROCESS_H
 
 #include "common/base/syscall.h"
+#include "runtime/core/once.h"
 #include "runtime/regions/node.h"
 
 enum { SLIPS_MOST = 200 };
@@ -12,7 +13,8 @@ enum { SLIPS_MOST = 200 };
 struct process_regions {
     /* `generation` while the clock is the TSC and no meter is on, else 0. */
     _Alignas(PAGE_BYTES) _Atomic uint32_t short_way;
-    _Atomic int state;
+    struct once once;
+    _Atomic bool is_ready;
     uint32_t generation;
     _Atomic uint32_t region_count;
     struct region_tree *_Atomic trees;

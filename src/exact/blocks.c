@@ -147,3 +147,11 @@ void blocks_on_change(uintptr_t start, size_t size, enum memory_change change)
             origin->is_loaded = false;
     }
 }
+
+void blocks_forget_all(void)
+{
+    memset(buckets, 0, sizeof buckets);
+    executable_forget(0, UINTPTR_MAX);
+    origin_forget_all();
+    cache_forget_all();
+}

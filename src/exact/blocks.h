@@ -19,4 +19,7 @@ enum memory_change { MEMORY_GONE, MEMORY_PROTECTED, MEMORY_WRITABLE_CODE };
 
 void blocks_on_change(uintptr_t start, size_t size, enum memory_change change);
 
+/* Drops every copy without reading it. No thread may be running one. */
+void blocks_forget_all(void);
+
 #endif

@@ -109,6 +109,11 @@ void cache_add_block(struct region *region, struct block *block, uint8_t *end)
     region->block_count++;
 }
 
+void cache_forget_all(void)
+{
+    regions = NULL;
+}
+
 struct region *cache_region_of(uintptr_t address)
 {
     struct region *region = regions;

@@ -49,6 +49,8 @@ void cache_link(struct stub *stub, const uint8_t *code);
 /* Takes the region's free memory up to `end` for the block. */
 void cache_add_block(struct region *region, struct block *block, uint8_t *end);
 
+void cache_forget_all(void);
+
 /* These need no lock. The last gives NULL for an address among the stubs. */
 struct region *cache_region_of(uintptr_t address);
 struct stub *cache_stub_at(uintptr_t address);

@@ -9,47 +9,63 @@ enum { FREE, HELD, WANTED };
 
 struct engine engine;
 
-/* A fork by a thread that is not translated wipes this, so its child finds the lock free. */
+/* A fork wipes this, so its child finds the lock free. */
 static struct {
     _Alignas(PAGE_BYTES) _Atomic int state;
+    atomic_bool is_known_whole;
 } lock;
+
+static atomic_bool is_held; /* which a fork keeps */
+
+static char *slab_next;
+static size_t slab_left;
+
+__attribute__((constructor)) static void prepare_lock(void)
+{
+    SYSCALL(madvise, &lock, sizeof lock, MADV_WIPEONFORK);
+}
 
 void engine_lock(void)
 {
-    if (atomic_compare_exchange_strong(&lock.state, &(int){FREE}, HELD))
-        return;
-    while (atomic_exchange(&lock.state, WANTED) != FREE)
-        SYSCALL(futex, &lock.state, FUTEX_WAIT_PRIVATE, WANTED);
+    if (!atomic_compare_exchange_strong(&lock.state, &(int){FREE}, HELD))
+        while (atomic_exchange(&lock.state, WANTED) != FREE)
+            SYSCALL(futex, &lock.state, FUTEX_WAIT_PRIVATE, WANTED);
+    if (atomic_exchange(&is_held, true))
+        engine.is_torn = true;
+}
+
+bool engine_is_known_whole(void)
+{
+    return lock.is_known_whole;
 }
 
 void engine_unlock(void)
 {
+    lock.is_known_whole = !engine.is_torn;
+    is_held = false;
     if (atomic_exchange(&lock.state, FREE) == WANTED)
         SYSCALL(futex, &lock.state, FUTEX_WAKE_PRIVATE, 1);
 }
 
 void *engine_allocate(size_t size)
 {
-    static char *next;
-    static size_t left;
-
     size = (size + 7) & ~(size_t)7;
-    if (size > left) {
+    if (size > slab_left) {
         size_t slab = size > SLAB_BYTES ? size : SLAB_BYTES;
         char *fresh = map_pages(slab);
         if (!fresh)
             return NULL;
-        next = fresh;
-        left = slab;
+        slab_next = fresh;
+        slab_left = slab;
     }
-    left -= size;
-    next += size;
-    return next - size;
+    slab_left -= size;
+    slab_next += size;
+    return slab_next - size;
 }
 
 bool engine_init(void)
 {
-    SYSCALL(madvise, &lock, sizeof lock, MADV_WIPEONFORK);
+    slab_left = 0;
     __builtin_cpu_init();
     engine.has_fast_loop = __builtin_cpu_is("amd");
     if (!engine.counters)

@@ -19,15 +19,20 @@ struct engine {
     _Atomic uint32_t counter_count;
     bool has_fast_loop;                    /* the instruction */
     const struct exact_observer *observer; /* NULL unless the whole process is counted */
+    /* This process was forked while another thread held the lock, so all may be half changed. */
+    bool is_torn;
 };
 
 extern struct engine engine __attribute__((visibility("hidden")));
 
-/* Sets up the memory above, once. Call with signals blocked and the lock held. */
+/* Sets up the memory above, or keeps it. Call with signals blocked and the lock held. */
 bool engine_init(void);
 
 void engine_lock(void);
 void engine_unlock(void);
+
+/* Needs no lock. False in a forked child, until it has had the lock and left nothing torn. */
+bool engine_is_known_whole(void);
 
 /* Zeroed memory that is never freed, or NULL. */
 void *engine_allocate(size_t size);

@@ -78,12 +78,22 @@ static void forget_unloaded(void)
     }
 }
 
+/* No thread of a torn process is translated: a fork by one that is holds the lock. */
+static void start_over(void)
+{
+    blocks_forget_all();
+    translated_return = NULL;
+    engine.is_torn = false;
+}
+
 /* Learns what native code has done. */
 static void catch_up(unsigned long long unloads)
 {
     cancellation_prepare();
     unsigned long mask = change_real_mask(SIG_SETMASK, ~0UL);
     engine_lock();
+    if (engine.is_torn)
+        start_over();
     if (!translated_return)
         set_up();
     if (unloads != unloads_seen)
@@ -151,8 +161,8 @@ enum exact_trouble exact_start(void)
     if (!translated_return && !decoder_is_usable())
         return EXACT_OTHER_ZYDIS;
     unsigned long long unloads = count_unloads();
-    bool must_catch_up =
-        !translated_return || unloads != unloads_seen || !context || clock_now() >= next_check_ns;
+    bool must_catch_up = !engine_is_known_whole() || !translated_return || !context ||
+                         unloads != unloads_seen || clock_now() >= next_check_ns;
     if (must_catch_up)
         catch_up(unloads);
     enum exact_trouble trouble = !translated_return ? EXACT_NO_MEMORY

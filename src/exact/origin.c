@@ -16,6 +16,15 @@ struct origin *origin_list(void)
     return origins;
 }
 
+/* That an object was made writable cannot be learnt again. */
+void origin_forget_all(void)
+{
+    for (struct origin *origin = origins; origin; origin = origin->next) {
+        origin->blocks = NULL;
+        origin->is_loaded &= origin->is_writable;
+    }
+}
+
 /* The kernel reads the set before it looks at `how`, so this fails one way or the other. */
 static bool is_readable(uintptr_t address)
 {

@@ -31,6 +31,7 @@ bool origin_is_unchanged(const struct origin *origin);
 
 /* All objects that were ever met. */
 struct origin *origin_list(void);
+void origin_forget_all(void);
 
 /* Copies what can be read of `size` bytes, and returns how many that was. */
 size_t read_memory(void *to, uintptr_t from, size_t size);

@@ -188,19 +188,32 @@ static void prepare_child(struct context *child, const struct context *parent, s
     child->is_guest = !child->is_forked && (parent->is_guest || !(flags & CLONE_THREAD));
 }
 
+/* Its child goes on from the same call, with a copy of the caller's stack and thread pointer. */
+static bool is_plain_fork(const struct context *context, uint64_t flags)
+{
+    const uint64_t *r = context->registers;
+
+    return !(flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) &&
+           (r[RAX] == SYS_fork || (r[RAX] == SYS_clone && !r[RSI]));
+}
+
+/* A fork whose child stays translated holds the lock, so that its copy of the cache is whole. */
 static void on_clone(struct context *context, struct target at)
 {
     uint64_t flags = clone_flags(context);
     struct context *child = engine.observer ? context_take() : NULL;
 
+    if (!engine.observer && is_plain_fork(context, flags)) {
+        go_past(context, at, call_as_asked(context));
+        return;
+    }
     if (!child) {
         if (engine.observer)
             engine.observer->trouble(EXACT_NO_MEMORY, at.address);
-        go_ahead(context, at, engine.observer || (flags & CLONE_VM) ? KEY_NATIVE_CHILD : 0);
+        go_ahead(context, at, KEY_NATIVE_CHILD);
         return;
     }
     prepare_child(child, context, at, flags);
-    /* A fork holds the lock, so that the child's copy of the cache is whole. */
     if (flags & CLONE_VM)
         engine_unlock();
     long result = glue_clone(context, child);

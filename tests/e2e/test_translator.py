@@ -35,6 +35,11 @@ def test_changing_and_awkward_code(compiler, case):
     check(compiler("exact/changing.c", *FLAGS), *plugins, case)
 
 
+@pytest.mark.parametrize("case", ["native-fork", "counted-fork", "counted-clone"])
+def test_a_child_gets_no_half_made_copy(compiler, case):
+    check(compiler("exact/forked.c", *FLAGS), case)
+
+
 @pytest.mark.parametrize("case", ["exceptions", "cancellation"])
 def test_destructors_run(compiler, case):
     check(compiler("exact/unwinding.cpp", *FLAGS), case)

@@ -14,7 +14,7 @@ enum exact_trouble {
     EXACT_NO_MEMORY,   /* for more code or counters; or executable memory is refused */
     EXACT_USES_GS,     /* the program wants the segment register that holds the counters */
     EXACT_BAD_CODE,    /* unreadable, unknown, or of a kind that cannot be moved */
-    EXACT_ESCAPED,     /* it left through a signal handler that sonde had not seen */
+    EXACT_ESCAPED,     /* it left through a signal handler that sonde had not seen, or a clone */
     EXACT_OTHER_ZYDIS, /* the program brings a decoder of its own, which takes the place of sonde's
                         */
 };

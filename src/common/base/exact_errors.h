@@ -16,7 +16,7 @@ static inline const char *exact_error_cause(int error)
     case ENOEXEC:
         return "the thread met code that cannot be translated, and ran on uncounted";
     case ENOTRECOVERABLE:
-        return "the thread left translated code through a signal handler, and ran on uncounted";
+        return "the thread left translated code by a signal handler or a clone, and ran uncounted";
     case ELIBBAD:
         return "the program exports another Zydis than the one that exact counting needs";
     case EINPROGRESS:

@@ -10,29 +10,39 @@
 enum { DENSE_UP_TO = 100, STEP = 50, LARGEST = 500 };
 /* Small sizes and differences are not judged: hardware counts a little around the kernel. */
 enum { JUDGED_ABOVE = 20, SLACK = 14, WARNING_PERCENT = 10, FAILURE_PERCENT = 80 };
+enum { FEWEST_LANES = 4 };
 enum kernel { INNER, VECTOR, MATRIX, KERNELS };
 
 /* Each adds the product of a and b to c. */
 typedef void product(int n, const void *a, const void *b, void *c);
 
-#define PRODUCTS(real)                                                               \
-    static void inner_##real(int n, const void *a, const void *b, void *c)           \
-    {                                                                                \
-        for (int i = 0; i < n; i++)                                                  \
-            *(real *)c += ((const real *)a)[i] * ((const real *)b)[i];               \
-    }                                                                                \
-    static void vector_##real(int n, const void *a, const void *b, void *c)          \
-    {                                                                                \
-        for (long i = 0; i < n; i++)                                                 \
-            inner_##real(n, (const real *)a + i * n, b, (real *)c + i);              \
-    }                                                                                \
-    static void matrix_##real(int n, const void *a, const void *b, void *c)          \
-    {                                                                                \
-        for (long i = 0; i < n; i++)                                                 \
-            for (long k = 0; k < n; k++)                                             \
-                for (long j = 0; j < n; j++)                                         \
-                    ((real *)c)[i * n + j] +=                                        \
-                        ((const real *)a)[i * n + k] * ((const real *)b)[k * n + j]; \
+/* GCC may end a vector loop with two floats in an instruction of four lanes, which then does more
+ * than theory. So a row's last few elements go one by one, through a volatile pointer. */
+#define PRODUCTS(real)                                                                   \
+    static void inner_##real(int n, const void *a, const void *b, void *c)               \
+    {                                                                                    \
+        for (int i = 0; i < n; i++)                                                      \
+            *(real *)c += ((const real *)a)[i] * ((const real *)b)[i];                   \
+    }                                                                                    \
+    static void vector_##real(int n, const void *a, const void *b, void *c)              \
+    {                                                                                    \
+        for (long i = 0; i < n; i++)                                                     \
+            inner_##real(n, (const real *)a + i * n, b, (real *)c + i);                  \
+    }                                                                                    \
+    static void add_row_##real(int n, real factor, const void *row, void *sum)           \
+    {                                                                                    \
+        int in_vectors = n - n % FEWEST_LANES;                                           \
+        for (int j = 0; j < in_vectors; j++)                                             \
+            ((real *)sum)[j] += factor * ((const real *)row)[j];                         \
+        for (int j = in_vectors; j < n; j++)                                             \
+            ((volatile real *)sum)[j] += factor * ((const real *)row)[j];                \
+    }                                                                                    \
+    static void matrix_##real(int n, const void *a, const void *b, void *c)              \
+    {                                                                                    \
+        for (long i = 0; i < n; i++)                                                     \
+            for (long k = 0; k < n; k++)                                                 \
+                add_row_##real(n, ((const real *)a)[i * n + k], (const real *)b + k * n, \
+                               (real *)c + i * n);                                       \
     }
 PRODUCTS(float)
 PRODUCTS(double)

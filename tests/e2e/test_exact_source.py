@@ -118,7 +118,7 @@ def test_a_plain_recording_is_not_perturbed(sonde, program):
     assert "perturbed" not in sonde.view()["sources"].values()
 
 
-@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O3 -march=native"])
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O3", "-O3 -march=native"])
 def test_calibrate_differs_by_0_on_every_row(public, compiler, flags):
     user = User("ordinary", public, compiler)
     program = user.take(compiler(ROOT / "examples" / "calibrate.c", *flags.split(),

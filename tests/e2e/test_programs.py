@@ -1,13 +1,14 @@
 """Each program behaves as it does bare and gives the profile that its first comment states,
 whoever records it."""
 
+import math
 import resource
 import signal
 
 import pytest
 from pytest import approx
 
-from profiles import Profile
+from profiles import USUAL_TICK_S, Profile
 
 # A stretch of work can gain or lose a scheduler tick at either end.
 SLACK_S = 0.04
@@ -206,6 +207,9 @@ def test_plugin_reuse(record, user, compiler):
 def test_short_threads(record):
     profile = record("short_threads.c", same_stderr=False)
     burned_s = float(profile.stderr)
-    profile.check_stretches(1, 2 * SLACK_S, main_work=burned_s)
+    # Ticks meet main at random while it starts threads, and scaling hands that error to main_work.
+    starting_s = profile.total("main") - profile.total("main_work")
+    chance_s = 4 * math.sqrt(starting_s * USUAL_TICK_S)
+    profile.check_stretches(1, SLACK_S + chance_s, main_work=burned_s)
     profile.check_interleaved(short_work=burned_s)
     assert profile.summary["threads"] == 8001

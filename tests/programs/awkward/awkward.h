@@ -25,10 +25,15 @@ NAMED static void work(void)
     CHECK(errno == EDOM);
 }
 
-/* On a busy machine, time that met no tick goes to the next sample: not to one in `work`. */
+/* On a busy machine, time that met no tick goes to the next sample. So that this is not one in
+ * `work`, the rest is measured by the thread's clock that advances only at ticks. */
 static inline void work_after_a_rest(void)
 {
-    BURN(30 * MS);
+    const clockid_t ticked_clock = -4;
+    int64_t end_ns = clock_ns(ticked_clock) + 30 * MS;
+
+    while (clock_ns(ticked_clock) < end_ns)
+        BURN(MS);
     work();
 }
 

@@ -1,21 +1,13 @@
 #include "exact/cancellation.h"
 
+#include "exact/loader.h"
 #include "runtime/core/recording.h"
 #include "runtime/sampler/signal_set.h"
 
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 #include <sys/single_threaded.h>
-
-static int is_unwinder(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)size;
-    (void)unused;
-    return strstr(object->dlpi_name, "libgcc_s.so") != NULL;
-}
 
 static void *cancel_self(void *unused)
 {
@@ -39,7 +31,7 @@ void cancellation_prepare(void)
     pthread_t thread;
 
     if (is_done || __libc_single_threaded || translates_every_thread() ||
-        !dl_iterate_phdr(is_unwinder, NULL))
+        !loader_has("libgcc_s.so"))
         return;
     int saved_errno = errno, state;
     unsigned long mask = change_real_mask(SIG_SETMASK, ~0UL);

@@ -5,6 +5,7 @@
 #include "exact/decoder.h"
 #include "exact/engine.h"
 #include "exact/glue.h"
+#include "exact/loader.h"
 #include "exact/recover.h"
 #include "exact/signals.h"
 #include "exact/system_calls.h"
@@ -13,7 +14,6 @@
 #include "runtime/sampler/signal_set.h"
 
 #include <asm/prctl.h>
-#include <link.h>
 #include <pthread.h>
 
 /* A start looks for new signal handlers this often at most, since that takes 64 system calls. */
@@ -51,20 +51,9 @@ static void set_up(void)
     translated_return = block ? block->code : NULL;
 }
 
-static int read_unloads(struct dl_phdr_info *object, size_t size, void *unloads)
-{
-    (void)size;
-    *(unsigned long long *)unloads = object->dlpi_subs;
-    return 1;
-}
-
 static unsigned long long count_unloads(void)
 {
-    unsigned long long unloads = 0;
-
-    if (!engine.observer)
-        dl_iterate_phdr(read_unloads, &unloads);
-    return unloads;
+    return engine.observer ? 0 : loader_unloads();
 }
 
 /* Other threads may be running the copies of the objects that stayed. */

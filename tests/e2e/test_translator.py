@@ -40,6 +40,11 @@ def test_a_child_gets_no_half_made_copy(compiler, case):
     check(compiler("exact/forked.c", *FLAGS), case)
 
 
+@pytest.mark.parametrize("case", ["native-fork", "counted-fork", "counted-clone"])
+def test_a_child_does_not_hang_on_the_loaders_lock(compiler, case):
+    check(compiler("exact/forked.c", *FLAGS), "slow-loader", case)
+
+
 @pytest.mark.parametrize("case", ["exceptions", "cancellation"])
 def test_destructors_run(compiler, case):
     check(compiler("exact/unwinding.cpp", *FLAGS), case)

@@ -92,6 +92,8 @@ def function_name(offset, symbol, path):
     if symbol != "[unknown]":
         return symbol
     segments, starts = code_layout(path)
+    if not starts:  # a stray frame in a library of data
+        return f"{Path(path).name}+{offset:#x}"
     segment_offset, segment_address = max(s for s in segments if s[0] <= offset)
     address = offset - segment_offset + segment_address
     return f"{Path(path).name}+{starts[bisect.bisect(starts, address) - 1]:#x}"

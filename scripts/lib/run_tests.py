@@ -3,6 +3,7 @@
 usage: run_tests.py TALLY unit|e2e BUILD [PYTEST_ARGUMENT]...
 """
 
+import argparse
 import os
 import re
 import subprocess
@@ -16,6 +17,7 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parents[2]
 WORKERS = min(len(os.sched_getaffinity(0)), 8)
 UNIT_TIMEOUT_S = 300
+NO_TESTS_STATUS = 5
 SUBUNIT_OUTCOMES = {"success": "passed", "failure": "failed", "error": "failed", "skip": "skipped"}
 SUBUNIT_CASE = re.compile(
     r"^test: (?P<name>[^\n]+)\n(?P<said>.*?)(?P<word>success|failure|error|skip): (?P=name)",
@@ -81,31 +83,21 @@ def run_pytest(build: Path, arguments: list[str]) -> tuple[int, list[Case]]:
     return status, [junit_case(element) for element in elements]
 
 
-def plain_name(case: Case) -> str:
-    """Without the group that xdist appends."""
-    return re.sub(r"@\w+$", "", case.name)
-
-
-def judge_alone(build: Path, cases: list[Case]) -> list[Case]:
-    """Runs the failed accuracy tests again with no other test beside them: a thread that shares
-    its core meets few of the scheduler's ticks, which is the machine's fault and not sonde's."""
-    failed = [plain_name(case) for case in cases if case.outcome == "failed" and "::" in case.name]
-    if not failed:
-        return cases
-    print("Any accuracy tests among those that failed now run alone.", flush=True)
-    _, again = run_pytest(build, ["-m", "accuracy", *(
-        "tests/e2e/" + name.replace("::", ".py::", 1) for name in failed)])
-    verdicts = {case.name: case for case in again if case.outcome == "passed"}
-    for name in verdicts:
-        print(f"passed only when run alone: {name}")
-    return [verdicts.get(plain_name(case), case) for case in cases]
-
-
 def run_e2e(build: Path, arguments: list[str]) -> list[Case]:
-    status, cases = run_pytest(build, [f"--numprocesses={WORKERS}", "--dist=loadgroup", *arguments])
-    if status != 0 and all(case.outcome != "failed" for case in cases):
-        cases.append(Case("failed", "pytest", f"ended with status {status}"))
-    return judge_alone(build, cases)
+    """Runs most tests side by side, and then those marked `alone`, one at a time."""
+    # pytest obeys only the last -m, so the caller's has to become part of ours.
+    parser = argparse.ArgumentParser(add_help=False)
+    parser.add_argument("-m", dest="marks")
+    chosen, others = parser.parse_known_args(arguments)
+    also = f" and ({chosen.marks})" if chosen.marks else ""
+    cases: list[Case] = []
+    for phase in (["-m", f"not alone{also}", f"--numprocesses={WORKERS}", "--dist=loadgroup"],
+                  ["-m", f"alone{also}"]):
+        status, found = run_pytest(build, [*phase, *others])
+        if status not in (0, NO_TESTS_STATUS) and all(case.outcome != "failed" for case in found):
+            found.append(Case("failed", "pytest", f"ended with status {status}"))
+        cases += found
+    return cases or [Case("failed", "pytest", "no test was selected")]
 
 
 def main(tally: str, kind: str, build: str, *arguments: str) -> int:

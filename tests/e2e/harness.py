@@ -42,15 +42,6 @@ class Sonde:
     def record(self, *command, flags=(), output="run.sonde", **options):
         return self("record", "-o", output, *flags, "--", *command, **options)
 
-    def record_sampled(self, *command, output="run.sonde", **options):
-        """For tests of readers, which need samples from every thread: on a crowded core a thread
-        can miss every tick, and then the run is recorded again."""
-        for _ in range(5):
-            done = self.record(*command, output=output, **options)
-            if all(row["name"] != "[not sampled]" for row in self.view(file=output)["rows"]):
-                break
-        return done
-
     def view(self, view="functions", *flags, file="run.sonde"):
         """A view's JSON."""
         return json.loads(self("report", file, "--view", view, "--format", "json", *flags).stdout)

@@ -30,7 +30,7 @@ def results(tmp_path_factory, compiler, old, new):
     for name, amount in ("before", 300000), ("after", 40000):
         program = compiler("changed.c", "-DREGIONS", "-DUNTOUCHED=300000", name=name,
                            package="sonde")
-        sonde.record_sampled(program, amount, output=f"{name}.sonde")
+        sonde.record(program, amount, output=f"{name}.sonde")
     for name, program, amount in ("a", old, 100), ("b", new, 200), ("c", new, 300):
         sonde("count", "-q", "-o", f"{name}.sonde", "--", program, amount)
     return sonde

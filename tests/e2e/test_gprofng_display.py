@@ -18,7 +18,7 @@ def recorded(compiler, tmp_path_factory):
     for name, flags in (("a", []), ("b", ["--heap"])):
         (sonde.folder / f"{name}.er").mkdir()
         program = shutil.copy(compiler("displayed.c"), sonde.folder / name)
-        sonde.record_sampled(program, flags=flags, output=f"{name}.er/result.sonde")
+        sonde.record(program, flags=flags, output=f"{name}.er/result.sonde")
     return sonde
 
 

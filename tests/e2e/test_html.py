@@ -52,7 +52,7 @@ def subject(tmp_path_factory):
     run(["gcc", "-O1", "-g", "-pthread", "-I", PROGRAMS, source, *package_flags("sonde"),
          "-o", program])
     program.write_bytes(program.read_bytes().replace(PLACEHOLDER, FUNCTION))
-    sonde.record_sampled(program, LABEL.decode(errors="surrogateescape"), 300)
+    sonde.record(program, LABEL.decode(errors="surrogateescape"), 300)
     sonde("export", "run.sonde", "--format", "html", "-o", "run.html")
     return sonde
 

@@ -126,7 +126,7 @@ def test_counts_follow_the_filters(sonde, compiler):
 def sampled(compiler, tmp_path_factory):
     sonde = Sonde(tmp_path_factory.mktemp("sampled"))
     sonde.program = compiler("loops/kernels.c", "-O3")
-    sonde.record_sampled(sonde.program, 30000)
+    sonde.record(sonde.program, 30000)
     return sonde
 
 

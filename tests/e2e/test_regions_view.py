@@ -19,7 +19,7 @@ def program(compiler):
 @pytest.fixture(scope="module")
 def threaded(program, tmp_path_factory):
     sonde = Sonde(tmp_path_factory.mktemp("threaded"))
-    sonde.record_sampled(program, "threads")
+    sonde.record(program, "threads")
     return sonde
 
 

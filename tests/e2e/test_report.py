@@ -28,7 +28,7 @@ AWKWARD = {
 
 def record(program, tmp_path_factory):
     sonde = Sonde(tmp_path_factory.mktemp("report"))
-    sonde.first_screen = sonde.record_sampled(program).stderr
+    sonde.first_screen = sonde.record(program).stderr
     return sonde
 
 

@@ -58,7 +58,7 @@ def program(compiler):
 @pytest.fixture(scope="module")
 def recorded(program, tmp_path_factory):
     sonde = Sonde(tmp_path_factory.mktemp("exports"))
-    sonde.record_sampled(program, flags=["--heap"])
+    sonde.record(program, flags=["--heap"])
     return sonde
 
 

@@ -24,41 +24,6 @@ NEXT(pvalloc);
 /* An allocator may make one call out of another, and a signal handler may interrupt one. */
 static _Thread_local volatile bool is_inside;
 
-/* dlsym may allocate while it looks for the allocator. Those blocks are never used again. */
-static _Alignas(max_align_t) char early_space[4096];
-static size_t early_used;
-static volatile bool is_searching;
-
-static void *early_block(size_t size)
-{
-    size_t start = early_used;
-
-    if (size >= sizeof early_space - start)
-        return NULL;
-    early_used += (size | (_Alignof(max_align_t) - 1)) + 1;
-    return early_space + start;
-}
-
-static bool is_early(const void *block)
-{
-    return (uintptr_t)block - (uintptr_t)early_space < sizeof early_space;
-}
-
-/* False for the search's own calls. It is over before there can be a second thread. */
-static bool has_allocator(void)
-{
-    if (__builtin_expect(next_free.address != NULL, 1))
-        return true;
-    if (is_searching)
-        return false;
-    is_searching = true;
-    next_find(&next_malloc);
-    next_find(&next_calloc);
-    next_find(&next_realloc);
-    next_find(&next_free);
-    return true;
-}
-
 /* Whether the call is the outermost, and so the one to count. */
 static bool enter(void)
 {
@@ -107,15 +72,11 @@ static size_t product(size_t count, size_t size)
 
 INTERPOSED void *malloc(size_t size)
 {
-    if (!has_allocator())
-        return early_block(size);
     RETURN_COUNTED(REAL(malloc)(size), size);
 }
 
 INTERPOSED void *calloc(size_t count, size_t size)
 {
-    if (!has_allocator())
-        return early_block(product(count, size));
     RETURN_COUNTED(REAL(calloc)(count, size), count * size);
 }
 
@@ -150,8 +111,6 @@ INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size)
 
 INTERPOSED void free(void *block)
 {
-    if (is_early(block) || !has_allocator())
-        return;
     if (block && enter()) {
         blocks_count_free(blocks_detach(block));
         is_inside = false;
@@ -169,21 +128,8 @@ static void *settle_resize(struct entry old, void *block, size_t size)
     return block;
 }
 
-static void *move_early_block(const char *old, size_t size)
-{
-    void *block = malloc(size);
-    size_t most = old ? (size_t)(early_space + sizeof early_space - old) : 0;
-
-    for (size_t i = 0; block && i < size && i < most; i++)
-        ((char *)block)[i] = old[i];
-    return block;
-}
-
 INTERPOSED void *realloc(void *block, size_t size)
 {
-    if (is_early(block) || !has_allocator())
-        return move_early_block(block, size);
-
     struct entry old = {0};
     bool is_outermost = enter();
 

@@ -1,31 +1,40 @@
 /* The functions that the preload stands in for. A file declares each with NEXT(name), defines it
- * as INTERPOSED, and reaches the next library's as REAL(name). */
+ * as INTERPOSED, and reaches the next library's as REAL(name). That is found on first use, which
+ * may be in a signal handler or after a fork. */
 #ifndef SONDE_PRELOAD_NEXT_H
 #define SONDE_PRELOAD_NEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define INTERPOSED __attribute__((visibility("default")))
 
+/* It holds its names, since pointers to them would cost every exec a relocation each. */
 struct next {
     void *address;
-    void (*stand_in)(void);
-    const char *name;
-    const char *old_version, *version; /* for a name that glibc has under two ABIs */
+    char name[32];
+    char version[16]; /* empty, but for a name that glibc has under two ABIs */
 };
 
-#define NEXT_AS(name, symbol, old_version, version)                                             \
-    static struct next next_##name __attribute__((section("sonde_next"), used, aligned(8))) = { \
-        NULL, (void (*)(void))(name), symbol, old_version, version}
+#define NEXT_AS(name, symbol, old_version, version) \
+    static struct next next_##name                  \
+        __attribute__((section("sonde_next"), used, aligned(8))) = {NULL, symbol, version}
 #define NEXT_VERSIONED(name, old_version, version) NEXT_AS(name, #name, old_version, version)
-#define NEXT(name) NEXT_VERSIONED(name, NULL, NULL)
+#define NEXT(name) NEXT_VERSIONED(name, "", "")
 
-#define REAL(name) \
-    ((__typeof__(name) *)(next_##name.address ? next_##name.address : next_find(&next_##name)))
+#define REAL(name) ((__typeof__(name) *)next_address(&next_##name))
+
+/* Whether REAL(name) is the C library's, and not that of a sanitizer or another preload. */
+#define REAL_IS_LIBCS(name) next_is_libcs(&next_##name)
 
 void *next_find(struct next *next);
+bool next_is_libcs(const struct next *next);
 
-/* Finds them all now: the loader's lock must not be taken in a handler or after a fork. */
-void next_find_all(void);
+static inline void *next_address(struct next *next)
+{
+    void *address = __atomic_load_n(&next->address, __ATOMIC_RELAXED);
+
+    return __builtin_expect(address != NULL, 1) ? address : next_find(next);
+}
 
 #endif

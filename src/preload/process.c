@@ -48,7 +48,6 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
         mpi_note_unseen();
         hide_variables(environment, folder);
     }
-    next_find_all();
     errno = saved_errno;
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sys/single_threaded.h>
@@ -27,10 +26,7 @@ static bool may_try;
 
 __attribute__((constructor(102))) static void choose_method(void)
 {
-    Dl_info next, libc;
-
-    may_try = is_recording() && dladdr((void *)REAL(pthread_mutex_trylock), &next) &&
-              dladdr((void *)REAL(mtx_trylock), &libc) && next.dli_fbase == libc.dli_fbase;
+    may_try = is_recording() && REAL_IS_LIBCS(pthread_mutex_trylock);
 }
 
 #define PEEK(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)

@@ -2,8 +2,6 @@
 #define __NO_INLINE__ 1 /* or the headers define some of these themselves */
 #include "preload/waits/stream.h"
 
-#include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -84,11 +82,7 @@ WRAP_GETLINE(__getdelim, given, end, (char **text, size_t *room, int end, FILE *
 
 __attribute__((constructor(102))) static void check_getline(void)
 {
-    Dl_info next, libc;
-
-    is_getline_standard = dladdr((void *)REAL(getline), &next) &&
-                          dladdr((void *)gnu_get_libc_version, &libc) &&
-                          next.dli_fbase == libc.dli_fbase;
+    is_getline_standard = REAL_IS_LIBCS(getline);
 }
 
 typedef int scanner(FILE *stream, const char *format, va_list values);
@@ -124,7 +118,7 @@ static int scan(scanner *real, uintptr_t site, FILE *stream, const char *format,
     INTERPOSED scanner set##_vfscanf __asm__(prefix "vfscanf");                                  \
     INTERPOSED int set##_fscanf(FILE *stream, const char *format, ...) __asm__(prefix "fscanf"); \
     INTERPOSED int set##_scanf(const char *format, ...) __asm__(prefix "scanf");                 \
-    NEXT_AS(set##_vfscanf, prefix "vfscanf", NULL, NULL);                                        \
+    NEXT_AS(set##_vfscanf, prefix "vfscanf", "", "");                                            \
     int set##_vfscanf(FILE *stream, const char *format, va_list values)                          \
     {                                                                                            \
         return scan(REAL(set##_vfscanf), SITE, stream, format, values);                          \

@@ -6,7 +6,7 @@ pkg_check_modules(TOOL_DEPS REQUIRED IMPORTED_TARGET libdw libelf sqlite3 libzst
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 sonde_sources(sources common tool)
-list(FILTER sources EXCLUDE REGEX "/cli/(manual/)?main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 
 set(page ${CMAKE_CURRENT_SOURCE_DIR}/export/page)
 set(embed_page ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
@@ -27,5 +27,12 @@ add_executable(sonde_command cli/main.c)
 set_target_properties(sonde_command PROPERTIES OUTPUT_NAME sonde)
 target_link_libraries(sonde_command PRIVATE sonde_tool)
 install(TARGETS sonde_command RUNTIME DESTINATION bin)
+
+add_executable(signal-witness launch/witness/main.c)
+set_target_properties(signal-witness PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde)
+target_link_libraries(signal-witness PRIVATE sonde_settings)
+install(TARGETS signal-witness RUNTIME DESTINATION lib/sonde)
+add_dependencies(sonde_command signal-witness)
 
 add_subdirectory(cli)

@@ -78,7 +78,7 @@ def test_inside_mpirun_gives_one_result_and_one_screen(sonde, mpi, app, raw):
 def test_around_mpirun_places_ranks_and_their_children(sonde, mpi, app):
     sonde.record(*mpi.launcher(2), app, "child")
     placed = commands(sonde.folder / "run.sonde")
-    assert [rank for rank, command in placed if command == "/bin/sleep 0"] == [0, 1]
+    assert [rank for rank, command in placed if command == "/bin/sleep ..."] == [0, 1]
     assert not any("mpirun" in command for _, command in placed)
     assert query(sonde.folder / "run.sonde", "SELECT DISTINCT host FROM stored_ranks") == [
         (os.uname().nodename,)]

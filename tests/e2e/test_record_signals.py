@@ -64,12 +64,23 @@ def test_program_that_makes_its_own_group(sonde, compiler):
         process.communicate()
 
 
-def test_a_signal_by_sondes_name_would_miss_its_sidekicks(sonde, compiler):
-    with job(sonde, compiler("signal_echo.c")) as process:
-        assert signals_until_last(process) == []
-        witness = children_of(process.pid)[0]
-        names = [Path(f"/proc/{witness}/{file}").read_text() for file in ("comm", "cmdline")]
-        assert [name.rstrip("\n\0") for name in names] == ["signal-witness"] * 2
+def passes_for_sonde(pid):
+    """By any of the marks that pidof, killall and pkill -f go by."""
+    entry = Path(f"/proc/{pid}")
+    with contextlib.suppress(OSError):
+        words = (entry / "cmdline").read_text().split("\0")
+        return "sonde" in ((entry / "comm").read_text().strip(), Path(words[0]).name,
+                           (entry / "exe").readlink().name)
+    return False
+
+
+@pytest.mark.parametrize("length", [1, 5000, 100_000])
+def test_a_signal_to_every_process_named_sonde_arrives_once(sonde, compiler, length):
+    with job(sonde, "sh", "-c", 'exec "$0"', compiler("signal_echo.c"), "x" * length) as process:
+        for pid in filter(passes_for_sonde, [*children_of(process.pid), process.pid]):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, SIGTERM)
+        assert signals_until_last(process) == [SIGTERM]
         process.communicate()
 
 

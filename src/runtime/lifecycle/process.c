@@ -5,6 +5,7 @@
 #include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
+#include "runtime/lifecycle/arguments.h"
 #include "runtime/lifecycle/early_libc.h"
 #include "runtime/lifecycle/thread.h"
 #include "runtime/sampler/sampler.h"
@@ -48,16 +49,9 @@ static void remember_command(char *const arguments[])
     const char *path = (const char *)getauxval(AT_EXECFN);
     const char *slash = path ? strrchr(path, '/') : NULL;
     const char *name = slash ? slash + 1 : path ? path : "";
-    size_t length = 0;
 
     memcpy(program_name, name, strnlen(name, sizeof program_name - 1));
-    for (size_t i = 0; arguments[i] && length + 1 < sizeof program_command; i++) {
-        if (i > 0)
-            program_command[length++] = ' ';
-        size_t size = strnlen(arguments[i], sizeof program_command - 1 - length);
-        memcpy(program_command + length, arguments[i], size);
-        length += size;
-    }
+    arguments_keep(recording.run, arguments, program_command, sizeof program_command);
 }
 
 static bool open_image(enum raw_origin origin)

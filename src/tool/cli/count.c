@@ -6,7 +6,8 @@ static int run(const struct invocation *invocation)
     return saving_run_program(invocation, &(struct record_options){.counts_exactly = true});
 }
 
-static const struct command_option options[] = {NEW_OUTPUT_OPTION, SAVE_OPTIONS, {0}};
+static const struct command_option options[] = {
+    NEW_OUTPUT_OPTION, KEEP_ARGUMENTS_OPTION, SAVE_OPTIONS, {0}};
 
 static const struct term examples[] = {
     {"sonde count -- ./solver input.dat", "count it, and print the functions that do most"},

@@ -90,6 +90,7 @@ static const struct command_option options[] = {
     {"trace", .help = "keep each region, wait and MPI call, for a timeline (see 'sonde export')"},
     {"heap", .help = "count allocations, their peak and leaks by call stack"},
     {"max-raw", 0, "SIZE", "most raw data for one process", .usual = "4G"},
+    KEEP_ARGUMENTS_OPTION,
     SAVE_OPTIONS,
     {0},
 };

@@ -165,6 +165,7 @@ static const struct command_option options[] = {
     {"ignore-failure", .help = "count the program even if its timed run fails"},
     {"measure", .help = "measure this machine again, instead of using the cache"},
     {"machine", .help = "only print this machine's limits"},
+    KEEP_ARGUMENTS_OPTION,
     QUIET_OPTION,
     DEBUGINFOD_OPTION,
     {0},

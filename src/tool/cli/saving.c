@@ -47,6 +47,7 @@ int saving_read_program(const struct invocation *invocation, struct record_optio
     options->hz = (uint32_t)hz;
     options->command = invocation->operands;
     options->output = option_value(invocation, "output");
+    options->keeps_arguments = option_value(invocation, "keep-arguments");
     options->save = saving_options(invocation);
     if (invocation->operand_count == 0)
         return command_usage_error(invocation, "no program to run; use 'sonde %s -- PROGRAM'",

@@ -16,6 +16,8 @@
 #define QUIET_OPTION {"quiet", 'q', .help = "print no summary and no progress"}
 #define NO_SOURCE_OPTION {"no-source", .help = "keep source and machine code out of the result"}
 #define DEBUGINFOD_OPTION {"debuginfod", .help = "fetch missing debug info from $DEBUGINFOD_URLS"}
+#define KEEP_ARGUMENTS_OPTION \
+    {"keep-arguments", .help = "keep all arguments of child processes, not only names of files"}
 #define SAVE_OPTIONS QUIET_OPTION, NO_SOURCE_OPTION, DEBUGINFOD_OPTION
 /* clang-format on */
 

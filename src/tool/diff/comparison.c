@@ -164,8 +164,12 @@ static void find_functions(struct comparison *comparison, struct runner *runner)
 int comparison_run(struct comparison *comparison, struct error *error)
 {
     struct runner runner;
-    int status = runner_open(&runner, comparison->options.lines, error);
 
+    comparison->secrets = secrets_of_environment();
+    for (enum side side = 0; side < SIDES; side++)
+        comparison->shown_lines[side] =
+            secrets_mask_line(&comparison->secrets, comparison->options.lines[side]);
+    int status = runner_open(&runner, comparison->options.lines, &comparison->secrets, error);
     if (status == 0)
         status = decide(comparison, &runner, error);
     if (status == 0 && comparison->options.finds_functions)
@@ -183,4 +187,5 @@ void comparison_free(struct comparison *comparison)
         VEC_FREE(&comparison->amounts[side].sorted);
     VEC_FREE(&comparison->ratios.sorted);
     changes_free(&comparison->functions);
+    secrets_free(&comparison->secrets);
 }

@@ -4,6 +4,7 @@
 
 #include "tool/diff/changes.h"
 #include "tool/diff/sequential.h"
+#include "tool/result/secrets.h"
 
 enum gauge { GAUGE_AUTO, GAUGE_WALL, GAUGE_CPU, GAUGE_INSTRUCTIONS, GAUGE_UNQUEUED };
 
@@ -19,6 +20,8 @@ struct comparison_options {
 /* It points into itself, so it must not be copied. */
 struct comparison {
     struct comparison_options options; /* with the gauge that was chosen */
+    struct secrets secrets;
+    const char *shown_lines[SIDES]; /* with their secrets masked */
     struct series amounts[SIDES], ratios;
     struct interval ratio; /* B over A */
     enum verdict verdict;

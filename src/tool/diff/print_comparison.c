@@ -69,7 +69,7 @@ static void print_text(FILE *out, const struct comparison *comparison, size_t li
     char *verdict = verdict_sentence(comparison), *ratio = ratio_sentence(comparison);
 
     for (enum side side = 0; side < SIDES; side++) {
-        char *text = alloc_format("%s  (median %s)", comparison->options.lines[side],
+        char *text = alloc_format("%s  (median %s)", comparison->shown_lines[side],
                                   median_text(comparison, side).text);
 
         terminal_field(&terminal, side == SIDE_A ? "A" : "B", COLOUR_STRONG, text);
@@ -92,7 +92,7 @@ static void print_markdown(FILE *out, const struct comparison *comparison,
     fprintf(out, "**%s**\n\n%s\n\n", verdict, ratio);
     for (enum side side = 0; side < SIDES; side++) {
         fprintf(out, "- %c: ", 'A' + side);
-        markdown_code(out, comparison->options.lines[side]);
+        markdown_code(out, comparison->shown_lines[side]);
         fprintf(out, " (median %s)\n", median_text(comparison, side).text);
     }
     if (table->rows.count) {
@@ -119,8 +119,8 @@ static void print_json(FILE *out, const struct comparison *comparison, const str
         {"threshold_percent", COLUMN_REAL, {.real = options->threshold_percent}},
         {"pairs", COLUMN_COUNT, cell_whole(comparison->ratios.sorted.count)},
         {"elapsed_s", COLUMN_SECONDS, {.whole = llround(comparison->elapsed_s * 1e9)}},
-        {"a_command", COLUMN_TEXT, cell_text(options->lines[SIDE_A])},
-        {"b_command", COLUMN_TEXT, cell_text(options->lines[SIDE_B])},
+        {"a_command", COLUMN_TEXT, cell_text(comparison->shown_lines[SIDE_A])},
+        {"b_command", COLUMN_TEXT, cell_text(comparison->shown_lines[SIDE_B])},
         {counts(comparison) ? "a" : "a_s", type, cell_whole(median_of(comparison, SIDE_A))},
         {counts(comparison) ? "b" : "b_s", type, cell_whole(median_of(comparison, SIDE_B))},
         {0},

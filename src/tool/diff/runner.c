@@ -59,7 +59,8 @@ static void split_line(struct runner *runner, enum side side, bool uses_shell)
     VEC_PUSH(&runner->words[side], NULL);
 }
 
-int runner_open(struct runner *runner, const char *const lines[SIDES], struct error *error)
+int runner_open(struct runner *runner, const char *const lines[SIDES], struct secrets *secrets,
+                struct error *error)
 {
     /* Both pay for a shell, or neither does. */
     bool uses_shell = needs_shell(lines[SIDE_A]) || needs_shell(lines[SIDE_B]);
@@ -67,6 +68,7 @@ int runner_open(struct runner *runner, const char *const lines[SIDES], struct er
     record_plug_standard_descriptors();
     *runner = (struct runner){
         .lines = {lines[SIDE_A], lines[SIDE_B]},
+        .secrets = secrets,
         .null = open("/dev/null", O_RDWR | O_CLOEXEC),
         .errors = memfd_create("stderr", MFD_CLOEXEC),
     };
@@ -114,10 +116,11 @@ static int explain_ending(const struct runner *runner, enum side side, int wait_
     while (size > 0 && said[size - 1] == '\n')
         size--;
     said[size > 0 ? size : 0] = '\0';
-    return error_set(error, "command %c, '%.500s', %s %d%s%s", 'A' + side, runner->lines[side],
+    return error_set(error, "command %c, '%.500s', %s %d%s%s", 'A' + side,
+                     secrets_mask_line(runner->secrets, runner->lines[side]),
                      exited ? "exited with status" : "was ended by signal",
                      exited ? WEXITSTATUS(wait_status) : WTERMSIG(wait_status),
-                     *said ? ". It said:\n" : "", said);
+                     *said ? ". It said:\n" : "", secrets_mask_line(runner->secrets, said));
 }
 
 /* `start_status` is not 0 if it did not run, and `error` then says why. */

@@ -3,9 +3,11 @@
 #define SONDE_DIFF_RUNNER_H
 
 #include "tool/diff/changes.h"
+#include "tool/result/secrets.h"
 
 struct runner {
     const char *lines[SIDES];
+    struct secrets *secrets;  /* to be masked in what a failure tells */
     VEC(char *) words[SIDES]; /* each ends with NULL */
     struct arena text;
     int null, errors; /* the commands' input and output, and their stderr */
@@ -20,7 +22,8 @@ struct timing {
 };
 
 /* Signals are held from here to runner_close, which must follow even a failure. */
-int runner_open(struct runner *runner, const char *const lines[SIDES], struct error *error);
+int runner_open(struct runner *runner, const char *const lines[SIDES], struct secrets *secrets,
+                struct error *error);
 void runner_close(struct runner *runner);
 
 /* Each fails if the command does, or if sonde is asked to end. */

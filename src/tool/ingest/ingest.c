@@ -1,6 +1,7 @@
 #include "tool/ingest/ingest.h"
 
 #include "common/base/alloc.h"
+#include "tool/ingest/commands.h"
 #include "tool/ingest/state.h"
 
 #include <dirent.h>
@@ -86,6 +87,7 @@ void ingest_folder(const char *folder, const struct raw_run *run,
     counts_begin(&ingest);
     read_images(&ingest, folder);
     describe_run(profile, run);
+    commands_settle(profile, false);
     ingest_weigh(&ingest);
     waits_split_cpu_time(&ingest);
     openmp_claim_sleep(&ingest);

@@ -15,6 +15,7 @@
 #include "tool/launch/relay.h"
 #include "tool/launch/sidekick.h"
 #include "tool/launch/signals.h"
+#include "tool/result/secrets.h"
 #include "tool/result/target.h"
 
 #include <fcntl.h>
@@ -70,7 +71,11 @@ static int prepare_folder(const struct record_options *options,
     if (options->records_heap && installation_check_heap(&installation, error))
         return -1;
     char *result_path = absolute_path(destination->path);
-    int status = raw_folder_create(folder, result_path, options->command, error);
+    struct secrets secrets = secrets_of_environment();
+    int status = raw_folder_create(
+        folder, result_path, secrets_mask_words(&secrets, (const char *const *)options->command),
+        error);
+    secrets_free(&secrets);
     free(result_path);
     if (status || (options->events && events_choose(options->events, folder->run, error)))
         return -1;

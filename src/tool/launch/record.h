@@ -17,9 +17,10 @@ struct record_options {
     uint32_t hz;
     uint64_t stream_cap; /* most raw bytes for one process image */
     bool timer_only;
-    bool traces;         /* keeps single events, for a timeline */
-    bool records_heap;   /* counts allocations; not with `counts_exactly` */
-    bool counts_exactly; /* runs it translated, as `sonde count` does */
+    bool traces;          /* keeps single events, for a timeline */
+    bool records_heap;    /* counts allocations; not with `counts_exactly` */
+    bool counts_exactly;  /* runs it translated, as `sonde count` does */
+    bool keeps_arguments; /* all those of the children, not only the names of files */
     struct raw_window sample_window, range_window;
     struct save_options save;
 };

@@ -2,6 +2,7 @@
 
 #include "tool/launch/sidekick.h"
 #include "tool/launch/signals.h"
+#include "tool/launch/witness/question.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -9,37 +10,6 @@
 
 /* Service managers and batch systems signal a job's processes one by one. */
 enum { WITNESS_PATIENCE_MS = 50 };
-
-struct question {
-    int number, patience_ms;
-};
-
-static _Noreturn void bear_witness(int line)
-{
-    struct question question;
-
-    while (recv(line, &question, sizeof question, 0) == sizeof question) {
-        bool seen = signals_take(question.number, question.patience_ms);
-
-        send(line, &seen, sizeof seen, 0);
-    }
-    _exit(0);
-}
-
-void relay_start(struct relay *relay)
-{
-    int ends[2];
-
-    *relay = (struct relay){.line = -1};
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
-        relay->witness = sidekick_fork("signal-witness", ends[1]);
-        if (relay->witness == 0)
-            bear_witness(0);
-        close(ends[1]);
-        relay->line = ends[0];
-    }
-    sigpending(&relay->early);
-}
 
 static bool wake_if_stopped(pid_t witness)
 {
@@ -63,6 +33,21 @@ static bool witness_saw(const struct relay *relay, int number, int patience_ms)
     if (send(relay->line, &question, sizeof question, 0) == sizeof question)
         recv(relay->line, &seen, sizeof seen, 0);
     return seen;
+}
+
+void relay_start(struct relay *relay)
+{
+    int ends[2];
+
+    *relay = (struct relay){.line = -1};
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
+        relay->witness = sidekick_spawn("signal-witness", ends[1]);
+        close(ends[1]);
+        relay->line = ends[0];
+        /* Once it answers, it no longer goes by sonde's name. */
+        witness_saw(relay, SIGCHLD, 0);
+    }
+    sigpending(&relay->early);
 }
 
 static bool went_to_whole_job(const struct relay *relay, int number)

@@ -173,6 +173,8 @@ static void add_run(struct merge *merge, const struct profile *part)
         whole->job.library = arena_string(&whole->text, or_empty(part->job.library));
     merge->has_uneven_events |= !is_first && merge->chosen_events != chosen_events_of(part);
     merge->chosen_events = chosen_events_of(part);
+    if (is_first || (run->child_arguments && part->run.child_arguments != CHILD_ARGUMENTS_FILES))
+        run->child_arguments = part->run.child_arguments;
     run->cpu_ns += part->run.cpu_ns;
     run->is_traced |= part->run.is_traced;
     run->triggers |= part->run.triggers;

@@ -27,6 +27,13 @@ enum counting {
     COUNTING_INCOMPLETE, /* a part is lacking; a note says which */
 };
 
+/* What the commands of the program's children keep of their arguments. */
+enum child_arguments {
+    CHILD_ARGUMENTS_UNASKED, /* all of them, though nobody asked: sonde 1.0 made it */
+    CHILD_ARGUMENTS_FILES,   /* the names of files that existed */
+    CHILD_ARGUMENTS_ALL,
+};
+
 struct run {
     VEC(const char *) arguments;
     const char *host;
@@ -39,6 +46,7 @@ struct run {
     uint32_t asked_hz;
     uint32_t triggers; /* of enum trigger */
     enum counting counting;
+    enum child_arguments child_arguments;
     bool is_traced; /* single events were kept */
     enum ending ending;
     int ending_code; /* the exit status or the signal */
@@ -111,7 +119,7 @@ struct traffic {
 struct process {
     int32_t pid, parent_pid;
     const char *name;          /* the program's base name */
-    const char *command;       /* its arguments, joined by spaces */
+    const char *command;       /* the arguments that are kept, joined by spaces */
     uint64_t start_ns, end_ns; /* since the run's start, as all moments here */
     uint64_t cpu_ns;           /* the kernel's account */
     uint32_t rank; /* in `ranks`, for a rank and its children; NONE for others, such as mpirun */

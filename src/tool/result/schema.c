@@ -24,6 +24,7 @@ static const struct stored_column run_columns[] = {
     {CHOICE(ending, ENDING_SIGNALLED)},
     {SIGNED(ending_code)},
     {CHOICE(is_traced, true)},
+    {CHOICE(child_arguments, CHILD_ARGUMENTS_ALL)},
     {0},
 };
 #undef RECORD

@@ -42,6 +42,8 @@ static const char *next_word(char **rest)
 {
     const char *word = strtok_r(NULL, " ", rest), *slash = word ? strrchr(word, '/') : NULL;
 
+    if (word && strcmp(word, "...") == 0)
+        return next_word(rest);
     return slash && slash[1] ? slash + 1 : word;
 }
 

@@ -1,9 +1,10 @@
-/* Calls the sampler's handler directly under 35 frames, and prints what one sample costs: the
+/* Takes samples directly under 35 frames, and prints what one sample costs: the
  * walk, the record, and its share of getting space. The kernel's delivery is not included. */
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
 #include "runtime/lifecycle/process.h"
-#include "runtime/sampler/sampler.h"
+#include "runtime/sampler/sample.h"
+#include "runtime/sampler/signal_set.h"
 #include "tool/launch/raw_folder.h"
 
 #include <stdio.h>
@@ -13,16 +14,17 @@ enum { FRAMES = 35, OTHER_FRAMES = 5, SAMPLES = 500000 };
 
 __attribute__((noinline)) static double measure(void)
 {
-    siginfo_t info = {.si_signo = SAMPLE_SIGNAL, .si_code = POLL_IN};
     ucontext_t places[2];
 
     /* Two leaves in turn, so that every sample has a new stack to write. */
     getcontext(&places[0]);
     getcontext(&places[1]);
-    info.si_fd = thread_current->sampler.perf_number;
     uint64_t start_ns = clock_now();
     for (int i = 0; i < SAMPLES; i++)
-        sampler_on_signal(SAMPLE_SIGNAL, &info, &places[i % 2]);
+        sample_take(thread_current, &(struct sighting){.context = &places[i % 2],
+                                                       .time_ns = clock_now(),
+                                                       .weight_ns = 1,
+                                                       .by_perf = true});
     return (double)(clock_now() - start_ns) / SAMPLES;
 }
 
@@ -38,7 +40,6 @@ int main(int argc, char **argv)
 {
     struct raw_folder folder;
     struct error error;
-    sigset_t all;
 
     (void)argc;
     if (raw_folder_create(&folder, "unused.sonde", argv, &error)) {
@@ -48,8 +49,7 @@ int main(int argc, char **argv)
     folder.run->asked_hz = 500;
     folder.run->stream_cap = 1 << 30;
     recording_start(folder.path, argv, (struct raw_rank){0});
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
+    change_real_mask(SIG_BLOCK, SAMPLE_BIT);
 
     double cost_ns = recorded_thread() ? descend(FRAMES - OTHER_FRAMES) : 0;
     bool is_written =

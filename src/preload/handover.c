@@ -4,7 +4,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/environment.h"
 #include "runtime/lifecycle/process.h"
-#include "runtime/sampler/signal_mask.h"
+#include "runtime/sampler/sampler.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -62,17 +62,12 @@ __attribute__((noinline)) static bool should_inject(const struct handover *hando
 
 static int start_program(const struct handover *handover, char *const environment[])
 {
-    struct thread *thread = thread_current;
-
-    if (handover->replaces_caller)
-        recording_settle(RAW_ENDED_BY_EXEC);
-    if (thread)
-        signal_mask_release(thread);
+    if (!handover->replaces_caller)
+        return handover->start(handover, environment);
+    recording_settle(RAW_ENDED_BY_EXEC);
+    sampler_before_exec();
     int result = handover->start(handover, environment);
-    if (thread && thread->blocks_signal && thread->tid == SYSCALL(gettid))
-        signal_mask_adopt(thread);
-    if (handover->replaces_caller)
-        recording_settle(RAW_NOT_ENDED);
+    recording_settle(RAW_NOT_ENDED);
     return result;
 }
 

@@ -2,7 +2,9 @@
 #include "preload/next.h"
 #include "runtime/core/thread.h"
 #include "runtime/lifecycle/thread.h"
+#include "runtime/sampler/tick_trigger.h"
 
+#include <errno.h>
 #include <mqueue.h>
 #include <time.h>
 
@@ -56,8 +58,12 @@ static struct sigevent *redirect(const struct sigevent *event, struct sigevent *
 INTERPOSED int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
     struct sigevent copy;
+    int saved_errno = errno, result;
 
-    return REAL(timer_create)(clock, redirect(event, &copy), timer);
+    while ((result = REAL(timer_create)(clock, redirect(event, &copy), timer)) != 0 &&
+           errno == EAGAIN && tick_trigger_give_way())
+        errno = saved_errno;
+    return result;
 }
 
 INTERPOSED int mq_notify(mqd_t queue, const struct sigevent *event)

@@ -1,9 +1,12 @@
 /* The two ways to install a seccomp filter through libc. Both end in a jump, so they add no frame
- * and a raw vfork still works. Libraries also wait on futexes through syscall. */
+ * and a raw vfork still works. Libraries also wait on futexes and handle signals through
+ * syscall. */
 #include "preload/timed.h"
 #include "runtime/lifecycle/seccomp.h"
 #include "runtime/sampler/perf_trigger.h"
+#include "runtime/sampler/raw_calls.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
@@ -32,13 +35,20 @@ static void before_prctl(int option, long mode, long address)
 {
     if (option == PR_SET_SECCOMP)
         before_seccomp(mode == SECCOMP_MODE_STRICT, mode == SECCOMP_MODE_FILTER, address);
-    /* It would disable sonde's event along with the program's own. */
-    if (option == PR_TASK_PERF_EVENTS_DISABLE)
-        trigger_give_up_perf();
+}
+
+static long as_libc_returns(long result)
+{
+    if (result >= 0)
+        return result;
+    errno = (int)-result;
+    return -1;
 }
 
 INTERPOSED int prctl(int option, long a, long b, long c, long d)
 {
+    if (option == PR_TASK_PERF_EVENTS_DISABLE)
+        return (int)as_libc_returns(perf_trigger_disable_others());
     before_prctl(option, a, b);
     return REAL(prctl)(option, a, b, c, d);
 }
@@ -62,6 +72,12 @@ INTERPOSED long syscall(long number, long a, long b, long c, long d, long e, lon
 {
     if (number == SYS_futex && is_futex_wait((int)b))
         return wait_on_futex(a, b, c, d, e, f);
+    if (number == SYS_rt_sigaction)
+        return as_libc_returns(raw_calls_sigaction((int)a, (void *)b, (void *)c, (size_t)d));
+    if (number == SYS_rt_sigprocmask)
+        return as_libc_returns(raw_calls_sigprocmask((int)a, (void *)b, (void *)c, (size_t)d));
+    if (number == SYS_prctl && (int)a == PR_TASK_PERF_EVENTS_DISABLE)
+        return as_libc_returns(perf_trigger_disable_others());
     if (number == SYS_close)
         wait_forget_files((unsigned)a, (unsigned)a);
     else if (number == SYS_close_range)

@@ -46,13 +46,6 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
     return size;
 }
 
-static bool has_own_mask(const pthread_attr_t *attributes)
-{
-    sigset_t mask;
-
-    return attributes && pthread_attr_getsigmask_np(attributes, &mask) == 0;
-}
-
 INTERPOSED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                               void *(*routine)(void *), void *argument)
 {
@@ -61,8 +54,6 @@ INTERPOSED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
     if (!thread)
         return REAL(pthread_create)(id, attributes, routine, argument);
     thread->stack_size = stack_size_of(attributes);
-    if (has_own_mask(attributes))
-        thread->blocks_signal = false;
     int error = REAL(pthread_create)(id, attributes, enter_pthread, thread);
     if (error)
         thread_give_back(thread);

@@ -20,7 +20,11 @@ enum {
 
 enum raw_origin { RAW_BY_EXEC, RAW_BY_FORK };
 enum raw_ending { RAW_NOT_ENDED, RAW_ENDED_BY_EXIT, RAW_ENDED_BY_EXEC };
-enum raw_trigger { RAW_TRIGGER_PERF = 1, RAW_TRIGGER_TIMER = 2 };
+enum raw_trigger {
+    RAW_TRIGGER_PERF = 1,
+    RAW_TRIGGER_TIMER = 2,
+    RAW_TRIGGER_EARLY_PERF = 4, /* the thread had its perf event from its start */
+};
 
 enum raw_drop {
     RAW_DROP_NO_SPACE,  /* details that met the cap, a full disk or a file-size limit */
@@ -191,8 +195,12 @@ struct raw_sample {
     uint32_t in_kernel : 1;
     uint32_t in_mpi : 1;
     uint32_t in_openmp_wait : 1; /* if its stack ends in the OpenMP library */
-    uint32_t region : 29;        /* its number, or 0 */
+    uint32_t by_perf : 1;        /* else by a tick */
+    uint32_t region : 28;        /* its number, or 0 */
     uint64_t time_ns, weight_ns;
+    /* The thread's CPU time so far, less its set-up and what was lost. For a tick it is also less
+     * the weight of the samples by perf, which leaves the time that ticks must account for. */
+    uint64_t clock_ns;
 };
 
 #endif

@@ -14,10 +14,9 @@
 enum { RAW_VERSION = 1, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8, RAW_MOST_EVENTS = 32 };
 
 enum raw_perf_state {
-    RAW_PERF_PENDING, /* the launcher's first perf_event_open can take tens of milliseconds */
+    RAW_PERF_UNWANTED,
     RAW_PERF_READY,
     RAW_PERF_REFUSED,
-    RAW_PERF_UNWANTED,
 };
 
 /* Why a process was not recorded. */
@@ -85,6 +84,7 @@ struct raw_run {
     uint32_t counts_exactly;                       /* the preload is the one of `sonde count` */
     uint32_t traces;                               /* single events are kept, for a timeline */
     uint32_t records_heap;                         /* the preload is the one of --heap */
+    uint32_t keeps_arguments;                      /* all those of each child */
     struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
     uint32_t event_count;
     struct raw_event events[RAW_MOST_EVENTS];
@@ -103,8 +103,11 @@ struct raw_run {
     /* Set by the recorded processes. */
     _Atomic uint32_t images; /* the streams are the files 0.raw, 1.raw, ... below this count */
     _Atomic uint32_t miss_count;
-    _Atomic uint32_t counted_forks; /* each of these should have opened a stream */
-    _Atomic uint32_t is_perf_fatal; /* a seccomp filter of the program's may kill for it */
+    _Atomic uint32_t counted_forks;  /* each of these should have opened a stream */
+    _Atomic uint32_t is_perf_fatal;  /* a seccomp filter of the program's may kill for it */
+    _Atomic uint32_t is_clone_fatal; /* the same for the tasks of run_aside */
+    _Atomic uint32_t asides;         /* how many of those have run */
+    _Atomic uint32_t early_events;   /* perf events that were opened at a thread's start */
     struct raw_miss misses[RAW_NAMED_MISSES];
     _Atomic uint32_t death_count;
     struct raw_death deaths[RAW_DEATHS];

@@ -2,23 +2,38 @@
 
 #include "common/base/decimal.h"
 #include "common/base/syscall.h"
+#include "runtime/core/aside.h"
 
 #include <fcntl.h>
 #include <string.h>
 
 _Thread_local int64_t own_read_bytes;
 
-long kernel_file_read(const char *path, uintptr_t offset, void *bytes, size_t size)
+struct reading {
+    const char *path;
+    uintptr_t offset;
+    void *bytes;
+    size_t size;
+    long caller;
+};
+
+static long read_file(void *data)
 {
-    long file = SYSCALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+    const struct reading *reading = data;
+    long file = SYSCALL(openat, AT_FDCWD, reading->path, O_RDONLY | O_CLOEXEC);
 
     if (file < 0)
         return file;
-    long length = SYSCALL(pread64, file, bytes, size, offset);
+    long length = SYSCALL(pread64, file, reading->bytes, reading->size, reading->offset);
     SYSCALL(close, file);
-    if (length > 0)
+    if (length > 0 && SYSCALL(gettid) == reading->caller)
         own_read_bytes += length;
     return length;
+}
+
+long kernel_file_read(const char *path, uintptr_t offset, void *bytes, size_t size)
+{
+    return run_aside(read_file, &(struct reading){path, offset, bytes, size, SYSCALL(gettid)});
 }
 
 long kernel_file_text(const char *path, char *text, size_t size)

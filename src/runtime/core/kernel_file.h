@@ -1,4 +1,4 @@
-/* Reads the kernel's files, in /proc and /sys. Each read borrows a descriptor. */
+/* Reads the kernel's files, in /proc and /sys. Each read goes through run_aside. */
 #ifndef SONDE_CORE_KERNEL_FILE_H
 #define SONDE_CORE_KERNEL_FILE_H
 

@@ -18,7 +18,9 @@ struct image {
     struct stream stream;
     _Atomic uint32_t thread_count;
     _Atomic uint32_t perf_events;
-    _Atomic bool is_opening_perf;
+    _Atomic uint32_t timers;
+    _Atomic uint32_t blocks;
+    _Atomic uint32_t risky_calls;   /* in progress: those that a new seccomp filter must wait for */
     struct thread *_Atomic threads; /* all blocks, in use or not */
     _Atomic uint64_t idle_threads;
     struct heap *_Atomic heap; /* under --heap */

@@ -47,10 +47,8 @@ struct thread *thread_prepare(void (*routine)(void), void *argument)
         return NULL;
     thread->routine = routine;
     thread->argument = argument;
-    if (creator) {
-        thread->blocks_signal = creator->blocks_signal;
+    if (creator)
         record_spawn(creator, thread);
-    }
     thread->created_ns = clock_now();
     return thread;
 }

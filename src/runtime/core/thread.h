@@ -27,15 +27,11 @@ struct thread {
     size_t stack_size;
     struct stack_bounds stack;
     bool is_bare;         /* made by clone: it has no TLS of its own, and no destructors run */
-    bool blocks_signal;   /* as the program sees it; see signal_mask.h */
     uint64_t cpu_base_ns; /* CPU time from before this image */
     uint64_t created_ns;  /* when its creator asked for it; 0 for a process's first thread */
 
     _Atomic bool is_live;
-    int tid, guest_tid;
-    unsigned long known_mask; /* the signals that were blocked all along with `blocks_signal` */
-    unsigned long wait_mask;  /* of a wait that lets in the blocked signal, plus that; else 0 */
-    bool has_deferred;        /* a signal of the program's may be pending */
+    int tid;
     int destructor_rounds;
     volatile bool is_in_mpi;
     _Atomic uint64_t pause_order; /* see pause.c */

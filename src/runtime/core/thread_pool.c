@@ -1,6 +1,7 @@
 #include "runtime/core/thread_pool.h"
 
 #include "common/base/syscall.h"
+#include "runtime/core/limits.h"
 
 #include <string.h>
 
@@ -71,12 +72,26 @@ void thread_pool_renew(struct thread *thread)
     thread->sample_track.is_busy = thread->call_track.is_busy = thread->trace.is_busy = false;
 }
 
+/* Under a limit on address space, the threads past sonde's share of it go unrecorded. */
+static struct block *map_block(void)
+{
+    enum { SURE_BLOCKS = 2 };
+    uint64_t count = ++recording.image->blocks;
+    struct block *block = NULL;
+
+    if (count <= SURE_BLOCKS || count * sizeof *block <= share_of_limit(RLIMIT_AS))
+        block = map_pages(sizeof *block);
+    if (!block)
+        recording.image->blocks--;
+    return block;
+}
+
 struct thread *thread_take(void)
 {
     struct thread *thread = take_idle();
 
     if (!thread) {
-        struct block *block = map_pages(sizeof *block);
+        struct block *block = map_block();
         if (!block) {
             stream_drop(&recording.image->stream, RAW_DROP_NO_MEMORY, 1);
             return NULL;

@@ -88,16 +88,20 @@ static bool may_harm_any(const struct sock_fprog *filter, const uint32_t *calls,
 
 void seccomp_make_way(const struct sock_fprog *filter)
 {
-    static const uint32_t perf[] = {PERF_SYSTEM_CALLS}, others[] = {OTHER_SYSTEM_CALLS};
+    static const uint32_t perf[] = {PERF_SYSTEM_CALLS}, aside[] = {ASIDE_SYSTEM_CALLS},
+                          others[] = {OTHER_SYSTEM_CALLS};
 
     if (!recording.image || recording.is_abandoned)
         return;
     if (may_harm_any(filter, others, sizeof others / sizeof *others)) {
         recording_abandon(RAW_MISS_SECCOMP);
-    } else if (may_harm_any(filter, perf, sizeof perf / sizeof *perf)) {
-        /* For the whole run, since the filter passes to children and across exec. */
-        recording.run->is_perf_fatal = true;
-        while (recording.image->is_opening_perf)
-            SYSCALL(sched_yield);
+        return;
     }
+    /* For the whole run, since the filter passes to children and across exec. */
+    if (may_harm_any(filter, perf, sizeof perf / sizeof *perf))
+        recording.run->is_perf_fatal = true;
+    if (may_harm_any(filter, aside, sizeof aside / sizeof *aside))
+        recording.run->is_clone_fatal = true;
+    while (recording.image->risky_calls)
+        SYSCALL(sched_yield);
 }

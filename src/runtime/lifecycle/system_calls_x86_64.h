@@ -8,6 +8,7 @@
 #define OWN_AUDIT_ARCH AUDIT_ARCH_X86_64
 
 #define PERF_SYSTEM_CALLS SYS_perf_event_open, SYS_fcntl, SYS_ioctl
+#define ASIDE_SYSTEM_CALLS SYS_clone, SYS_close_range, SYS_exit
 
 /* All the others, with those that libc and the return from a handler make for sonde. */
 #define OTHER_SYSTEM_CALLS                                                                         \
@@ -16,9 +17,8 @@
         SYS_getcwd, SYS_getgid, SYS_getpid, SYS_getppid, SYS_getrlimit, SYS_getrusage, SYS_gettid, \
         SYS_getuid, SYS_getxattr, SYS_kill, SYS_madvise, SYS_mmap, SYS_mprotect, SYS_mremap,       \
         SYS_munmap, SYS_nanosleep, SYS_newfstatat, SYS_openat, SYS_prctl, SYS_pread64, SYS_read,   \
-        SYS_readlinkat, SYS_rt_sigaction, SYS_rt_sigpending, SYS_rt_sigprocmask,                   \
-        SYS_rt_sigqueueinfo, SYS_rt_sigreturn, SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo,         \
-        SYS_sched_yield, SYS_sigaltstack, SYS_timer_create, SYS_timer_delete, SYS_timer_settime,   \
-        SYS_unlinkat, SYS_write
+        SYS_readlinkat, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn,                    \
+        SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo, SYS_sched_yield, SYS_sigaltstack,              \
+        SYS_timer_create, SYS_timer_delete, SYS_timer_settime, SYS_unlinkat, SYS_write
 
 #endif

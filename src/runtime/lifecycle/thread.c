@@ -6,7 +6,6 @@
 #include "runtime/core/thread_pool.h"
 #include "runtime/counting/counting.h"
 #include "runtime/sampler/sampler.h"
-#include "runtime/sampler/triggers.h"
 #include "runtime/waits/schedule.h"
 #include "runtime/waits/thread.h"
 
@@ -50,10 +49,6 @@ void thread_begin(struct thread *thread)
     }
     waits_start(thread);
     sampler_start(thread);
-    if (thread->created_ns) {
-        thread_update_account(thread, clock_now());
-        thread->account->set_up_ns = thread->account->cpu_ns;
-    }
     counting_begin(thread);
 }
 
@@ -141,7 +136,7 @@ void threads_abandon(void)
 {
     for (struct thread *thread = recording.image->threads; thread; thread = thread->next)
         if (thread->is_live)
-            triggers_stop(thread);
+            sampler_stop(thread);
     if (thread_current && thread_current->tid == SYSCALL(gettid)) {
         sampler_finish(thread_current);
         thread_current = NULL;
@@ -158,7 +153,6 @@ void thread_follow_fork(void)
         thread_pool_enrol(thread);
         thread_pool_renew(thread);
         thread->stack = before.stack;
-        thread->blocks_signal = before.blocks_signal;
         thread->small_stack = before.small_stack;
         thread->pause_order = before.pause_order;
     } else if (!(thread = thread_take())) {

@@ -13,7 +13,7 @@ void thread_end(struct thread *thread) EXPORTED(thread_end);
 
 /* Brings the accounts of all threads up to date. */
 void threads_settle(void);
-/* Stops the triggers of all threads, and gives the caller back its signal mask and stack. */
+/* Stops the triggers of all threads, and gives the caller back its alternate stack. */
 void threads_abandon(void);
 void thread_follow_fork(void);
 

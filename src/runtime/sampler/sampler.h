@@ -10,8 +10,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Ignored by default, so it is harmless if it is pending across an exec; and it never queues. */
-#define SAMPLE_SIGNAL SIGURG
+/* glibc keeps this signal for pthread_cancel. Its calls let no program block it, handle it or wait
+ * for it, and run times that make their own calls leave it alone for glibc's sake. */
+#define SAMPLE_SIGNAL 32
 
 struct thread;
 
@@ -24,8 +25,14 @@ void sampler_init(void);
 void sampler_start(struct thread *thread);
 bool sampler_finish(struct thread *thread);
 
-/* Counts the time lost by a caller that still has the signal blocked. */
+/* Stops the triggers of any thread. */
+void sampler_stop(struct thread *thread);
+
+/* Takes the samples of a caller that still has the signal blocked, and counts the time lost. */
 void sampler_settle(struct thread *thread);
+
+/* Makes sure that no sample is pending in the next program, which it would kill. */
+void sampler_before_exec(void) EXPORTED(sampler_before_exec);
 
 /* The signal handler. */
 void sampler_on_signal(int number, siginfo_t *info, void *context) EXPORTED(sampler_on_signal);

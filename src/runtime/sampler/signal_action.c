@@ -1,60 +1,56 @@
 #include "runtime/sampler/signal_action.h"
 
-#include "runtime/sampler/signal_mask.h"
+#include "runtime/core/recording.h"
+#include "runtime/sampler/raw_calls.h"
 #include "runtime/sampler/signal_set.h"
+#include "runtime/unwind/memory.h"
+
+#include <errno.h>
 
 /* glibc's second name for sigaction, which neither the preload nor a sanitizer replaces. */
 extern int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
 
-enum { ACTION_SLOTS = 8, EMULATED_FLAGS = (int)(SA_RESETHAND | SA_NODEFER) };
+enum { ACTION_SLOTS = 8 };
 
-/* The program's action for the sampling signal. A new one goes in the next slot, so that a
+/* As rt_sigaction takes it. */
+struct action {
+    union {
+        void (*plain)(int);
+        void (*with_info)(int, siginfo_t *, void *);
+    } handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    unsigned long mask;
+};
+
+/* Sonde's, with libc's restorer, which unwinders know. */
+static struct action own_action;
+
+/* What the sampling signal would do without sonde. A new action goes in the next slot, so that a
  * handler on another thread reads a whole one without a lock. */
-static struct sigaction actions[ACTION_SLOTS];
-static _Atomic unsigned actions_made, action_in_force;
+static struct action hidden_actions[ACTION_SLOTS];
+static _Atomic unsigned hidden_count, hidden_slot;
+
+/* The default action of SIGIO, with the flags and mask that the program gave it. */
+static struct action default_io_action;
 
 /* The signals whose real sa_mask differs from the program's in the sampling signal. */
 static _Atomic unsigned long flipped_masks;
 static _Atomic bool spares_alternate_stacks;
 
-static bool is_handler(const struct sigaction *action)
+static long change_real_action(int number, const struct action *action, struct action *old)
 {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+    return SYSCALL(rt_sigaction, number, action, old, sizeof action->mask);
 }
 
-/* Sonde's own signals never interrupt a system call, so SA_RESTART is the program's to choose.
- * So are the flags that mean nothing for this signal. */
-static void install_handler(const struct sigaction *program, struct sigaction *old)
+static bool is_own(sighandler_t handler)
 {
-    struct sigaction action = {
-        .sa_sigaction = sampler_on_signal,
-        .sa_flags = (program->sa_flags & ~EMULATED_FLAGS) | SA_SIGINFO | SA_ONSTACK |
-                    (is_handler(program) ? 0 : SA_RESTART),
-    };
-
-    SIGNAL_BITS(&action.sa_mask) = ~0UL;
-    __sigaction(SAMPLE_SIGNAL, &action, old);
+    return handler == own_action.handler.plain;
 }
 
-void signal_action_init(void)
+static bool is_handler(sighandler_t handler)
 {
-    install_handler(&(struct sigaction){0}, &actions[0]);
-}
-
-/* Keeps the action as the kernel would: with libc's restorer, and without unknown flags. */
-static void set_program_action(const struct sigaction *action)
-{
-    const int own_flags = EMULATED_FLAGS | SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    unsigned slot = ++actions_made % ACTION_SLOTS;
-    struct sigaction installed;
-
-    install_handler(action, NULL);
-    __sigaction(SAMPLE_SIGNAL, NULL, &installed);
-    actions[slot] = *action;
-    actions[slot].sa_flags = (action->sa_flags & own_flags) | (installed.sa_flags & ~own_flags);
-    actions[slot].sa_restorer = installed.sa_restorer;
-    SIGNAL_BITS(&actions[slot].sa_mask) &= ~(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP));
-    action_in_force = slot;
+    return handler != SIG_DFL && handler != SIG_IGN && !is_own(handler);
 }
 
 /* Such a child shares its parent's memory, but not its actions. */
@@ -63,111 +59,188 @@ static bool is_vfork_child(void)
     return is_recording() && SYSCALL(getpid) != recording.image->pid;
 }
 
-bool signal_action_is_handled(void)
+static bool is_in_charge(void)
 {
-    return is_handler(&actions[action_in_force]);
+    return own_action.handler.plain && !recording.is_abandoned && !is_vfork_child();
 }
 
-/* Whether samples must wait while this action's handler runs. */
-static bool must_block(const struct sigaction *action)
+static void hide_action(struct action action)
 {
-    if (spares_alternate_stacks && (action->sa_flags & SA_ONSTACK))
-        return true;
-    return signal_action_is_handled() && (SIGNAL_BITS(&action->sa_mask) & SAMPLE_BIT);
+    unsigned slot = ++hidden_count % ACTION_SLOTS;
+
+    action.mask &= ~(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP));
+    hidden_actions[slot] = action;
+    hidden_slot = slot;
 }
 
-static int change_other(int (*real)(int, const struct sigaction *, struct sigaction *), int number,
-                        const struct sigaction *action, struct sigaction *old)
+/* Where the user's queue of signals is full, a perf event sends SIGIO, which by default kills. */
+static void guard_io_signal(void)
 {
-    struct sigaction passed = action ? *action : (struct sigaction){0};
-    bool was_flipped = flipped_masks & SIGNAL_BIT(number);
-    bool flips = action && is_handler(action) &&
-                 must_block(action) != !!(SIGNAL_BITS(&action->sa_mask) & SAMPLE_BIT);
+    struct action action = {0};
 
-    SIGNAL_BITS(&passed.sa_mask) ^= flips ? SAMPLE_BIT : 0;
-    int result = real(number, action ? &passed : NULL, old);
-    if (result != 0)
-        return result;
-    if (old && was_flipped)
-        SIGNAL_BITS(&old->sa_mask) ^= SAMPLE_BIT;
-    if (action && flips != was_flipped && !is_vfork_child())
-        flipped_masks ^= SIGNAL_BIT(number);
-    return 0;
-}
-
-/* For the handlers that were set before must_block held for them. */
-static void block_in_other_handlers(void)
-{
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        /* glibc keeps the two signals below SIGRTMIN for itself, and refuses them. */
-        if (number == SAMPLE_SIGNAL || number == __SIGRTMIN || number == __SIGRTMIN + 1 ||
-            __sigaction(number, NULL, &action) != 0 || !is_handler(&action) ||
-            (SIGNAL_BITS(&action.sa_mask) & SAMPLE_BIT))
-            continue;
-        SIGNAL_BITS(&action.sa_mask) |= flipped_masks & SIGNAL_BIT(number) ? SAMPLE_BIT : 0;
-        if (!must_block(&action))
-            continue;
-        SIGNAL_BITS(&action.sa_mask) |= SAMPLE_BIT;
-        __sigaction(number, &action, NULL);
-        flipped_masks ^= SIGNAL_BIT(number);
+    if (is_in_charge() && change_real_action(SIGIO, NULL, &action) == 0 &&
+        action.handler.plain == SIG_DFL) {
+        default_io_action = action;
+        change_real_action(SIGIO, &own_action, NULL);
     }
 }
 
-static void change_own(const struct sigaction *action)
+void signal_action_init(void)
 {
-    bool was_handled = signal_action_is_handled();
+    struct sigaction own = {.sa_sigaction = sampler_on_signal,
+                            .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    struct sigaction old;
 
-    set_program_action(action);
-    if (!is_handler(action))
-        signal_mask_discard_deferred();
-    else if (!was_handled && flipped_masks)
-        block_in_other_handlers();
+    SIGNAL_BITS(&own.sa_mask) = ~0UL;
+    __sigaction(SIGIO, &own, &old);
+    change_real_action(SIGIO, NULL, &own_action);
+    if (old.sa_handler != SIG_DFL)
+        __sigaction(SIGIO, &old, NULL);
+    change_real_action(SAMPLE_SIGNAL, &own_action, &hidden_actions[0]);
+}
+
+void signal_action_reclaim(void)
+{
+    struct action action = {0};
+
+    if (!own_action.handler.plain || recording.is_abandoned ||
+        change_real_action(SAMPLE_SIGNAL, NULL, &action) != 0 || is_own(action.handler.plain))
+        return;
+    /* glibc's handler need not return, and the thread's clean-up is to be sampled too. */
+    action.flags |= SA_NODEFER;
+    hide_action(action);
+    change_real_action(SAMPLE_SIGNAL, &own_action, NULL);
+}
+
+static bool must_block(const struct sigaction *action)
+{
+    return spares_alternate_stacks && (action->sa_flags & SA_ONSTACK);
+}
+
+static void show_default_io_action(struct sigaction *action)
+{
+    action->sa_handler = SIG_DFL;
+    action->sa_flags = (int)default_io_action.flags;
+    action->sa_restorer = default_io_action.restorer;
+    SIGNAL_BITS(&action->sa_mask) = default_io_action.mask;
 }
 
 int signal_action_change(int (*real)(int, const struct sigaction *, struct sigaction *), int number,
                          const struct sigaction *action, struct sigaction *old)
 {
-    if (!recording.image || number < 1 || number >= NSIG)
+    if (!own_action.handler.plain || number < 1 || number >= NSIG)
         return real(number, action, old);
-    if (number != SAMPLE_SIGNAL)
-        return change_other(real, number, action, old);
 
-    struct sigaction before = actions[action_in_force];
-    if (action && is_vfork_child())
-        __sigaction(number, action, NULL);
-    else if (action)
-        change_own(action);
-    if (old)
-        *old = before;
+    struct sigaction passed = action ? *action : (struct sigaction){0};
+    bool was_flipped = flipped_masks & SIGNAL_BIT(number);
+    bool flips = is_handler(passed.sa_handler) &&
+                 must_block(&passed) != !!(SIGNAL_BITS(&passed.sa_mask) & SAMPLE_BIT);
+
+    SIGNAL_BITS(&passed.sa_mask) ^= flips ? SAMPLE_BIT : 0;
+    int result = real(number, action ? &passed : NULL, old);
+    if (result != 0)
+        return result;
+    if (old && is_own(old->sa_handler))
+        show_default_io_action(old);
+    else if (old && was_flipped)
+        SIGNAL_BITS(&old->sa_mask) ^= SAMPLE_BIT;
+    if (action && flips != was_flipped && !is_vfork_child())
+        flipped_masks ^= SIGNAL_BIT(number);
+    if (action && number == SIGIO)
+        guard_io_signal();
     return 0;
+}
+
+sighandler_t signal_action_replaced(int number, sighandler_t old)
+{
+    if (old == SIG_ERR || !own_action.handler.plain)
+        return old;
+    if ((flipped_masks & SIGNAL_BIT(number)) && !is_vfork_child())
+        flipped_masks &= ~SIGNAL_BIT(number);
+    if (number == SIGIO)
+        guard_io_signal();
+    return is_own(old) ? SIG_DFL : old;
+}
+
+/* The signal comes again as sonde's handler returns. */
+static void take_default_action(int number)
+{
+    change_real_action(number, &(struct action){0}, NULL);
+    SYSCALL(kill, SYSCALL(getpid), number);
 }
 
 void signal_action_forward(int number, siginfo_t *info, void *context)
 {
-    if (signal_mask_defer(info, context))
+    struct action action = number == SIGIO ? default_io_action : hidden_actions[hidden_slot];
+    const ucontext_t *interrupted = context;
+
+    if (action.handler.plain == SIG_DFL)
+        take_default_action(number);
+    if (!is_handler(action.handler.plain))
         return;
-    struct sigaction action = actions[action_in_force];
-    if (!is_handler(&action)) {
-        signal_mask_note_ignored(thread_current, context);
-        return;
-    }
-    if (action.sa_flags & SA_RESETHAND) {
-        struct sigaction reset = action;
-        reset.sa_handler = SIG_DFL;
-        set_program_action(&reset);
-    }
-    struct mask_view view = signal_mask_enter_handler(
-        context, SIGNAL_BITS(&action.sa_mask) | (action.sa_flags & SA_NODEFER ? 0 : SAMPLE_BIT));
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, info, context);
-    else
-        action.sa_handler(number);
-    signal_mask_leave_handler(view);
+    if (action.flags & SA_RESETHAND)
+        hide_action((struct action){{SIG_DFL}, action.flags, action.restorer, action.mask});
+    change_real_mask(SIG_SETMASK, SIGNAL_BITS(&interrupted->uc_sigmask) | action.mask |
+                                      (action.flags & SA_NODEFER ? 0 : SAMPLE_BIT));
+    action.handler.with_info(number, info, context);
 }
 
 void signal_action_spare_alternate_stacks(void)
 {
-    if (!atomic_exchange(&spares_alternate_stacks, true))
-        block_in_other_handlers();
+    if (atomic_exchange(&spares_alternate_stacks, true))
+        return;
+    for (int number = 1; number < NSIG; number++) {
+        struct action action = {0};
+        if (change_real_action(number, NULL, &action) != 0 || !is_handler(action.handler.plain) ||
+            !(action.flags & SA_ONSTACK) || (action.mask & SAMPLE_BIT))
+            continue;
+        action.mask |= SAMPLE_BIT;
+        change_real_action(number, &action, NULL);
+        flipped_masks ^= SIGNAL_BIT(number);
+    }
+}
+
+static long change_hidden_action(const struct action *action, struct action *old)
+{
+    struct memory memory = {0};
+
+    if (action && !memory_readable(&memory, (uintptr_t)action, sizeof *action))
+        return -EFAULT;
+    struct action before = hidden_actions[hidden_slot];
+    if (action)
+        hide_action(*action);
+    /* The kernel finds out whether `old` can be written. */
+    long result = change_real_action(SAMPLE_SIGNAL, NULL, old);
+    if (result == 0 && old)
+        *old = before;
+    return result;
+}
+
+long raw_calls_sigaction(int number, const void *action, void *old, size_t mask_size)
+{
+    struct action *before = old;
+
+    if (number == SAMPLE_SIGNAL && mask_size == sizeof before->mask && is_in_charge())
+        return change_hidden_action(action, old);
+    long result = SYSCALL(rt_sigaction, number, action, old, mask_size);
+    if (result == 0 && number == SIGIO && own_action.handler.plain) {
+        if (before && is_own(before->handler.plain))
+            *before = default_io_action;
+        guard_io_signal();
+    }
+    return result;
+}
+
+/* glibc's other signal is blocked only by a call that blocks all, so it shows what was asked. */
+long raw_calls_sigprocmask(int how, const unsigned long *set, unsigned long *old, size_t size)
+{
+    long result = SYSCALL(rt_sigprocmask, how, set, old, size);
+
+    if (result != 0 || !is_recording())
+        return result;
+    if (set && how != SIG_UNBLOCK && (set == old || (*set & SAMPLE_BIT)))
+        change_real_mask(SIG_UNBLOCK, SAMPLE_BIT);
+    if (old && (*old & SIGNAL_BIT(SAMPLE_SIGNAL + 1)))
+        *old |= SAMPLE_BIT;
+    return 0;
 }

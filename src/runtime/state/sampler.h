@@ -3,6 +3,7 @@
 #define SONDE_STATE_SAMPLER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* A sample of a deep stack, which also stands for those that follow it closely. */
@@ -12,19 +13,29 @@ struct costly_sample {
     uint64_t spacing_ns;       /* the weight at which the next walk is due */
 };
 
+struct perf_trigger {
+    struct perf_event_mmap_page *_Atomic ring; /* NULL while there is no event */
+    size_t ring_bytes;                         /* of its records */
+    uint64_t position;                         /* of the next record to read */
+    uint32_t overflows_left;                   /* before the event stops */
+    uint64_t opened_ns;                        /* the thread's CPU time at the event's start */
+    uint64_t next_weight_ns;
+    uint64_t overflows, signals; /* of all its events */
+    bool is_refused;
+};
+
 struct sampler {
     volatile bool is_on;
     volatile bool is_handling; /* the thread is in the signal handler */
     _Atomic bool has_timer;
-    volatile bool has_ended_wait; /* a sample came in by the mask of a call like sigsuspend */
-    bool is_perf_refused, was_deep;
+    bool was_deep;
     int timer;
-    int perf_number; /* the descriptor that the event had, which its signals still name */
-    void *_Atomic perf_page;
     uint32_t ticks;
+    struct perf_trigger perf;
     uint64_t user_ns, kernel_ns;           /* the ticked clocks, when last read */
     uint64_t user_owed_ns, kernel_owed_ns; /* their growth that no sample stands for yet */
-    uint64_t counted_ns;                   /* CPU time that the triggers have accounted for */
+    uint64_t tick_cpu_ns;                  /* the thread's CPU time at the last tick */
+    uint64_t perf_sampled_ns;              /* the weight of all samples by perf */
     struct costly_sample costly[2];        /* in user mode, and in the kernel */
 };
 

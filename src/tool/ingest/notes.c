@@ -70,7 +70,8 @@ static void note_drops(const struct ingest *ingest)
             {"totals", "Totals are too low: threads, regions, waits and calls that first came "
                        "after the raw data ran out of space (see --max-raw) are lacking."},
         [RAW_DROP_BLOCKED] = {"signal_blocked",
-                              "Some threads could not be sampled while they had SIGURG blocked."},
+                              "Some threads could not be sampled while they had all signals blocked"
+                              " by a raw system call, or ran on a small alternate stack."},
         [RAW_DROP_NO_TIMER] = {"threads_without_timer",
                                "The kernel refused some threads a timer; raise `ulimit -i`."},
         [RAW_DROP_NO_MEMORY] = {"threads_without_memory",

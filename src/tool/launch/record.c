@@ -24,9 +24,6 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
-/* Above this the timer is a poor stand-in even for a moment, so the program waits for perf. */
-enum { MOST_HZ_WITHOUT_WAITING = 1000 };
-
 enum { PADDED_FOLDER_BYTES = 256 };
 
 static const struct {
@@ -86,7 +83,7 @@ static int prepare_folder(const struct record_options *options,
     folder->run->records_heap = options->records_heap;
     folder->run->asked_hz = options->hz ? options->hz : RECORD_DEFAULT_HZ;
     folder->run->stream_cap = options->stream_cap ? options->stream_cap : RECORD_DEFAULT_STREAM_CAP;
-    folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_PENDING;
+    folder->run->perf_state = options->timer_only ? RAW_PERF_UNWANTED : RAW_PERF_READY;
     return raw_folder_name_preload(folder, installation.lib, error);
 }
 
@@ -161,22 +158,18 @@ static int run_program(struct program *program, const struct raw_folder *folder,
                        struct recording *recording, struct error *error)
 {
     struct raw_run *run = folder->run;
-    struct perf_probe probe = {.descriptor = -1};
+    int held_event = run->perf_state == RAW_PERF_UNWANTED ? -1 : perf_probe_hold(run);
     struct relay relay;
 
-    if (run->perf_state == RAW_PERF_PENDING && run->asked_hz > MOST_HZ_WITHOUT_WAITING)
-        probe = perf_probe_now(run);
     pid_t memory_reader = memory_reader_start(run);
     relay_start(&relay);
     int status = start_program(program, folder, error);
-    if (status == 0) {
-        if (run->perf_state == RAW_PERF_PENDING)
-            probe = perf_probe_in_background(run);
+    if (status == 0)
         await_program(program, &relay, run, recording);
-    }
     relay_end(&relay);
     sidekick_end(memory_reader);
-    perf_probe_end(&probe, run);
+    if (held_event >= 0)
+        close(held_event);
     return status;
 }
 

@@ -1,0 +1,19 @@
+/* How much sonde may take of a resource that is limited for the program. */
+#ifndef SONDE_CORE_LIMITS_H
+#define SONDE_CORE_LIMITS_H
+
+#include "common/base/syscall.h"
+
+#include <stdint.h>
+#include <sys/resource.h>
+
+/* A sixteenth of the limit that holds now. */
+static inline uint64_t share_of_limit(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYSCALL(getrlimit, resource, &limit);
+    return limit.rlim_cur / 16;
+}
+
+#endif

@@ -1,0 +1,102 @@
+#include "runtime/sampler/sample.h"
+
+#include "runtime/core/clock.h"
+#include "runtime/core/pause.h"
+#include "runtime/regions/regions.h"
+#include "runtime/sampler/context_x86_64.h"
+
+enum {
+    /* Walks of more frames are timed, and spaced out to take this part of the thread's time. */
+    COSTLY_DEPTH = 512,
+    COST_DIVISOR = 50,
+};
+
+/* See struct raw_sample. */
+static uint64_t clock_of(const struct thread *thread, const struct sighting *sighting)
+{
+    const struct raw_thread *account = thread->account;
+    uint64_t other_ns = account->set_up_ns + account->no_space_ns + account->blocked_ns +
+                        (sighting->by_perf ? 0 : thread->sampler.perf_sampled_ns);
+
+    return sighting->cpu_ns > other_ns ? sighting->cpu_ns - other_ns : 0;
+}
+
+static void weigh(struct thread *thread, struct raw_sample *sample, const struct sighting *sighting)
+{
+    sample->weight_ns += sighting->weight_ns;
+    sample->clock_ns = clock_of(thread, sighting);
+    if (sighting->by_perf)
+        thread->sampler.perf_sampled_ns += sighting->weight_ns;
+}
+
+/* Whether the last costly sample can stand for this one too: the next walk is not due, and the
+ * stack is still about as deep. */
+static bool is_like(const struct costly_sample *costly, const struct raw_sample *next,
+                    uintptr_t position, uintptr_t stack_top)
+{
+    const struct raw_sample *last = costly->record;
+    uintptr_t distance =
+        position > costly->position ? position - costly->position : costly->position - position;
+
+    return last && last->weight_ns < costly->spacing_ns && last->region == next->region &&
+           last->in_mpi == next->in_mpi && last->by_perf == next->by_perf &&
+           distance <= (stack_top - costly->position) / 2;
+}
+
+/* Returns the depth, and the CPU time that the walk took if the last one was deep. */
+static size_t walk(struct thread *thread, const ucontext_t *context, uint64_t *cost_ns)
+{
+    struct sampler *sampler = &thread->sampler;
+    uint64_t start_ns = sampler->was_deep ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) : 0;
+    size_t depth = unwind_context(context, thread->stack, thread->sample_track.frames);
+
+    *cost_ns = start_ns ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - start_ns : 0;
+    sampler->was_deep = depth > COSTLY_DEPTH;
+    return depth;
+}
+
+static struct raw_sample describe(const struct thread *thread, const struct sighting *sighting)
+{
+    bool has_region = !thread->is_bare && !membership_is_idle(&thread->openmp);
+
+    return (struct raw_sample){.in_kernel = sighting->in_kernel,
+                               .by_perf = sighting->by_perf,
+                               .in_mpi = thread->is_in_mpi,
+                               .in_openmp_wait = thread->openmp.is_waiting,
+                               .region = has_region ? region_current_number() : 0,
+                               .time_ns = sighting->time_ns};
+}
+
+void sample_take(struct thread *thread, const struct sighting *sighting)
+{
+    struct track *track = &thread->sample_track;
+    struct costly_sample *costly = &thread->sampler.costly[sighting->in_kernel];
+    struct raw_sample described = describe(thread, sighting);
+    uintptr_t position = sighting->context ? context_stack_pointer(sighting->context) : 0;
+    uint64_t cost_ns = 0;
+    size_t depth = 0;
+
+    if (pause_hides_sample(thread, sighting->time_ns)) {
+        track->frames[depth++] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_PAUSED);
+    } else if (!sighting->context) {
+        track->frames[depth++] = unwind_frame_at(sighting->address);
+        track->frames[depth++] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN);
+    } else if (is_like(costly, &described, position, thread->stack.high)) {
+        weigh(thread, costly->record, sighting);
+        return;
+    } else {
+        depth = walk(thread, sighting->context, &cost_ns);
+    }
+
+    struct raw_sample *sample = track_append(track, RAW_SAMPLE, sizeof *sample, depth);
+    *costly = (struct costly_sample){depth > COSTLY_DEPTH ? sample : NULL, position,
+                                     cost_ns * COST_DIVISOR};
+    if (!sample) {
+        thread->account->no_space_ns += sighting->weight_ns;
+        return;
+    }
+    described.head = sample->head;
+    *sample = described;
+    weigh(thread, sample, sighting);
+    lane_commit(&track->lane);
+}

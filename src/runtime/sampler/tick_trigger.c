@@ -1,0 +1,77 @@
+#include "runtime/sampler/tick_trigger.h"
+
+#include "common/base/syscall.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/limits.h"
+#include "runtime/sampler/sampler.h"
+
+/* A timer's value is this tag, which no address has, plus the address of its thread's block. */
+#define TIMER_TAG 0x50de000000000000ULL
+#define TAG_BITS 0xffff000000000000ULL
+
+static bool create_timer(struct thread *thread)
+{
+    struct sigevent event = {
+        .sigev_value.sival_ptr = (void *)(TIMER_TAG | (uintptr_t)thread),
+        .sigev_signo = SAMPLE_SIGNAL,
+        .sigev_notify = SIGEV_THREAD_ID,
+        ._sigev_un._tid = thread->tid,
+    };
+    uint32_t others = recording.image->timers++;
+
+    if ((!others || others < share_of_limit(RLIMIT_SIGPENDING)) &&
+        SYSCALL(timer_create, thread_clock(0, CPU_CLOCK_EXACT), &event, &thread->sampler.timer) ==
+            0)
+        return true;
+    recording.image->timers--;
+    return false;
+}
+
+void tick_trigger_start(struct thread *thread)
+{
+    /* The kernel looks at the timer only on a tick, so this means every tick. */
+    const struct itimerspec every_tick = {.it_interval.tv_nsec = 1000, .it_value.tv_nsec = 1000};
+
+    if (!create_timer(thread)) {
+        stream_drop(&recording.image->stream, RAW_DROP_NO_TIMER, 1);
+        return;
+    }
+    thread->account->triggers |= RAW_TRIGGER_TIMER;
+    SYSCALL(timer_settime, thread->sampler.timer, 0, &every_tick, NULL);
+    thread->sampler.has_timer = true;
+}
+
+bool tick_trigger_stop(struct thread *thread)
+{
+    int timer = thread->sampler.timer;
+
+    if (!atomic_exchange(&thread->sampler.has_timer, false))
+        return false;
+    SYSCALL(timer_delete, timer);
+    recording.image->timers--;
+    return true;
+}
+
+bool tick_trigger_give_way(void)
+{
+    struct thread *idlest = NULL;
+
+    if (!is_recording() || SYSCALL(getpid) != recording.image->pid)
+        return false;
+    for (struct thread *thread = recording.image->threads; thread; thread = thread->next)
+        if (thread->sampler.has_timer && (!idlest || thread->sampler.ticks < idlest->sampler.ticks))
+            idlest = thread;
+    if (idlest && tick_trigger_stop(idlest))
+        stream_drop(&recording.image->stream, RAW_DROP_NO_TIMER, 1);
+    return idlest;
+}
+
+struct thread *tick_trigger_thread(const siginfo_t *info)
+{
+    uintptr_t value = (uintptr_t)info->si_ptr;
+
+    if (info->si_signo != SAMPLE_SIGNAL || info->si_code != SI_TIMER ||
+        (value & TAG_BITS) != TIMER_TAG)
+        return NULL;
+    return (struct thread *)(value & ~TAG_BITS);
+}

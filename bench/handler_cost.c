@@ -48,7 +48,7 @@ int main(int argc, char **argv)
     }
     folder.run->asked_hz = 500;
     folder.run->stream_cap = 1 << 30;
-    recording_start(folder.path, argv, (struct raw_rank){0});
+    recording_start(raw_folder_address(&folder), argv, (struct raw_rank){0});
     change_real_mask(SIG_BLOCK, SAMPLE_BIT);
 
     double cost_ns = recorded_thread() ? descend(FRAMES - OTHER_FRAMES) : 0;

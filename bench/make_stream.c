@@ -2,13 +2,12 @@
  * 100,000 distinct stacks of 35 frames in this program's own code. */
 #include "common/base/hash.h"
 #include "common/stream/lane.h"
-#include "common/stream/run.h"
 #include "runtime/unwind/unwind.h"
+#include "tool/launch/raw_folder.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { THREADS = 8, FRAMES = 35, PERIOD_NS = 1974600, JITTER_NS = 20000 };
 
@@ -26,25 +25,19 @@ static uint64_t random_bits(void)
     return hash_number(seed += 0x9e3779b97f4a7c15ULL);
 }
 
-static int write_run(const char *folder)
+/* `path` is on the working folder's file system. */
+static bool begin_run(const char *path, struct stream *stream)
 {
-    static const char text[] = "generated.sonde\0/\0generated";
-    struct raw_run run = {.magic = RAW_RUN_MAGIC,
-                          .version = RAW_VERSION,
-                          .asked_hz = 500,
-                          .cpus = THREADS,
-                          .images = 1,
-                          .text_size = sizeof text};
-    char path[RAW_PATH_BYTES + sizeof RAW_RUN_FILE];
+    struct raw_folder folder;
+    struct error error;
 
-    snprintf(path, sizeof path, "%s/" RAW_RUN_FILE, folder);
-    FILE *file = mkdir(folder, 0700) == 0 ? fopen(path, "w") : NULL;
-    if (!file)
-        return -1;
-    fwrite(&run, offsetof(struct raw_run, text), 1, file);
-    fwrite(text, sizeof text, 1, file);
-    fwrite(run.text, sizeof run - offsetof(struct raw_run, text), 1, file); /* its padding */
-    return fclose(file);
+    setenv("SONDE_TMPDIR", ".", true);
+    if (raw_folder_create(&folder, "generated.sonde", (char *[]){"generated", NULL}, &error))
+        return false;
+    folder.run->asked_hz = 500;
+    folder.run->cpus = THREADS;
+    folder.run->stream_cap = folder.run->file_size;
+    return rename(folder.path, path) == 0 && stream_create(stream, folder.run, "") == 0;
 }
 
 static void write_object(struct stream *stream, uint32_t number)
@@ -91,13 +84,13 @@ static void write_thread(struct stream *stream, uint32_t object, uint32_t number
 int main(int argc, char **argv)
 {
     long samples = argc == 3 ? atol(argv[2]) : 0;
-    struct stream stream;
+    struct stream stream = {0};
 
     if (samples < THREADS) {
         fputs("usage: make_stream NEW_FOLDER SAMPLES\n", stderr);
         return 2;
     }
-    if (write_run(argv[1]) || stream_create(&stream, argv[1], 0, 1ULL << 36)) {
+    if (!begin_run(argv[1], &stream)) {
         fprintf(stderr, "make_stream: cannot write in %s\n", argv[1]);
         return 1;
     }

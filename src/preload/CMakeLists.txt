@@ -6,7 +6,8 @@ sonde_sources(wait_sources preload/waits)
 list(REMOVE_ITEM sources ${wait_sources})
 set(common ${PROJECT_SOURCE_DIR}/src/common)
 add_library(sonde_preload_objects OBJECT ${sources}
-  ${common}/base/executable.c ${common}/stream/environment.c ${common}/stream/run.c)
+  ${common}/base/executable.c ${common}/stream/address.c ${common}/stream/environment.c
+  ${common}/stream/run.c)
 set_target_properties(sonde_preload_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(sonde_preload_objects PRIVATE sonde_inside)
 add_library(sonde_wait_objects OBJECT ${wait_sources})

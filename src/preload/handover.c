@@ -2,6 +2,7 @@
 
 #include "common/base/executable.h"
 #include "common/base/syscall.h"
+#include "common/stream/address.h"
 #include "common/stream/environment.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/sampler/sampler.h"
@@ -19,7 +20,7 @@ enum { STACK_COPY_BYTES = 8192 };
 static bool can_reach_files(void)
 {
     return faccessat(AT_FDCWD, recording.run->preload, R_OK, AT_EACCESS) == 0 &&
-           faccessat(AT_FDCWD, recording.folder, W_OK | X_OK, AT_EACCESS) == 0;
+           raw_address_is_reachable(recording.address);
 }
 
 static enum raw_miss_cause obstacle_to(const char *path)
@@ -42,9 +43,9 @@ __attribute__((noinline)) static bool should_inject(const struct handover *hando
     char found[PATH_MAX];
     const char *path = handover->program;
 
-    /* An environment that names a raw folder comes from another `sonde record`. */
+    /* An environment that names a run file comes from another `sonde record`. */
     if (!recording.image || recording.is_abandoned || recording.run->finished || !path ||
-        environment_find(handover->environment, RAW_FOLDER_VARIABLE))
+        environment_find(handover->environment, RAW_ADDRESS_VARIABLE))
         return false;
     if (handover->is_searched) {
         if (!executable_find(path, environment_find(environ, "PATH"), found, sizeof found))
@@ -80,7 +81,7 @@ int handover_run(const struct handover *handover)
     if (!injects)
         return start_program(handover, handover->environment);
 
-    struct injection injection = {recording.run->preload, recording.folder};
+    struct injection injection = {recording.run->preload, recording.address};
     size_t size = environment_injected_size(handover->environment, &injection);
     void *space = size <= STACK_COPY_BYTES ? alloca(size) : map_pages(size);
     if (!space)

@@ -16,7 +16,7 @@ NEXT(_exit);
 NEXT(_Fork);
 
 /* The run file may be gone by now, so the preload's name is taken from the list that loaded it. */
-static void hide_variables(char **environment, const char *folder)
+static void hide_variables(char **environment, const char *address)
 {
     static char space[4 * RAW_PATH_BYTES];
     char preload[2 * RAW_PATH_BYTES] = "";
@@ -27,7 +27,7 @@ static void hide_variables(char **environment, const char *folder)
         memcpy(preload, list, length);
     bool is_first = !recording.run ||
                     strncmp(preload, recording.run->preload, strlen(recording.run->preload)) == 0;
-    struct injection injection = {is_first ? preload : recording.run->preload, folder};
+    struct injection injection = {is_first ? preload : recording.run->preload, address};
     size_t size = environment_injected_size(environment, &injection);
     char *room = size <= sizeof space ? space : map_pages(size);
     if (room)
@@ -39,14 +39,14 @@ static void hide_variables(char **environment, const char *folder)
 __attribute__((constructor(101))) static void start(int count, char **arguments, char **environment)
 {
     int saved_errno = errno;
-    const char *folder = environment_find(environment, RAW_FOLDER_VARIABLE);
+    const char *address = environment_find(environment, RAW_ADDRESS_VARIABLE);
 
     (void)count;
-    if (folder) {
+    if (address) {
         mpi_add_wrappers(arguments, environment);
-        recording_start(folder, arguments, rank_in_environment(environment));
+        recording_start(address, arguments, rank_in_environment(environment));
         mpi_note_unseen();
-        hide_variables(environment, folder);
+        hide_variables(environment, address);
     }
     errno = saved_errno;
 }

@@ -18,7 +18,8 @@ target_link_libraries(sonde_strings PRIVATE sonde_inside)
 sonde_sources(sources runtime)
 list(FILTER sources EXCLUDE REGEX "/core/strings\\.c$")
 set(stream ${PROJECT_SOURCE_DIR}/src/common/stream)
-add_library(sonde SHARED ${sources} ${stream}/lane.c ${stream}/run.c ${stream}/writer.c
+add_library(sonde SHARED ${sources} ${stream}/address.c ${stream}/lane.c ${stream}/mapping.c
+  ${stream}/run.c ${stream}/writer.c
   ${PROJECT_SOURCE_DIR}/src/common/base/nearest.c
   ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
 set_target_properties(sonde PROPERTIES

@@ -155,11 +155,23 @@ def forge_cells(file, chance):
             stored.edit(table, f'ALTER TABLE {table} DROP COLUMN "{column}"')
 
 
-def spoil_raw(file, chance):
-    """Aims at the words that are in use, since most of a raw file is zero."""
+FIRST_CHUNK = b"chnk"
+
+
+def raw_data(file):
+    """A run file, without the hole at its end."""
+    with open(file, "rb") as raw:
+        return raw.read(1 << 22).rstrip(b"\0") + bytes(8)
+
+
+def spoil_raw(file, chance, in_streams):
+    """Aims at the words that are in use, since most of a run file is zero: in the streams, or else
+    before them."""
+    data = raw_data(file)
+    start = data.index(FIRST_CHUNK)
+    used = [at for at in (range(start, len(data), 4) if in_streams else range(0, start, 4))
+            if any(data[at:at + 4])]
     with open(file, "r+b") as raw:
-        data = raw.read(1 << 22).rstrip(b"\0")
-        used = [at for at in range(0, len(data), 4) if any(data[at:at + 4])]
         if chance.random() < 0.15:
             raw.truncate(chance.choice(used))
             return

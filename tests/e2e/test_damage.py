@@ -8,7 +8,8 @@ import shutil
 
 import pytest
 
-from damage import Capped, cut_off, flip_bytes, forge_cells, forge_contents, readers, spoil_raw
+from damage import (FIRST_CHUNK, Capped, cut_off, flip_bytes, forge_cells, forge_contents, raw_data,
+                    readers, spoil_raw)
 from harness import Sonde, run
 from promised import PROMISES, SAMPLES, sample
 from stored import Stored, compress, pack
@@ -190,10 +191,10 @@ def test_spoiled_raw_data(sonde, capped, raw_folders, seed):
     for number, folder in enumerate(raw_folders):
         copy = sonde.folder / f"raw{number}"
         run(["cp", "-r", "--sparse=always", folder, copy])
-        victim = "run" if chance.random() < 0.2 else "0.raw"
-        spoil_raw(copy / victim, chance)
+        in_streams = chance.random() >= 0.2
+        spoil_raw(copy / "run", chance, in_streams)
         done = capped("recover RAW -o out.sonde", RAW=copy)
-        assert victim == "run" or done.returncode == 0, done.stderr
+        assert not in_streams or done.returncode == 0, done.stderr
         assert "fault in sonde" not in done.stderr
         for command in chance.sample(readers(chance), 2) if done.returncode == 0 else []:
             capped(command, BAD="out.sonde", GOOD="out.sonde")
@@ -202,13 +203,13 @@ def test_spoiled_raw_data(sonde, capped, raw_folders, seed):
 @pytest.mark.parametrize("value", [2**63 - 1, 2**64 - 1])
 def test_each_number_of_the_run_file_at_its_greatest(sonde, capped, raw_folders, value):
     """Only a wrong magic number, version or size makes the run unreadable."""
-    good = (raw_folders[0] / "run").read_bytes()
-    numbers = [at for at in range(0, len(good) - 8, 8)
+    good = raw_data(raw_folders[0] / "run")
+    numbers = [at for at in range(0, good.index(FIRST_CHUNK), 8)
                if any(byte and not 32 <= byte < 127 for byte in good[at:at + 8])]
     refused = 0
     for at in numbers:
         copy = sonde.folder / f"raw{at}"
-        run(["cp", "-r", "--sparse=always", raw_folders[0], copy])
+        copy.mkdir()
         (copy / "run").write_bytes(good[:at] + value.to_bytes(8, "little") + good[at + 8:])
         done = capped("recover RAW -o out.sonde", RAW=copy)
         assert "fault in sonde" not in done.stderr, at

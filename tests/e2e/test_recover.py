@@ -1,10 +1,8 @@
 """sonde recover, after a killed sonde and after a failed save."""
 
 import contextlib
-import fcntl
 import os
 import shlex
-import shutil
 import signal
 import subprocess
 import time
@@ -128,24 +126,17 @@ def read_to_the_end(screen):
 
 
 @pytest.mark.parametrize("number, status", [(signal.SIGTERM, 0), (signal.SIGINT, -signal.SIGINT)])
-def test_long_save_shows_progress_and_yields_only_to_ctrl_c(sonde, abandon, number, status):
-    """A lease on the first stream stops sonde as it opens it, for as long as the test likes."""
-    folder = abandon("env")
+def test_long_save_shows_progress_and_yields_only_to_ctrl_c(sonde, compiler, abandon, number,
+                                                            status):
+    """sonde is stopped once it has begun to read, for as long as the test likes."""
+    folder, stopper = abandon("env"), compiler("stop_at_fadvise.c", "-shared", "-fPIC")
     screen, terminal = os.openpty()
-
-    def stop_at_the_stream():
-        take_terminal()
-        fcntl.fcntl(stream, fcntl.F_SETOWN, os.getpid())
-
-    with open(folder / "0.raw") as stream:
-        fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_WRLCK)
-        fcntl.fcntl(stream, fcntl.F_SETOWN, 0)
-        fcntl.fcntl(stream, fcntl.F_SETSIG, signal.SIGSTOP)
-        process = subprocess.Popen([sonde.path, "recover"], stdin=terminal, stderr=terminal,
-                                   start_new_session=True, preexec_fn=stop_at_the_stream,
-                                   env={**os.environ, "TERM": "xterm"})
-        os.close(terminal)
-        wait_for_state(process.pid, "TZ")
+    environment = {**os.environ, "TERM": "xterm", "LD_PRELOAD": str(stopper),
+                   "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+    process = subprocess.Popen([sonde.path, "recover"], stdin=terminal, stderr=terminal,
+                               start_new_session=True, preexec_fn=take_terminal, env=environment)
+    os.close(terminal)
+    wait_for_state(process.pid, "TZ")
     time.sleep(1.1)
     process.send_signal(number)
     process.send_signal(signal.SIGCONT)
@@ -160,25 +151,26 @@ def test_long_save_shows_progress_and_yields_only_to_ctrl_c(sonde, abandon, numb
 
 def test_cut_off_streams(sonde, abandon):
     folder = abandon()
-    with open(folder / "0.raw", "rb") as stream:
-        content = stream.read(1 << 20)  # the rest is a hole
-    used = len(content.rstrip(b"\0"))
-    for size in 0, 7, 4096, used // 2, used - 9:
+    with open(folder / "run", "rb") as file:
+        content = file.read(1 << 20)  # the rest is a hole
+    start, end = content.index(b"chnk"), len(content.rstrip(b"\0"))
+    for size in start, start + 7, start + 300, (start + end) // 2, end - 9:
         copy = sonde.folder / "moved"
         copy.mkdir()
-        shutil.copy(folder / "run", copy)
-        (copy / "0.raw").write_bytes(content[:size])
+        (copy / "run").write_bytes(content[:size])
         sonde("recover", copy, "-o", "run.sonde")
         summary = sonde.view()["summary"]
         assert summary["attributed_cpu_s"] < 0.3 and summary["dropped"], size
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-5],
+@pytest.mark.parametrize("damage", [lambda data: data[:9], lambda data: data[:5000],
                                     lambda data: data[:8] + b"\x63" + data[9:]])
 def test_unreadable_run_file(sonde, raw_place, damage):
     sonde.record("true", output="/dev/full", status=125)
     (folder,) = raw_place.iterdir()
-    (folder / "run").write_bytes(damage((folder / "run").read_bytes()))
+    with open(folder / "run", "rb") as file:
+        content = file.read(1 << 20)
+    (folder / "run").write_bytes(damage(content))
     assert "unreadable" in sonde("recover", "--list").stdout
     assert "damaged" in sonde("recover", folder, status=1).stderr
     assert str(folder) in sonde("recover", "--discard").stdout and not folder.exists()

@@ -18,8 +18,6 @@ struct raw_fixture {
     struct raw_folder folder;
     struct stream stream;
     struct lane lane;
-    char *path; /* of the first stream */
-    uint32_t images;
 };
 
 /* Later events go to this process. */
@@ -27,7 +25,9 @@ static inline struct raw_header *add_image(struct raw_fixture *raw, int pid, uin
 {
     static raw_frame last_stack[RAW_MAX_DEPTH];
 
-    assert_int_equal(stream_create(&raw->stream, raw->folder.path, raw->images++, cap), 0);
+    raw->folder.run->stream_cap = cap;
+    raw->stream = (struct stream){0};
+    assert_int_equal(stream_create(&raw->stream, raw->folder.run, ""), 0);
     raw->lane = (struct lane){.stream = &raw->stream, .last_stack = last_stack};
     raw->stream.header->pid = pid;
     raw->stream.header->tick_ns = TICK_NS;
@@ -42,7 +42,6 @@ static inline int open_raw(void **state)
     if (raw_folder_create(&raw->folder, "unused.sonde", (char *[]){"test", NULL}, &error))
         return -1;
     raw->folder.run->asked_hz = 500;
-    raw->path = alloc_format("%s/0.raw", raw->folder.path);
     return 0;
 }
 
@@ -53,7 +52,6 @@ static inline int close_raw(void **state)
     int status = raw_folder_remove(&raw->folder, &error);
 
     raw_folder_close(&raw->folder);
-    free(raw->path);
     free(raw);
     return status;
 }

@@ -62,7 +62,7 @@ static struct profile *ingested(struct raw_fixture *raw)
     uint64_t sum_ns = 0;
 
     profile_free(&profile);
-    ingest_folder(raw->folder.path, raw->folder.run, &(struct ingest_options){0}, &profile);
+    ingest_run(raw->folder.file, raw->folder.run, &(struct ingest_options){0}, &profile);
     uint64_t *by_thread = alloc_array(profile.threads.count, sizeof *by_thread);
     VEC_EACH(sample, &profile.samples) {
         sum_ns += sample->weight_ns;

@@ -50,7 +50,7 @@ static struct profile ingested(const struct raw_fixture *raw)
     struct profile profile = {0};
     struct error error;
 
-    ingest_folder(raw->folder.path, raw->folder.run, &(struct ingest_options){0}, &profile);
+    ingest_run(raw->folder.file, raw->folder.run, &(struct ingest_options){0}, &profile);
     if (profile_validate(&profile, &error) < 0)
         fail_msg("%s", error.message);
     return profile;

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { WRITERS = 4 };
@@ -98,27 +99,86 @@ static void check_event(void *context, const struct stream_event *event)
     tally->samples++;
 }
 
-static struct tally *read_back(const char *path, enum stream_state expected)
+static struct tally *read_back(const struct raw_fixture *raw, enum stream_state expected)
 {
     static struct tally tally;
+    struct stream_index index;
 
     memset(&tally, 0, sizeof tally);
+    stream_index_make(&index, raw->folder.file, raw->folder.run);
+    assert_int_equal(index.streams.count, 1);
     assert_int_equal(
-        stream_read(path, &(struct stream_visitor){take_header, check_event, NULL, &tally}),
+        stream_read(&index, 0, &(struct stream_visitor){take_header, check_event, NULL, &tally}),
         expected);
+    stream_index_free(&index);
     return &tally;
 }
 
-static void threads_write_across_segments(void **state)
+static void threads_write_and_let_go_of_full_chunks(void **state)
 {
     struct raw_fixture *raw = *state;
 
     add_image(raw, 1, 1 << 30);
     assert_int_equal(fill(&raw->stream, 10000), WRITERS * 10000);
-    assert_non_null(raw->stream.segments[3]);
-    const struct tally *tally = read_back(raw->path, STREAM_WHOLE);
+    assert_true(raw->stream.mapped < raw->stream.header->claimed / 4);
+    const struct tally *tally = read_back(raw, STREAM_WHOLE);
     assert_int_equal(tally->samples, WRITERS * 10000);
     assert_int_equal(tally->objects, 1);
+}
+
+static void sum_accounts(void *context, const struct stream_event *event)
+{
+    struct tally *tally = context;
+
+    if (event->record->type == RAW_THREAD)
+        tally->objects += ((const struct raw_thread *)event->record)->cpu_ns;
+    else /* in the order in which they were written */
+        assert_int_equal(((const struct raw_sample *)event->record)->time_ns, tally->samples++);
+}
+
+/* Two images take turns, so their chunks lie mixed. */
+static void accounts_among_samples_can_be_updated_for_good(void **state)
+{
+    enum { ACCOUNTS = 60, IMAGES = 2 };
+    static raw_frame last_stacks[IMAGES][RAW_MAX_DEPTH];
+    static struct tally tally;
+    struct raw_run *run = ((struct raw_fixture *)*state)->folder.run;
+    struct raw_thread *accounts[IMAGES * ACCOUNTS];
+    struct stream streams[IMAGES] = {0};
+    struct lane lanes[IMAGES];
+    uint64_t seed = 3, samples[IMAGES] = {0};
+    struct stream_index index;
+
+    run->stream_cap = 1 << 30;
+    for (int i = 0; i < IMAGES; i++) {
+        assert_int_equal(stream_create(&streams[i], run, ""), 0);
+        lanes[i] = (struct lane){.stream = &streams[i], .last_stack = last_stacks[i]};
+    }
+    for (int i = 0; i < IMAGES * ACCOUNTS; i++) {
+        struct lane *lane = &lanes[i % IMAGES];
+        for (uint32_t count = random_below(&seed, 8000); count > 0; count--) {
+            struct raw_sample *sample = lane_append(
+                lane, &(struct lane_event){RAW_SAMPLE, sizeof *sample, 1, (raw_frame[]){1}, 1});
+            sample->time_ns = samples[i % IMAGES]++;
+            lane_commit(lane);
+        }
+        accounts[i] =
+            lane_append(lane, &(struct lane_event){RAW_THREAD, sizeof **accounts, 1, NULL, 0});
+        lane_commit(lane);
+    }
+    for (int i = 0; i < IMAGES * ACCOUNTS; i++)
+        accounts[i]->cpu_ns = 1;
+    stream_index_make(&index, ((struct raw_fixture *)*state)->folder.file, run);
+    for (int i = 0; i < IMAGES; i++) {
+        tally.samples = tally.objects = 0;
+        assert_int_equal(
+            stream_read(&index, i,
+                        &(struct stream_visitor){take_header, sum_accounts, NULL, &tally}),
+            STREAM_WHOLE);
+        assert_int_equal(tally.samples, samples[i]);
+        assert_int_equal(tally.objects, ACCOUNTS);
+    }
+    stream_index_free(&index);
 }
 
 static void at_the_cap_every_sample_is_kept_or_counted(void **state)
@@ -127,10 +187,22 @@ static void at_the_cap_every_sample_is_kept_or_counted(void **state)
 
     add_image(raw, 1, 300000);
     uint32_t written = fill(&raw->stream, 3000);
-    const struct tally *tally = read_back(raw->path, STREAM_WHOLE);
+    const struct tally *tally = read_back(raw, STREAM_WHOLE);
     assert_in_range(written, 100, WRITERS * 3000 - 1);
     assert_int_equal(tally->samples, written);
     assert_int_equal(tally->samples + tally->no_space, WRITERS * 3000);
+}
+
+static uint64_t end_of_data(const struct raw_fixture *raw)
+{
+    struct stream_index index;
+    uint64_t end = 0;
+
+    stream_index_make(&index, raw->folder.file, raw->folder.run);
+    VEC_EACH(chunk, &index.chunks)
+        end = chunk->offset + chunk->used > end ? chunk->offset + chunk->used : end;
+    stream_index_free(&index);
+    return end;
 }
 
 static void a_cut_off_stream_gives_what_is_left(void **state)
@@ -140,15 +212,16 @@ static void a_cut_off_stream_gives_what_is_left(void **state)
 
     add_image(raw, 1, 1 << 24);
     uint64_t samples = fill(&raw->stream, 300);
-    for (uint64_t size = raw->stream.header->claimed; size > 8000;) {
+    uint64_t start = raw_run_streams_offset(raw->folder.run);
+    for (uint64_t size = end_of_data(raw) - start; size > 8000;) {
         size -= 1 + random_below(&seed, 4000);
-        assert_int_equal(truncate(raw->path, (off_t)size), 0);
-        uint64_t left = read_back(raw->path, STREAM_DAMAGED)->samples;
+        assert_int_equal(ftruncate(raw->folder.file, (off_t)(start + size)), 0);
+        uint64_t left = read_back(raw, STREAM_DAMAGED)->samples;
         assert_true(left <= samples && (left > 0 || size < 20000));
         samples = left;
     }
-    assert_int_equal(truncate(raw->path, 100), 0);
-    read_back(raw->path, STREAM_UNUSABLE);
+    assert_int_equal(ftruncate(raw->folder.file, (off_t)start + 100), 0);
+    read_back(raw, STREAM_UNUSABLE);
 }
 
 static void check_indexes(const struct profile *profile)
@@ -181,8 +254,10 @@ static void fuzzed_streams_still_add_up(void **state)
         lane_commit(&raw->lane);
     }
     fill(&raw->stream, 12);
-    size_t size = raw->stream.header->claimed;
-    uint8_t *bytes = (uint8_t *)raw->stream.header;
+    uint64_t start = raw_run_streams_offset(raw->folder.run);
+    size_t size = end_of_data(raw) - start;
+    uint8_t *bytes =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, raw->folder.file, (off_t)start);
     uint8_t *sound = memcpy(alloc_array(size, 1), bytes, size);
 
     for (long round = 0; round < (rounds ? atol(rounds) : 1500); round++) {
@@ -192,7 +267,7 @@ static void fuzzed_streams_still_add_up(void **state)
             size_t at = random_below(&seed, random_below(&seed, 8) ? size : 128);
             bytes[at] = random_below(&seed, 2) ? (uint8_t)random_bits(&seed) : bytes[at] ^ 8;
         }
-        ingest_folder(raw->folder.path, raw->folder.run, &(struct ingest_options){0}, &profile);
+        ingest_run(raw->folder.file, raw->folder.run, &(struct ingest_options){0}, &profile);
         check_indexes(&profile);
         profile_free(&profile);
     }
@@ -202,7 +277,8 @@ static void fuzzed_streams_still_add_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RAW_TEST(threads_write_across_segments),
+        RAW_TEST(threads_write_and_let_go_of_full_chunks),
+        RAW_TEST(accounts_among_samples_can_be_updated_for_good),
         RAW_TEST(at_the_cap_every_sample_is_kept_or_counted),
         RAW_TEST(a_cut_off_stream_gives_what_is_left),
         RAW_TEST(fuzzed_streams_still_add_up),

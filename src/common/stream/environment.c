@@ -16,7 +16,7 @@ static void list_variables(const struct injection *injection, struct variable ou
     out[0] = (struct variable){"LD_PRELOAD", injection->preload, true};
     /* ASan aborts a program in which another library is loaded ahead of it. */
     out[1] = (struct variable){"ASAN_OPTIONS", "verify_asan_link_order=0", true};
-    out[2] = (struct variable){RAW_FOLDER_VARIABLE, injection->folder, false};
+    out[2] = (struct variable){RAW_ADDRESS_VARIABLE, injection->address, false};
 }
 
 /* The text after `prefix`, or NULL if `text` does not start with it. */

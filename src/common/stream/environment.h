@@ -6,11 +6,11 @@
 
 #include <stddef.h>
 
-#define RAW_FOLDER_VARIABLE "SONDE_RAW"
+#define RAW_ADDRESS_VARIABLE "SONDE_RAW"
 
 struct injection {
     const char *preload; /* free of spaces and colons, at which the loader splits */
-    const char *folder;  /* the raw folder's absolute path */
+    const char *address; /* of the run file; see address.h */
 };
 
 /* As getenv; `environment` may be NULL. */

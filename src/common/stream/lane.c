@@ -46,6 +46,11 @@ void lane_drop(struct lane *lane, enum raw_type type)
     stream_drop(lane->stream, is_detail(type) ? RAW_DROP_NO_SPACE : RAW_DROP_TOTALS, 1);
 }
 
+static bool is_lasting(enum raw_type type)
+{
+    return type != RAW_SAMPLE && type != RAW_SPAWN && type != RAW_MESSAGE && type != RAW_WAIT_EVENT;
+}
+
 /* The last eighth of the stream is kept for the totals of later threads, regions and calls. */
 static bool start_chunk(struct lane *lane, enum raw_type type, size_t needed)
 {
@@ -54,12 +59,20 @@ static bool start_chunk(struct lane *lane, enum raw_type type, size_t needed)
     size = (size < USUAL_CHUNK_BYTES ? size : USUAL_CHUNK_BYTES) - sizeof(struct raw_chunk);
     /* Each chunk repeats one whole stack, which must stay a small part of it. */
     size = size < 4 * needed ? 4 * needed : size;
-    if (is_detail(type) && lane->stream->header->claimed + size > lane->stream->size / 8 * 7)
+    if (is_detail(type) && !stream_has_room(lane->stream, size, 7))
         return false;
-    struct raw_chunk *chunk = stream_claim(lane->stream, RAW_CHUNK_EVENTS, size);
+    /* A lasting record ends a passing chunk early, so a lane that mixes both kinds takes none. */
+    struct raw_chunk *chunk = is_lasting(type) || lane->has_lasting_record
+                                  ? stream_claim(lane->stream, RAW_CHUNK_EVENTS, size)
+                                  : stream_claim_passing(lane->stream, RAW_CHUNK_EVENTS, size);
     if (!chunk)
         return false;
+    if (lane->chunk)
+        stream_release(lane->stream, lane->chunk);
     lane->chunk = chunk;
+    lane->chunks++;
+    lane->is_passing = chunk->has_own_mapping;
+    lane->has_lasting_record = false;
     lane->size = chunk->size;
     lane->used = sizeof *chunk;
     lane->last_depth = lane->last_owner = 0;
@@ -80,13 +93,15 @@ void *lane_append(struct lane *lane, const struct lane_event *event)
 {
     size_t kept = shared_depth(lane, event);
 
-    if (most_bytes(event, kept) > lane->size - lane->used) {
+    if (most_bytes(event, kept) > lane->size - lane->used ||
+        (lane->is_passing && is_lasting(event->type))) {
         kept = 0;
         if (!start_chunk(lane, event->type, most_bytes(event, 0))) {
             lane_drop(lane, event->type);
             return NULL;
         }
     }
+    lane->has_lasting_record |= is_lasting(event->type);
     if (event->owner != lane->last_owner) {
         struct raw_owner *owner = put_record(lane, RAW_OWNER, sizeof *owner);
         owner->thread = lane->last_owner = event->owner;

@@ -10,6 +10,9 @@ struct lane {
     struct raw_chunk *chunk;
     uint32_t used, size;
     uint32_t last_depth, last_owner;
+    uint32_t chunks; /* how many it has begun */
+    bool is_passing; /* the chunk has a mapping of its own, which ends with it */
+    bool has_lasting_record;
 };
 
 struct lane_event {
@@ -21,7 +24,8 @@ struct lane_event {
 };
 
 /* The event's record, zeroed but for its head, or NULL if there is no space (which is counted).
- * Readers see it after lane_commit. It stays mapped, so it may be updated later. */
+ * Readers see it after lane_commit. It stays mapped, so it may be updated later; but a sample, a
+ * spawn, a message or a single wait only for as long as the lane's `chunks` stays the same. */
 void *lane_append(struct lane *lane, const struct lane_event *event);
 
 static inline void lane_commit(struct lane *lane)

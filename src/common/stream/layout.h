@@ -1,5 +1,6 @@
-/* The stream file of one process image: a header, then chunks that threads claim and fill with
- * records. A chunk needs no other to be read, so damage and sudden death lose little. */
+/* The stream of one process image: a header, and chunks that threads claim and fill with records.
+ * Those of all images lie mixed in the run file. A chunk needs no other but its header to be read,
+ * so damage and sudden death lose little. */
 #ifndef SONDE_STREAM_LAYOUT_H
 #define SONDE_STREAM_LAYOUT_H
 
@@ -9,10 +10,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define RAW_STREAM_MAGIC 0x77617265646e6f73ULL /* "sonderaw" */
-
 enum {
-    RAW_HEADER_BYTES = 2048,
     RAW_GRANULE = 256, /* chunks start at multiples of it; what lies between them is zero */
     RAW_CHUNK_MOST = 1 << 20,
     RAW_CHUNK_TAG = 0x6b6e6863,
@@ -72,29 +70,29 @@ struct raw_exact {
 
 /* Moments are CLOCK_MONOTONIC. */
 struct raw_header {
-    uint64_t magic;
-    uint32_t version;
+    _Atomic uint32_t chunks; /* how many it has begun */
     int32_t pid, parent_pid;
     uint32_t origin, ending;
     uint32_t tick_ns; /* of the kernel's scheduler */
     uint64_t start_ns, end_ns;
     uint64_t start_cpu_ns, end_cpu_ns; /* the process's CPU clock, which runs on across exec */
-    _Atomic uint64_t claimed;          /* no chunk lies past this offset */
+    _Atomic uint64_t claimed;          /* the bytes of all its chunks */
     _Atomic uint64_t drops[RAW_DROPS];
     struct raw_clock region_clock;
     _Atomic double trace_ns_per_tick; /* that clock's rate over the longest span yet */
     uint64_t trace_full_ns;           /* when the trace ran out of room, or 0 */
     struct raw_exact exact;
     struct raw_rank launched_as;
-    char name[256]; /* the program's base name */
-    char command[1536];
-    uint32_t is_translated; /* some thread ran translated, so its times are perturbed */
-    uint32_t mpi_unseen;    /* an enum raw_mpi_unseen */
+    char name[256];            /* the program's base name */
+    uint32_t is_translated;    /* some thread ran translated, so its times are perturbed */
+    uint32_t mpi_unseen;       /* an enum raw_mpi_unseen */
+    uint32_t has_unseen_calls; /* a library was bound to libc past the stand-ins */
+    _Atomic uint64_t peak_resident_bytes; /* the kernel's mark, under --heap; else 0 */
+    char command[1536];                   /* must stay last: the chunk ends soon after its NUL */
 };
 
-_Static_assert(sizeof(struct raw_header) <= RAW_HEADER_BYTES, "the header must fit");
-
 enum raw_chunk_kind {
+    RAW_CHUNK_HEADER,
     RAW_CHUNK_DEFINITIONS, /* what events refer to; these are read first */
     RAW_CHUNK_EVENTS,
     RAW_CHUNK_TRACE, /* read last */
@@ -103,9 +101,11 @@ enum raw_chunk_kind {
 
 struct raw_chunk {
     _Atomic uint32_t tag;
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t has_own_mapping;
     uint32_t size;         /* with this header, as is `used` */
     _Atomic uint32_t used; /* the commit word: records below it are whole */
+    uint32_t image, sequence;
 };
 
 enum raw_type {

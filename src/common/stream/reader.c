@@ -1,35 +1,21 @@
 #include "common/stream/reader.h"
 
 #include "common/base/alloc.h"
-#include "common/base/vec.h"
 #include "common/stream/count_record.h"
 #include "common/stream/exact_record.h"
 #include "common/stream/heap_record.h"
 #include "common/stream/mpi_record.h"
 #include "common/stream/openmp_record.h"
 #include "common/stream/region_record.h"
-#include "common/stream/run.h"
 #include "common/stream/trace_record.h"
 #include "common/stream/wait_record.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-struct chunk_place {
-    uint64_t offset;
-    uint32_t kind, used;
-};
-
-/* The file is read, not mapped: a mapping would count as memory, and fault if the file shrank. */
 struct reader {
-    int file;
+    struct stream_index *index;
     const struct stream_visitor *visitor;
-    VEC(struct chunk_place) chunks;
-    VEC(uint64_t) buffer;
     raw_frame *frames;
-    bool is_damaged;
 };
 
 static const size_t least_sizes[RAW_TYPES] = {
@@ -59,41 +45,6 @@ static const size_t least_sizes[RAW_TYPES] = {
     [RAW_MPI_SITE] = sizeof(struct raw_mpi_site),
     [RAW_MPI_TRAFFIC] = sizeof(struct raw_mpi_traffic),
 };
-
-static bool is_chunk(const struct raw_chunk *chunk)
-{
-    return chunk->tag == RAW_CHUNK_TAG && chunk->kind < RAW_CHUNK_KINDS &&
-           chunk->size % RAW_GRANULE == 0 && chunk->size <= RAW_CHUNK_MOST &&
-           chunk->used >= sizeof *chunk && chunk->used <= chunk->size;
-}
-
-/* Where to look for a chunk after none was found at `offset`. Holes are passed in one step. */
-static uint64_t skip_gap(const struct reader *reader, uint64_t offset)
-{
-    off_t data = lseek(reader->file, (off_t)(offset + RAW_GRANULE), SEEK_DATA);
-
-    return data < 0 ? UINT64_MAX : (uint64_t)data / RAW_GRANULE * RAW_GRANULE;
-}
-
-static void find_chunks(struct reader *reader, uint64_t end)
-{
-    struct raw_chunk chunk;
-
-    for (uint64_t offset = RAW_HEADER_BYTES; offset < end;) {
-        if (pread(reader->file, &chunk, sizeof chunk, (off_t)offset) != sizeof chunk) {
-            reader->is_damaged = true;
-            return;
-        }
-        if (is_chunk(&chunk)) {
-            VEC_PUSH(&reader->chunks, (struct chunk_place){offset, chunk.kind, chunk.used});
-            offset += chunk.size;
-        } else {
-            /* A chunk that was claimed but never begun has no tag. */
-            reader->is_damaged |= chunk.tag != 0;
-            offset = skip_gap(reader, offset);
-        }
-    }
-}
 
 static bool is_whole_object(const struct raw_object *object)
 {
@@ -186,10 +137,8 @@ static bool read_chunk(struct reader *reader, const struct chunk_place *place)
 {
     struct stream_event event = {.frames = reader->frames};
 
-    VEC_RESERVE(&reader->buffer, place->used / sizeof(uint64_t) + 1);
-    const char *bytes = (const char *)reader->buffer.items;
-    ssize_t got = pread(reader->file, reader->buffer.items, place->used, (off_t)place->offset);
-    size_t end = got < 0 ? 0 : (size_t)got;
+    size_t end = place->used;
+    char *bytes = stream_index_read(reader->index, place->offset, &end);
     size_t at = sizeof(struct raw_chunk);
 
     if (place->kind == RAW_CHUNK_TRACE && at + sizeof(struct raw_trace) <= end)
@@ -205,57 +154,41 @@ static bool read_chunk(struct reader *reader, const struct chunk_place *place)
     return at == place->used;
 }
 
-static void read_chunks(struct reader *reader)
+static bool read_header(struct stream_index *index, const struct chunk_place *place,
+                        struct raw_header *header)
 {
-    const struct stream_visitor *visitor = reader->visitor;
-    size_t done = 0;
+    size_t size = place->used;
+    const char *bytes = stream_index_read(index, place->offset, &size);
 
-    for (uint32_t kind = 0; kind < RAW_CHUNK_KINDS; kind++) {
-        VEC_EACH(place, &reader->chunks) {
-            if (place->kind != kind)
-                continue;
-            reader->is_damaged |= !read_chunk(reader, place);
-            if (visitor->progress)
-                visitor->progress(visitor->context, (double)++done / reader->chunks.count);
-        }
-    }
-}
-
-static bool read_header(int file, struct raw_header *header)
-{
-    struct stat status;
-
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
-        pread(file, header, sizeof *header, 0) != sizeof *header)
+    if (place->kind != RAW_CHUNK_HEADER ||
+        size <= sizeof(struct raw_chunk) + offsetof(struct raw_header, command))
         return false;
+    size -= sizeof(struct raw_chunk);
+    memcpy(header, bytes + sizeof(struct raw_chunk), size < sizeof *header ? size : sizeof *header);
     header->name[sizeof header->name - 1] = '\0';
     header->command[sizeof header->command - 1] = '\0';
-    return header->magic == RAW_STREAM_MAGIC && header->version == RAW_VERSION;
+    return true;
 }
 
-enum stream_state stream_read(const char *path, const struct stream_visitor *visitor)
+enum stream_state stream_read(struct stream_index *index, size_t number,
+                              const struct stream_visitor *visitor)
 {
-    struct reader reader = {.file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK),
-                            .visitor = visitor};
-    struct raw_header header = {.magic = RAW_STREAM_MAGIC};
+    const struct stream_place *stream = &index->streams.items[number];
+    const struct chunk_place *chunks = index->chunks.items + stream->first_chunk;
+    struct raw_header header = {0};
 
-    if (reader.file < 0)
+    if (!read_header(index, chunks, &header))
         return STREAM_UNUSABLE;
-    if (!read_header(reader.file, &header)) {
-        close(reader.file);
-        return header.magic == 0 && header.claimed == 0 ? STREAM_UNBORN : STREAM_UNUSABLE;
-    }
-    /* Reading ahead would fill the cache with the zeros that follow the data. */
-    posix_fadvise(reader.file, 0, 0, POSIX_FADV_RANDOM);
     visitor->header(visitor->context, &header);
-    reader.frames = alloc_resize(NULL, RAW_MAX_DEPTH, sizeof(raw_frame));
-    reader.is_damaged = (uint64_t)lseek(reader.file, 0, SEEK_END) < header.claimed;
-    find_chunks(&reader, header.claimed);
-    read_chunks(&reader);
 
+    struct reader reader = {index, visitor, alloc_resize(NULL, RAW_MAX_DEPTH, sizeof(raw_frame))};
+    /* In a sound file, a chunk that is lacking was being begun just then. */
+    bool is_whole = !index->is_damaged || stream->chunk_count >= header.chunks;
+    for (size_t i = 1; i < stream->chunk_count; i++) {
+        is_whole &= chunks[i].kind != RAW_CHUNK_HEADER && read_chunk(&reader, &chunks[i]);
+        if (visitor->progress)
+            visitor->progress(visitor->context, (double)(i + 1) / (double)stream->chunk_count);
+    }
     free(reader.frames);
-    VEC_FREE(&reader.chunks);
-    VEC_FREE(&reader.buffer);
-    close(reader.file);
-    return reader.is_damaged ? STREAM_DAMAGED : STREAM_WHOLE;
+    return is_whole ? STREAM_WHOLE : STREAM_DAMAGED;
 }

@@ -1,8 +1,8 @@
-/* Reads a stream file, which may be cut off, damaged or still growing. */
+/* Reads the streams in a run file, which may be cut off, damaged or still growing. */
 #ifndef SONDE_STREAM_READER_H
 #define SONDE_STREAM_READER_H
 
-#include "common/stream/layout.h"
+#include "common/stream/index.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,9 +29,10 @@ enum stream_state {
     STREAM_WHOLE,
     STREAM_DAMAGED,  /* or cut off: what could be read was visited */
     STREAM_UNUSABLE, /* nothing was visited */
-    STREAM_UNBORN,   /* its process never began to write it */
 };
 
-enum stream_state stream_read(const char *path, const struct stream_visitor *visitor);
+/* Reads the index's `number`th stream. */
+enum stream_state stream_read(struct stream_index *index, size_t number,
+                              const struct stream_visitor *visitor);
 
 #endif

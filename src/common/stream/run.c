@@ -1,6 +1,24 @@
 #include "common/stream/run.h"
 
+#include "common/base/syscall.h"
+
 #include <string.h>
+
+uint64_t raw_run_streams_offset(const struct raw_run *run)
+{
+    return (sizeof *run + run->text_size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+}
+
+uint64_t raw_run_claim(struct raw_run *run, uint64_t size)
+{
+    uint64_t offset = run->claimed;
+
+    do
+        if (offset + size > run->file_size)
+            return 0;
+    while (!atomic_compare_exchange_weak(&run->claimed, &offset, offset + size));
+    return offset;
+}
 
 void raw_run_note_miss(struct raw_run *run, enum raw_miss_cause cause, int error, const char *path)
 {

@@ -1,5 +1,5 @@
-/* The run file: what the launcher and every recorded process share. It lies in the run's raw
- * folder, beside one stream file for each process image, and all of them map it. */
+/* The run file lies in the run's raw folder, and is sparse. It starts with what the launcher and
+ * every recorded process share and map. The streams of the process images follow. */
 #ifndef SONDE_STREAM_RUN_H
 #define SONDE_STREAM_RUN_H
 
@@ -11,7 +11,7 @@
 #define RAW_RUN_FILE "run"
 #define RAW_RUN_MAGIC 0x6e757265646e6f73ULL /* "sonderun" */
 
-enum { RAW_VERSION = 1, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8, RAW_MOST_EVENTS = 32 };
+enum { RAW_VERSION = 2, RAW_PATH_BYTES = 1024, RAW_NAMED_MISSES = 8, RAW_MOST_EVENTS = 32 };
 
 enum raw_perf_state {
     RAW_PERF_UNWANTED,
@@ -25,7 +25,7 @@ enum raw_miss_cause {
     RAW_MISS_SETUID,
     RAW_MISS_FOREIGN,
     RAW_MISS_NO_ACCESS, /* after a change of user or root it cannot reach sonde's files */
-    RAW_MISS_NO_STREAM, /* its stream file could not be made; `error` says why */
+    RAW_MISS_NO_STREAM, /* its stream could not be begun; `error` says why */
     RAW_MISS_SECCOMP,   /* from the moment that it installed a filter */
 };
 
@@ -74,7 +74,9 @@ struct raw_run {
 
     /* Set by the launcher before the program starts. */
     uint32_t asked_hz;
-    uint64_t stream_cap; /* most bytes in one stream file */
+    uint64_t stream_cap;        /* most bytes in one stream */
+    _Atomic uint64_t file_size; /* it grows ahead of `claimed` */
+    _Atomic uint64_t claimed;   /* the streams lie below this offset; the processes raise it */
     uint64_t start_ns, start_unix_ns;
     char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
     char host[72];
@@ -87,7 +89,6 @@ struct raw_run {
     uint32_t keeps_arguments;                      /* all those of each child */
     struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
     uint32_t event_count;
-    struct raw_event events[RAW_MOST_EVENTS];
     uint32_t text_size;   /* bytes of `text` */
     uint64_t proc_device; /* of the launcher's /proc */
 
@@ -98,10 +99,10 @@ struct raw_run {
     uint64_t end_ns;
     uint64_t user_ns, kernel_ns; /* from wait4: the program and the children that it waited for */
     _Atomic uint32_t finished; /* the four fields above hold; processes still alive stop sampling */
-    _Atomic uint32_t is_spent; /* the folder is being removed, so streams may be lacking */
+    _Atomic uint32_t is_spent; /* the folder is being removed */
 
     /* Set by the recorded processes. */
-    _Atomic uint32_t images; /* the streams are the files 0.raw, 1.raw, ... below this count */
+    _Atomic uint32_t images; /* their numbers lie below this count */
     _Atomic uint32_t miss_count;
     _Atomic uint32_t counted_forks;  /* each of these should have opened a stream */
     _Atomic uint32_t is_perf_fatal;  /* a seccomp filter of the program's may kill for it */
@@ -113,9 +114,18 @@ struct raw_run {
     struct raw_death deaths[RAW_DEATHS];
     _Atomic uint64_t memory[RAW_MEMORY_WORDS];
 
+    /* Set by the launcher. It comes last, so that most processes touch only the first page. */
+    struct raw_event events[RAW_MOST_EVENTS];
+
     /* NUL-ended strings: the result's absolute path, the working folder, then each argument. */
     char text[];
 };
+
+/* Where the streams start. */
+uint64_t raw_run_streams_offset(const struct raw_run *run);
+
+/* The offset of `size` fresh bytes of the file, or 0 if it is full. `size` is whole pages. */
+uint64_t raw_run_claim(struct raw_run *run, uint64_t size);
 
 /* Safe in any process, a vfork child too. */
 void raw_run_note_miss(struct raw_run *run, enum raw_miss_cause cause, int error, const char *path);

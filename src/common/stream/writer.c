@@ -1,166 +1,198 @@
 #include "common/stream/writer.h"
 
-#include "common/base/decimal.h"
 #include "common/base/syscall.h"
-#include "common/stream/run.h"
+#include "common/stream/mapping.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdbool.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <time.h>
 
-enum { FIRST_SEGMENT_BYTES = 256 * 1024 };
+enum {
+    /* Most images are short, and need one page. Segments grow fourfold at first, then double. */
+    FOURFOLD_SEGMENTS = 3,
+    /* A passing chunk of this size is worth a mapping of its own. */
+    OWN_MAPPING_BYTES = 16 * 1024,
+};
 
-static uint64_t segment_start(unsigned index)
+static size_t segment_size(unsigned index)
 {
-    return ((1ULL << index) - 1) * FIRST_SEGMENT_BYTES;
+    return (size_t)PAGE_BYTES << (index + (index < FOURFOLD_SEGMENTS ? index : FOURFOLD_SEGMENTS));
 }
 
-static unsigned segment_of(uint64_t offset)
+/* NULL if it would take too much of the program's address space. */
+static char *map_range(struct stream *stream, uint64_t offset, size_t size)
 {
-    return 63 - (unsigned)__builtin_clzll(offset / FIRST_SEGMENT_BYTES + 1);
+    uint64_t allowance = mapping_allowance(),
+             mapped = atomic_fetch_add(&stream->mapped, size) + size;
+    char *memory =
+        mapped <= allowance ? mapping_open(stream->run, offset, size, allowance - mapped) : NULL;
+
+    if (!memory)
+        stream->mapped -= size;
+    return memory;
 }
 
-/* A segment's mapping reaches one page into the next, from which that one is then mapped. */
-static size_t mapping_size(unsigned index)
+static void unmap_range(struct stream *stream, void *memory, size_t size)
 {
-    return ((size_t)FIRST_SEGMENT_BYTES << index) + PAGE_BYTES;
+    SYSCALL(munmap, memory, size);
+    stream->mapped -= size;
 }
 
+/* Threads that race for a segment agree on its offset first, and then on its mapping. */
 static char *map_segment(struct stream *stream, unsigned index)
 {
-    char *base = atomic_load(&stream->segments[index]);
+    struct segment_place *segment = &stream->segments[index];
+    size_t size = segment_size(index);
+    char *known = segment->memory;
 
-    if (base)
-        return base;
-    char *before = map_segment(stream, index - 1);
-    if (!before)
-        return NULL;
-    /* With an old size of 0, mremap maps the same file again and needs no descriptor. */
-    char *overlap = before + mapping_size(index - 1) - PAGE_BYTES;
-    char *fresh = mapped_or_null(SYSCALL(mremap, overlap, 0, mapping_size(index), MREMAP_MAYMOVE));
-    if (!fresh || atomic_compare_exchange_strong(&stream->segments[index], &base, fresh))
+    if (known)
+        return known;
+    if (!segment->offset)
+        atomic_compare_exchange_strong(&segment->offset, &(uint64_t){0},
+                                       raw_run_claim(stream->run, size));
+    char *fresh = segment->offset ? map_range(stream, segment->offset, size) : NULL;
+    if (!fresh || atomic_compare_exchange_strong(&segment->memory, &known, fresh))
         return fresh;
-    SYSCALL(munmap, fresh, mapping_size(index));
-    return base;
+    unmap_range(stream, fresh, size);
+    return known;
 }
 
-/* Gets disk space for unused memory. Writing there on a full disk would raise SIGBUS. */
-static bool back_with_disk(char *start, size_t size)
-{
-    char *page = start - (uintptr_t)start % PAGE_BYTES;
-    long result = SYSCALL(madvise, page, start + size - page, MADV_POPULATE_WRITE);
+/* Room for a chunk. `start` counts the segments end to end. */
+struct room {
+    unsigned segment;
+    uint64_t start, inside;
+};
 
-    if (result != -EINVAL)
-        return result == 0;
-    /* Before Linux 5.14: the kernel writes to each page, and gives EFAULT if it cannot. */
-    for (; page < start + size; page += PAGE_BYTES) {
-        char *spot = page < start ? start : page;
-        if (SYSCALL(clock_getres, CLOCK_MONOTONIC, spot) != 0)
-            return false;
-        memset(spot, 0, sizeof(struct timespec));
+static struct room first_room(uint64_t next, size_t size)
+{
+    uint64_t base = 0;
+
+    for (unsigned i = 0; i < STREAM_SEGMENTS; base += segment_size(i++)) {
+        uint64_t inside = next > base ? next - base : 0;
+        if (inside + size <= segment_size(i))
+            return (struct room){i, base + inside, inside};
     }
-    return true;
+    return (struct room){.segment = STREAM_SEGMENTS};
 }
 
-/* Growing a file past RLIMIT_FSIZE would raise SIGXFSZ. */
-static uint64_t allowed_size(uint64_t cap)
+static char *claim_in_segment(struct stream *stream, size_t size)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    uint64_t next = stream->next;
+    struct room room;
+    char *segment;
 
-    SYSCALL(getrlimit, RLIMIT_FSIZE, &limit);
-    cap = cap < limit.rlim_cur ? cap : limit.rlim_cur;
-    cap = cap < segment_start(STREAM_SEGMENTS) ? cap : segment_start(STREAM_SEGMENTS);
-    return cap - cap % PAGE_BYTES;
-}
+    do {
+        room = first_room(next, size);
+        segment = room.segment < STREAM_SEGMENTS ? map_segment(stream, room.segment) : NULL;
+        if (!segment)
+            return NULL;
+    } while (!atomic_compare_exchange_weak(&stream->next, &next, room.start + size));
 
-static long map_new_file(const char *path, uint64_t size)
-{
-    long file = SYSCALL(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-    if (file < 0)
-        return file;
-    SYSCALL(fchmod, file, 0600); /* whatever the program's umask is */
-    long result = SYSCALL(ftruncate, file, size);
-    if (result == 0)
-        result = SYSCALL(mmap, NULL, mapping_size(0), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    SYSCALL(close, file);
-    return result;
-}
-
-int stream_create(struct stream *stream, const char *folder, uint32_t number, uint64_t cap)
-{
-    char path[RAW_PATH_BYTES + 32];
-    uint64_t size = allowed_size(cap);
-
-    if (strlen(folder) >= RAW_PATH_BYTES)
-        return -ENAMETOOLONG;
-    if (size == 0)
-        return -EFBIG;
-    stpcpy(decimal_put(stpcpy(stpcpy(path, folder), "/"), number), ".raw");
-    long mapped = map_new_file(path, size);
-    char *base = mapped_or_null(mapped);
-    /* Else the first touch reads ahead, filling the cache with the file's zeros. */
-    if (base)
-        SYSCALL(madvise, base, mapping_size(0), MADV_RANDOM);
-    if (base && !back_with_disk(base, RAW_HEADER_BYTES)) {
-        SYSCALL(munmap, base, mapping_size(0));
-        mapped = -ENOSPC;
+    char *memory = segment + room.inside;
+    uintptr_t last_page = ((uintptr_t)memory + size - 1) / PAGE_BYTES;
+    bool is_backed =
+        (uintptr_t)memory / PAGE_BYTES == last_page && last_page == stream->backed_page;
+    if (!is_backed && !mapping_back_with_disk(memory, size)) {
+        /* Given back if it is still the last, so that a full disk does not use up the segments. */
+        atomic_compare_exchange_strong(&stream->next, &(uint64_t){room.start + size}, next);
+        return NULL;
     }
-    if (mapped < 0) {
-        SYSCALL(unlinkat, AT_FDCWD, path, 0);
-        return (int)mapped;
-    }
-    *stream = (struct stream){.header = (void *)base, .size = size};
-    stream->segments[0] = base;
-    stream->header->version = RAW_VERSION;
-    stream->header->claimed = RAW_HEADER_BYTES;
-    stream->header->magic = RAW_STREAM_MAGIC;
+    stream->backed_page = last_page;
+    return memory;
+}
+
+static char *claim_own_mapping(struct stream *stream, size_t size)
+{
+    uint64_t offset = raw_run_claim(stream->run, size);
+    char *memory = offset ? map_range(stream, offset, size) : NULL;
+
+    if (memory && mapping_back_with_disk(memory, size))
+        return memory;
+    if (memory)
+        unmap_range(stream, memory, size);
+    if (offset)
+        atomic_compare_exchange_strong(&stream->run->claimed, &(uint64_t){offset + size}, offset);
+    return NULL;
+}
+
+static size_t chunk_size(size_t bytes, size_t grain)
+{
+    return (sizeof(struct raw_chunk) + bytes + grain - 1) / grain * grain;
+}
+
+/* Readers see the chunk from here on. */
+static struct raw_chunk *begin_chunk(struct stream *stream, struct raw_chunk *chunk,
+                                     enum raw_chunk_kind kind, size_t size)
+{
+    stream->header->claimed += size;
+    chunk->kind = (uint16_t)kind;
+    chunk->size = (uint32_t)size;
+    chunk->image = stream->image;
+    chunk->sequence = stream->header->chunks++;
+    atomic_store_explicit(&chunk->used, kind == RAW_CHUNK_HEADER ? size : sizeof *chunk,
+                          memory_order_relaxed);
+    atomic_store_explicit(&chunk->tag, RAW_CHUNK_TAG, memory_order_release);
+    return chunk;
+}
+
+int stream_create(struct stream *stream, struct raw_run *run, const char *command)
+{
+    size_t length = strnlen(command, sizeof stream->header->command - 1);
+    size_t size = chunk_size(offsetof(struct raw_header, command) + length + 1, RAW_GRANULE);
+
+    stream->run = run;
+    stream->image = atomic_fetch_add(&run->images, 1);
+    struct raw_chunk *chunk = (void *)claim_in_segment(stream, size);
+    if (!chunk)
+        return !stream->segments[0].offset  ? -EFBIG
+               : stream->segments[0].memory ? -ENOSPC
+                                            : -ENOMEM;
+    stream->header = (void *)(chunk + 1);
+    memcpy(stream->header->command, command, length);
+    begin_chunk(stream, chunk, RAW_CHUNK_HEADER, size);
     return 0;
 }
 
-/* The offset of `size` fresh bytes within one segment, or 0. */
-static uint64_t claim_range(struct stream *stream, size_t size)
+static bool fits(const struct stream *stream, size_t size)
 {
-    uint64_t claimed = atomic_load(&stream->header->claimed);
-    uint64_t start;
-
-    do {
-        start = claimed;
-        while (start < stream->size && segment_of(start) != segment_of(start + size - 1))
-            start = segment_start(segment_of(start) + 1);
-        if (start + size > stream->size)
-            return 0;
-    } while (!atomic_compare_exchange_weak(&stream->header->claimed, &claimed, start + size));
-    return start;
+    return size <= RAW_CHUNK_MOST && stream->header->claimed + size <= stream->run->stream_cap;
 }
 
 struct raw_chunk *stream_claim(struct stream *stream, enum raw_chunk_kind kind, size_t bytes)
 {
-    size_t size = (sizeof(struct raw_chunk) + bytes + RAW_GRANULE - 1) / RAW_GRANULE * RAW_GRANULE;
-    uint64_t start = size <= RAW_CHUNK_MOST ? claim_range(stream, size) : 0;
-    char *segment = start ? map_segment(stream, segment_of(start)) : NULL;
+    size_t size = chunk_size(bytes, RAW_GRANULE);
+    void *memory = fits(stream, size) ? claim_in_segment(stream, size) : NULL;
 
-    if (!start)
-        return NULL;
-    char *memory = segment ? segment + (start - segment_start(segment_of(start))) : NULL;
-    uint64_t last_page = (start + size - 1) / PAGE_BYTES;
-    bool is_backed = start / PAGE_BYTES == last_page && last_page == stream->backed_page;
-    if (!memory || !(is_backed || back_with_disk(memory, size))) {
-        /* Given back if it is still the last, so that a full disk does not use up the cap. */
-        atomic_compare_exchange_strong(&stream->header->claimed, &(uint64_t){start + size}, start);
-        return NULL;
-    }
-    stream->backed_page = last_page;
+    return memory ? begin_chunk(stream, memory, kind, size) : NULL;
+}
 
-    struct raw_chunk *chunk = (void *)memory;
-    chunk->kind = kind;
-    chunk->size = (uint32_t)size;
-    atomic_store_explicit(&chunk->used, sizeof *chunk, memory_order_relaxed);
-    atomic_store_explicit(&chunk->tag, RAW_CHUNK_TAG, memory_order_release);
-    return chunk;
+struct raw_chunk *stream_claim_passing(struct stream *stream, enum raw_chunk_kind kind,
+                                       size_t bytes)
+{
+    size_t size = chunk_size(bytes, PAGE_BYTES);
+
+    if (size < OWN_MAPPING_BYTES)
+        return stream_claim(stream, kind, bytes);
+    struct raw_chunk *chunk = fits(stream, size) ? (void *)claim_own_mapping(stream, size) : NULL;
+    if (!chunk)
+        return NULL;
+    chunk->has_own_mapping = true;
+    return begin_chunk(stream, chunk, kind, size);
+}
+
+void stream_release(struct stream *stream, struct raw_chunk *chunk)
+{
+    if (chunk->has_own_mapping)
+        unmap_range(stream, chunk, chunk->size);
+    else if (chunk->size >= 2 * PAGE_BYTES)
+        mapping_evict((char *)chunk, chunk->size);
+}
+
+bool stream_has_room(const struct stream *stream, size_t bytes, unsigned eighths)
+{
+    const struct raw_run *run = stream->run;
+
+    return stream->header->claimed + bytes <= run->stream_cap / 8 * eighths &&
+           run->claimed + bytes <= run->file_size / 8 * eighths;
 }
 
 bool stream_define_object(struct stream *stream, const struct raw_object *object, const char *path,

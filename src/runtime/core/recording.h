@@ -14,7 +14,6 @@
 struct image {
     bool is_recording;
     int pid;
-    uint32_t number; /* in the run */
     struct stream stream;
     _Atomic uint32_t thread_count;
     _Atomic uint32_t perf_events;
@@ -38,7 +37,7 @@ struct recording {
     uintptr_t (*behind_stand_in)(uintptr_t address);
     /* thread_begin, for the parts below it that meet a thread whose start was not seen. */
     void (*begin_thread)(struct thread *thread);
-    char folder[RAW_PATH_BYTES];
+    char address[2 * RAW_PATH_BYTES]; /* of the run file */
 };
 
 extern struct recording recording EXPORTED(recording);

@@ -1,6 +1,7 @@
 #include "runtime/lifecycle/process.h"
 
 #include "common/base/syscall.h"
+#include "common/stream/address.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
@@ -12,32 +13,32 @@
 #include "runtime/trace/gauges.h"
 #include "runtime/trace/regions.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 /* Kept for the headers of forked children. */
 static struct raw_rank launched_as;
 static char program_name[sizeof((struct raw_header *)0)->name];
 static char program_command[sizeof((struct raw_header *)0)->command];
 
-static struct raw_run *map_run(const char *folder)
+/* No other thread exists yet, so the descriptor is in nobody's way. */
+static struct raw_run *map_run(const char *address)
 {
-    char path[RAW_PATH_BYTES + sizeof RAW_RUN_FILE];
-    struct stat status = {0};
+    long file = raw_address_open(address);
     struct raw_run *run = NULL;
 
-    stpcpy(stpcpy(stpcpy(path, folder), "/"), RAW_RUN_FILE);
-    long file = SYSCALL(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    if (SYSCALL(fstat, file, &status) == 0 && status.st_size >= (off_t)sizeof *run)
+    if (SYSCALL(lseek, file, 0, SEEK_END) >= (long)sizeof *run)
         run = mapped_or_null(
             SYSCALL(mmap, NULL, sizeof *run, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
     SYSCALL(close, file);
+    /* The stream's mappings inherit this. Else a first touch reads ahead, through the holes. */
+    if (run)
+        SYSCALL(madvise, run, sizeof *run, MADV_RANDOM);
     return run && run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->asked_hz &&
                    run->event_count <= RAW_MOST_EVENTS
                ? run
@@ -61,8 +62,7 @@ static bool open_image(enum raw_origin origin)
 
     if (run->finished)
         return false;
-    image->number = atomic_fetch_add(&run->images, 1);
-    int error = stream_create(&image->stream, recording.folder, image->number, run->stream_cap);
+    int error = stream_create(&image->stream, run, program_command);
     if (error) {
         raw_run_note_miss(run, RAW_MISS_NO_STREAM, -error, program_name);
         return false;
@@ -77,7 +77,6 @@ static bool open_image(enum raw_origin origin)
     header->start_ns = clock_now();
     header->start_cpu_ns = origin == RAW_BY_EXEC ? clock_read(CLOCK_PROCESS_CPUTIME_ID) : 0;
     strcpy(header->name, program_name);
-    strcpy(header->command, program_command);
     image->is_recording = true;
     return true;
 }
@@ -93,14 +92,14 @@ static struct stack_bounds main_stack(const void *top)
     return (struct stack_bounds){(uintptr_t)top - size, (uintptr_t)top};
 }
 
-void recording_start(const char *folder, char *const arguments[], struct raw_rank rank)
+void recording_start(const char *address, char *const arguments[], struct raw_rank rank)
 {
-    if (strlen(folder) >= sizeof recording.folder || !(recording.run = map_run(folder)))
+    if (strlen(address) >= sizeof recording.address || !(recording.run = map_run(address)))
         return;
     struct image *image = map_pages(sizeof *image);
     if (!image || SYSCALL(madvise, image, sizeof *image, MADV_WIPEONFORK) != 0)
         return;
-    strcpy(recording.folder, folder);
+    strcpy(recording.address, address);
     clock_init();
     recording.tick_ns = clock_tick();
     recording.period_ns = sampler_period(recording.run->asked_hz);

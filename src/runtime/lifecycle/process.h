@@ -4,9 +4,9 @@
 
 #include "runtime/core/recording.h"
 
-/* Joins the run in `folder` and starts to sample the caller, which must be the only thread.
+/* Joins the run at `address` and starts to sample the caller, which must be the only thread.
  * If that fails, the program runs on unrecorded. */
-void recording_start(const char *folder, char *const arguments[], struct raw_rank rank)
+void recording_start(const char *address, char *const arguments[], struct raw_rank rank)
     EXPORTED(recording_start);
 
 /* Makes the child of a fork a process of its own. */

@@ -88,7 +88,10 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
         depth = walk(thread, sighting->context, &cost_ns);
     }
 
+    uint32_t chunks = track->lane.chunks;
     struct raw_sample *sample = track_append(track, RAW_SAMPLE, sizeof *sample, depth);
+    if (track->lane.chunks != chunks) /* the earlier samples are unmapped */
+        thread->sampler.costly[!sighting->in_kernel].record = NULL;
     *costly = (struct costly_sample){depth > COSTLY_DEPTH ? sample : NULL, position,
                                      cost_ns * COST_DIVISOR};
     if (!sample) {

@@ -44,7 +44,8 @@ static uint64_t number_in_proc(void)
 /* Enters the launcher's answer, at the moment of the question, and asks again. */
 static void ask_for_memory(struct trace_image *trace)
 {
-    _Atomic uint64_t *word = &recording.run->memory[recording.image->number % RAW_MEMORY_WORDS];
+    _Atomic uint64_t *word =
+        &recording.run->memory[recording.image->stream.image % RAW_MEMORY_WORDS];
     uint64_t question = trace->number_in_proc << RAW_MEMORY_PAGE_BITS;
     uint64_t pages = atomic_exchange(word, question) ^ question;
 

@@ -27,18 +27,19 @@ static void note_full(void)
  * first refusal, so that it has no gaps. */
 bool trace_has_room(size_t bytes)
 {
-    const struct stream *stream = &recording.image->stream;
-
-    if (stream->header->claimed + bytes > stream->size / 4 * 3)
+    if (!stream_has_room(&recording.image->stream, bytes, 6))
         note_full();
     return !recording.image->trace.is_full;
 }
 
 static struct raw_chunk *claim(enum raw_chunk_kind kind, size_t bytes)
 {
-    struct raw_chunk *chunk =
-        trace_has_room(bytes) ? stream_claim(&recording.image->stream, kind, bytes) : NULL;
+    struct stream *stream = &recording.image->stream;
+    struct raw_chunk *chunk = NULL;
 
+    if (trace_has_room(bytes))
+        chunk = kind == RAW_CHUNK_TRACE ? stream_claim_passing(stream, kind, bytes)
+                                        : stream_claim(stream, kind, bytes);
     if (!chunk)
         note_full();
     return chunk;
@@ -88,6 +89,8 @@ static bool start_chunk(struct trace_writer *writer, uint32_t owner)
     struct raw_chunk *chunk = claim(RAW_CHUNK_TRACE, size - sizeof *chunk);
     if (!chunk)
         return false;
+    if (writer->chunk)
+        stream_release(&recording.image->stream, writer->chunk);
     struct raw_trace *record = (void *)(chunk + 1);
     record->head.type = RAW_TRACE;
     record->thread = writer->owner = owner;

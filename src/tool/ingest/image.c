@@ -133,20 +133,20 @@ static void finish_executions(struct image_reader *reader, enum stream_state sta
         image->exact.trouble = RAW_TROUBLE_DAMAGED;
 }
 
-void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint32_t total)
+void ingest_image(struct ingest *ingest, struct stream_index *index, uint32_t number)
 {
     struct image_reader reader = {.ingest = ingest,
                                   .trail = {.ingest = ingest},
                                   .number = number,
-                                  .total = total,
+                                  .total = (uint32_t)index->streams.count,
                                   .last_thread = NONE};
     struct stream_visitor visitor = {on_header, image_take_record, on_progress, &reader};
     size_t first_sample = ingest->profile->samples.count;
     size_t first_timer = ingest->profile->region_timers.count;
-    enum stream_state state = stream_read(path, &visitor);
+    enum stream_state state = stream_read(index, number, &visitor);
 
-    ingest->damaged_streams += state == STREAM_DAMAGED || state == STREAM_UNUSABLE;
-    if (state == STREAM_WHOLE || state == STREAM_DAMAGED) {
+    ingest->damaged_streams += state != STREAM_WHOLE;
+    if (state != STREAM_UNUSABLE) {
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
         waits_finish_image(ingest, end_of_image(ingest));

@@ -1,39 +1,19 @@
 #include "tool/ingest/ingest.h"
 
-#include "common/base/alloc.h"
 #include "tool/ingest/commands.h"
 #include "tool/ingest/state.h"
 
-#include <dirent.h>
 #include <string.h>
 #include <sys/wait.h>
 
-static int by_number(const void *left, const void *right)
-{
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* In the order in which they began. */
-static void read_images(struct ingest *ingest, const char *folder)
+static void read_images(struct ingest *ingest, struct stream_index *index)
 {
-    VEC(uint32_t) numbers = {0};
-    DIR *listing = opendir(folder);
-
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        char *end;
-        unsigned long number = strtoul(entry->d_name, &end, 10);
-        if (end != entry->d_name && strcmp(end, ".raw") == 0)
-            VEC_PUSH(&numbers, (uint32_t)number);
-    }
-    if (listing)
-        closedir(listing);
-    VEC_SORT(&numbers, by_number);
-    for (uint32_t i = 0; i < numbers.count; i++) {
-        char *path = alloc_format("%s/%u.raw", folder, numbers.items[i]);
-        ingest_image(ingest, path, i, (uint32_t)numbers.count);
-        free(path);
-    }
-    VEC_FREE(&numbers);
+    for (uint32_t i = 0; i < index->streams.count; i++)
+        ingest_image(ingest, index, i);
+    /* Damage that no stream shows has taken a whole one. */
+    if (index->is_damaged && !ingest->damaged_streams)
+        ingest->damaged_streams = 1;
 }
 
 static void describe_run(struct profile *profile, const struct raw_run *raw)
@@ -75,17 +55,20 @@ static void on_symbols_progress(void *context, size_t done, size_t total)
         options->progress(options->context, "reading symbols", (double)done / (double)total);
 }
 
-void ingest_folder(const char *folder, const struct raw_run *run,
-                   const struct ingest_options *options, struct profile *profile)
+void ingest_run(int file, const struct raw_run *run, const struct ingest_options *options,
+                struct profile *profile)
 {
     struct ingest ingest = {.profile = profile,
                             .options = options,
                             .run = run,
                             .stacks = {.profile = profile},
                             .regions = {.profile = profile}};
+    struct stream_index index;
 
     counts_begin(&ingest);
-    read_images(&ingest, folder);
+    stream_index_make(&index, file, run);
+    read_images(&ingest, &index);
+    stream_index_free(&index);
     describe_run(profile, run);
     commands_settle(profile, false);
     ingest_weigh(&ingest);

@@ -1,4 +1,4 @@
-/* Turns a run's raw folder into a profile. */
+/* Turns a run's raw data into a profile. */
 #ifndef SONDE_INGEST_INGEST_H
 #define SONDE_INGEST_INGEST_H
 
@@ -13,9 +13,10 @@ struct ingest_options {
     void *context;
 };
 
-/* Fills an empty profile. `run` is the folder's run file, whose text ends with a NUL. Damaged or
- * cut-off streams give all that can be read, with notes. Processes may still be writing. */
-void ingest_folder(const char *folder, const struct raw_run *run,
-                   const struct ingest_options *options, struct profile *profile);
+/* Fills an empty profile. `run` is the start of the run file `file`; its text ends with a NUL.
+ * Damaged or cut-off streams give all that can be read, with notes. Processes may still be writing.
+ */
+void ingest_run(int file, const struct raw_run *run, const struct ingest_options *options,
+                struct profile *profile);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SONDE_INGEST_STATE_H
 #define SONDE_INGEST_STATE_H
 
-#include "common/stream/layout.h"
+#include "common/stream/index.h"
 #include "common/stream/run.h"
 #include "tool/ingest/counts.h"
 #include "tool/ingest/executions.h"
@@ -58,8 +58,8 @@ struct ingest {
     uint64_t cut_stacks;
 };
 
-/* Adds the process, threads and samples of one stream, the `number`th of `total`. */
-void ingest_image(struct ingest *ingest, const char *path, uint32_t number, uint32_t total);
+/* Adds the process, threads and samples of the index's `number`th stream. */
+void ingest_image(struct ingest *ingest, struct stream_index *index, uint32_t number);
 
 /* Makes each thread's samples add up to its CPU clock. */
 void ingest_weigh(struct ingest *ingest);

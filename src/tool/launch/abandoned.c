@@ -34,7 +34,7 @@ enum run_state run_state_of(const struct raw_folder *folder)
         return RUN_RECORDING;
     const struct raw_run *run = folder->run;
     if (!run)
-        return raw_folder_has_streams(folder) ? RUN_UNREADABLE : RUN_EMPTY;
+        return raw_folder_is_blank(folder) ? RUN_EMPTY : RUN_UNREADABLE;
     if (run->is_spent || !(run->finished || run->images || run->miss_count))
         return RUN_EMPTY;
     return !run->finished && program_is_running(folder) ? RUN_ORPHANED : RUN_ABANDONED;

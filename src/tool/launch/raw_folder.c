@@ -1,6 +1,8 @@
 #include "tool/launch/raw_folder.h"
 
 #include "common/base/alloc.h"
+#include "common/stream/address.h"
+#include "tool/launch/file_copy.h"
 #include "tool/launch/installation.h"
 
 #include <dirent.h>
@@ -13,13 +15,15 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define NAME_PREFIX "sonde-raw-"
 #define LAST_PLACE "/tmp"
 
-enum { REMOVAL_ATTEMPTS = 4 };
+/* More than any program can write while the launcher sleeps. */
+#define LEAST_ROOM (4ULL << 30)
 
 static const char *place_named_by(const char *variable)
 {
@@ -89,20 +93,51 @@ static struct raw_run *map_run_file(const char *folder, size_t size)
         return NULL;
     void *run = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    return run == MAP_FAILED ? NULL : run;
+    if (run == MAP_FAILED)
+        return NULL;
+    madvise(run, size, MADV_RANDOM); /* else a first touch reads ahead, through the file's holes */
+    return run;
 }
 
 static int make_run_file(struct raw_folder *folder)
 {
-    folder->lock = open_run_file(folder->path, O_CREAT | O_EXCL);
-    if (folder->lock < 0)
+    folder->file = open_run_file(folder->path, O_CREAT | O_EXCL);
+    if (folder->file < 0)
         return errno;
-    flock(folder->lock, LOCK_EX);
-    int cause = posix_fallocate(folder->lock, 0, (off_t)folder->run_size);
+    flock(folder->file, LOCK_EX);
+    int cause = posix_fallocate(folder->file, 0, (off_t)folder->run_size);
     if (cause)
         return cause;
     folder->run = map_run_file(folder->path, folder->run_size);
     return folder->run ? 0 : errno;
+}
+
+void raw_folder_make_room(const struct raw_folder *folder, uint64_t bytes)
+{
+    struct raw_run *run = folder->run;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    uint64_t least = folder->run_size > run->file_size ? folder->run_size : run->file_size;
+    uint64_t size = 2 * LEAST_ROOM;
+
+    while (size / 2 < run->claimed + bytes && size < INT64_MAX / 2)
+        size *= 2;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    /* A file system may have a limit of its own. */
+    for (size = size < limit.rlim_cur ? size : limit.rlim_cur; size > least; size /= 2) {
+        if (ftruncate(folder->file, (off_t)size) == 0) {
+            run->file_size = size;
+            return;
+        }
+    }
+}
+
+char *raw_folder_address(const struct raw_folder *folder)
+{
+    struct stat status = {0};
+
+    fstat(folder->file, &status);
+    return alloc_format(RAW_ADDRESS_FORMAT "/" RAW_RUN_FILE, (uintmax_t)status.st_ino, getpid(),
+                        folder->file, folder->path);
 }
 
 static uint32_t count_cpus(void)
@@ -126,6 +161,8 @@ static void describe_run(struct raw_folder *folder, const char *result_path, con
     gethostname(run->host, sizeof run->host - 1);
     run->cpus = count_cpus();
     run->host_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+    run->claimed = raw_run_streams_offset(run);
+    raw_folder_make_room(folder, 0);
     run->version = RAW_VERSION;
     run->magic = RAW_RUN_MAGIC;
 }
@@ -146,7 +183,7 @@ int raw_folder_create(struct raw_folder *folder, const char *result_path, char *
 
     if (!getcwd(working, sizeof working))
         working[0] = '\0';
-    *folder = (struct raw_folder){.lock = -1};
+    *folder = (struct raw_folder){.file = -1};
     folder->run_size = sizeof(struct raw_run) + strlen(result_path) + strlen(working) + 2;
     for (char *const *word = command; *word; word++)
         folder->run_size += strlen(*word) + 1;
@@ -158,9 +195,9 @@ int raw_folder_create(struct raw_folder *folder, const char *result_path, char *
         describe_run(folder, result_path, working, command);
         return 0;
     }
-    if (folder->lock >= 0)
-        close(folder->lock); /* it may be the last descriptor, and removing needs one */
-    folder->lock = -1;
+    if (folder->file >= 0)
+        close(folder->file); /* it may be the last descriptor, and removing needs one */
+    folder->file = -1;
     raw_folder_remove(folder, error);
     error_set(error, "cannot write raw data in '%s': %s; %s", raw_folder_place(), strerror(cause),
               remedy_for(cause));
@@ -199,17 +236,21 @@ int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct e
     return status;
 }
 
-static bool is_sound(const struct raw_run *run, size_t size)
+static bool is_sound(const struct raw_run *run)
 {
     return run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->text_size > 0 &&
-           run->text_size <= size - sizeof *run && run->text[run->text_size - 1] == '\0';
+           run->text[run->text_size - 1] == '\0';
 }
 
-static void map_if_sound(struct raw_folder *folder, size_t size)
+static void map_if_sound(struct raw_folder *folder, size_t file_size)
 {
-    folder->run_size = size;
-    folder->run = size > sizeof(struct raw_run) ? map_run_file(folder->path, size) : NULL;
-    if (folder->run && !is_sound(folder->run, size)) {
+    uint32_t text_size = 0;
+
+    if (pread(folder->file, &text_size, sizeof text_size, offsetof(struct raw_run, text_size)) < 0)
+        return;
+    size_t size = folder->run_size = sizeof(struct raw_run) + text_size;
+    folder->run = size <= file_size ? map_run_file(folder->path, size) : NULL;
+    if (folder->run && !is_sound(folder->run)) {
         munmap(folder->run, size);
         folder->run = NULL;
     }
@@ -220,15 +261,15 @@ int raw_folder_open(struct raw_folder *folder, const char *path, struct error *e
     char absolute[PATH_MAX];
     struct stat status;
 
-    *folder = (struct raw_folder){.lock = -1};
+    *folder = (struct raw_folder){.file = -1};
     if (!realpath(path, absolute) || stat(absolute, &status) != 0)
         return error_set(error, "cannot open '%s': %s", path, strerror(errno));
     if (status.st_uid != geteuid())
         return error_set(error, "'%s' belongs to another user", path);
     folder->path = alloc_string(absolute);
-    folder->lock = open_run_file(absolute, 0);
-    int cause = folder->lock < 0 ? errno : 0;
-    if (folder->lock >= 0 && fstat(folder->lock, &status) == 0)
+    folder->file = open_run_file(absolute, 0);
+    int cause = folder->file < 0 ? errno : 0;
+    if (folder->file >= 0 && fstat(folder->file, &status) == 0)
         map_if_sound(folder, (size_t)status.st_size);
     /* Known by its run file or, if that is damaged or not there, by its name. */
     if ((cause && cause != ENOENT) || !(folder->run || raw_folder_is_name(basename(absolute)))) {
@@ -236,29 +277,49 @@ int raw_folder_open(struct raw_folder *folder, const char *path, struct error *e
         return error_set(error, "'%s' is not a raw folder of sonde's", path);
     }
     folder->is_busy =
-        folder->lock >= 0 && flock(folder->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        folder->file >= 0 && flock(folder->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     return 0;
 }
 
-static bool is_stream(const struct dirent *entry)
+bool raw_folder_is_blank(const struct raw_folder *folder)
 {
-    return fnmatch("[0-9]*.raw", entry->d_name, 0) == 0;
+    uint64_t magic = 0;
+
+    return pread(folder->file, &magic, sizeof magic, 0) <= 0 || magic == 0;
 }
 
-bool raw_folder_has_streams(const struct raw_folder *folder)
+static bool is_in_place(const struct raw_folder *folder)
 {
-    DIR *listing = opendir(folder->path);
-    const struct dirent *entry;
+    char *path = alloc_format("%s/" RAW_RUN_FILE, folder->path);
+    bool is_same = file_is_at(folder->file, path);
 
-    if (!listing)
-        return false;
-    while ((entry = readdir(listing)) && !is_stream(entry))
-        continue;
-    bool found = entry != NULL;
-    closedir(listing);
-    return found;
+    free(path);
+    return is_same;
 }
 
+char *raw_folder_preserve(const struct raw_folder *folder)
+{
+    if (is_in_place(folder))
+        return alloc_string(folder->path);
+    char *path = make_folder_in(raw_folder_place());
+    path = path ? path : make_folder_in(LAST_PLACE);
+    struct raw_folder copy = {.path = path, .file = -1};
+    struct error ignored;
+
+    if (!path)
+        return NULL;
+    copy.file = open_run_file(path, O_CREAT | O_EXCL);
+    uint64_t size = folder->run->claimed;
+    bool is_copied = copy.file >= 0 && ftruncate(copy.file, (off_t)size) == 0 &&
+                     file_copy(folder->file, 0, copy.file, 0, size);
+    if (!is_copied)
+        raw_folder_remove(&copy, &ignored);
+    path = is_copied ? alloc_string(path) : NULL;
+    raw_folder_close(&copy);
+    return path;
+}
+
+/* Another version of sonde may have left files N.raw. */
 static void remove_files(const char *path)
 {
     DIR *listing = opendir(path);
@@ -266,7 +327,7 @@ static void remove_files(const char *path)
     if (!listing)
         return;
     for (struct dirent *entry; (entry = readdir(listing));)
-        if (is_stream(entry))
+        if (fnmatch("[0-9]*.raw", entry->d_name, 0) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
     unlinkat(dirfd(listing), RAW_RUN_FILE, 0);
     closedir(listing);
@@ -282,12 +343,9 @@ int raw_folder_remove(const struct raw_folder *folder, struct error *error)
     if (lstat(link, &status) == 0 && S_ISLNK(status.st_mode))
         unlink(link);
     free(link);
-    /* A daemon that is just starting may add its stream in between. */
-    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS; attempt++) {
-        remove_files(folder->path);
-        if (rmdir(folder->path) == 0 || errno == ENOENT)
-            return 0;
-    }
+    remove_files(folder->path);
+    if (rmdir(folder->path) == 0 || errno == ENOENT)
+        return 0;
     return error_set(error, "cannot remove '%s': %s", folder->path, strerror(errno));
 }
 
@@ -295,8 +353,8 @@ void raw_folder_close(struct raw_folder *folder)
 {
     if (folder->run)
         munmap(folder->run, folder->run_size);
-    if (folder->lock >= 0)
-        close(folder->lock);
+    if (folder->file >= 0)
+        close(folder->file);
     free(folder->path);
-    *folder = (struct raw_folder){.lock = -1};
+    *folder = (struct raw_folder){.file = -1};
 }

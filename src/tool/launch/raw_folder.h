@@ -10,10 +10,10 @@
 #include <stddef.h>
 
 struct raw_folder {
-    char *path; /* absolute */
-    int lock;
+    char *path;          /* absolute */
+    int file;            /* the run file, locked; it serves even if the job deletes the folder */
     bool is_busy;        /* another sonde holds the lock */
-    struct raw_run *run; /* mapped; NULL if the run file is damaged or of another version */
+    struct raw_run *run; /* its start; NULL if the run file is damaged or of another version */
     size_t run_size;
 };
 
@@ -31,7 +31,19 @@ int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct e
 /* Opens an existing folder, which must be this user's own. */
 int raw_folder_open(struct raw_folder *folder, const char *path, struct error *error);
 
-bool raw_folder_has_streams(const struct raw_folder *folder);
+/* What recorded programs are told, to find the run file by. To be freed. */
+char *raw_folder_address(const struct raw_folder *folder);
+
+/* Keeps the run file at least twice as long as its data and `bytes` more, as far as limits allow.
+ */
+void raw_folder_make_room(const struct raw_folder *folder, uint64_t bytes);
+
+/* Whether nothing was ever written to it. */
+bool raw_folder_is_blank(const struct raw_folder *folder);
+
+/* If the job has deleted the run file, copies it to a new folder. Returns the folder that has it
+ * now, to be freed, or NULL. */
+char *raw_folder_preserve(const struct raw_folder *folder);
 
 /* Deletes sonde's files in it, then the folder unless it holds others. It stays to be closed. */
 int raw_folder_remove(const struct raw_folder *folder, struct error *error);

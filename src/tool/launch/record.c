@@ -24,7 +24,7 @@
 #include <sys/personality.h>
 #include <unistd.h>
 
-enum { PADDED_FOLDER_BYTES = 256 };
+enum { PADDED_ADDRESS_BYTES = 256 };
 
 static const struct {
     enum raw_miss_cause cause;
@@ -88,14 +88,16 @@ static int prepare_folder(const struct record_options *options,
 }
 
 /* libc's string functions take other paths at other alignments, so counts repeat only if addresses
- * do. The environment lies above the stack: slashes give every raw folder's name one length. */
-static const char *pad_folder(const char *path, char padded[static PADDED_FOLDER_BYTES])
+ * do. The environment lies above the stack: zeros give every run file's address one length. */
+static const char *pad_address(const char *address, char padded[static PADDED_ADDRESS_BYTES])
 {
-    if (strlen(path) >= PADDED_FOLDER_BYTES)
-        return path;
-    memset(padded, '/', PADDED_FOLDER_BYTES - 1);
-    padded[PADDED_FOLDER_BYTES - 1] = '\0';
-    return memcpy(padded, path, strlen(path));
+    size_t size = strlen(address) + 1;
+
+    if (size > PADDED_ADDRESS_BYTES)
+        return address;
+    memset(padded, '0', PADDED_ADDRESS_BYTES - size);
+    memcpy(padded + PADDED_ADDRESS_BYTES - size, address, size);
+    return padded;
 }
 
 /* Where the kernel refuses that, as in some containers, the addresses stay random. */
@@ -115,9 +117,9 @@ static int start_program(struct program *program, const struct raw_folder *folde
                          struct error *error)
 {
     struct raw_run *run = folder->run;
-    char padded[PADDED_FOLDER_BYTES];
-    struct injection injection = {
-        run->preload, run->counts_exactly ? pad_folder(folder->path, padded) : folder->path};
+    char *address = raw_folder_address(folder), padded[PADDED_ADDRESS_BYTES];
+    struct injection injection = {run->preload,
+                                  run->counts_exactly ? pad_address(address, padded) : address};
     char **environment = environ;
     void *space = NULL;
 
@@ -133,6 +135,7 @@ static int start_program(struct program *program, const struct raw_folder *folde
     int status = (run->counts_exactly ? start_at_fixed_addresses
                                       : program_start)(program, environment, error);
     free(space);
+    free(address);
     return status;
 }
 
@@ -203,7 +206,7 @@ static int save_recording(const struct save_options *options, const struct membe
 static int record_program(const struct record_options *options, struct program *program,
                           struct recording *recording, struct error *error)
 {
-    struct raw_folder folder = {.lock = -1};
+    struct raw_folder folder = {.file = -1};
     struct member member = {0};
     struct error ignored;
     bool keeps_folder = false;

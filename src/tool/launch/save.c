@@ -19,17 +19,22 @@ enum {
 };
 
 struct progress {
-    const char *folder;
+    const struct raw_folder *folder;
     uint64_t start_ns, next_ns;
     bool is_wanted, is_shown;
 };
 
-static int explain_recovery(const char *cause, const char *folder, struct error *error)
+static int explain_recovery(const char *cause, const struct raw_folder *folder, struct error *error)
 {
-    char *word = words_quote(folder);
+    char *path = raw_folder_preserve(folder);
 
+    if (!path)
+        return error_set(
+            error, "%s\nThe program deleted the raw data, and no copy of it could be made.", cause);
+    char *word = words_quote(path);
     error_set(error, "%s\nThe raw data is kept. To save it: sonde recover %s -o FILE", cause, word);
     free(word);
+    free(path);
     return -1;
 }
 
@@ -81,7 +86,7 @@ int save_folder(const struct raw_folder *folder, const struct save_options *opti
 {
     uint64_t now = clock_now_ns(CLOCK_MONOTONIC);
     struct progress progress = {
-        .folder = folder->path,
+        .folder = folder,
         .start_ns = now,
         .next_ns = now + PROGRESS_DELAY_NS,
         .is_wanted = !options->quiet && owns_a_terminal(),
@@ -95,13 +100,13 @@ int save_folder(const struct raw_folder *folder, const struct save_options *opti
     struct error cause;
 
     signals_take(SIGINT, 0); /* the one that ended the program */
-    ingest_folder(folder->path, folder->run, &ingest, profile);
+    ingest_run(folder->file, folder->run, &ingest, profile);
     if (progress.is_shown)
         fputs("\rsonde: saving the result\033[K", stderr);
     int status = options->in_memory ? 0 : destination_save(destination, profile, &cause);
     clear_progress(&progress);
     if (status)
-        return explain_recovery(cause.message, folder->path, error);
+        return explain_recovery(cause.message, folder, error);
     if (!options->quiet)
         first_screen_print(stderr, profile, destination->path);
     return 0;

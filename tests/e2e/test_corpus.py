@@ -1,0 +1,72 @@
+"""Other people's programs behave as they do bare, in every mode, and their time is explained."""
+
+import functools
+import shutil
+
+import pytest
+
+from corpus import CORPUS
+from harness import Sonde
+from profiles import Profile
+
+EVENTS = "page-faults,context-switches"
+MODES = {
+    "record": ["record"],
+    "timer": ["record", "--trigger", "timer"],
+    "trace": ["record", "--trace"],
+    "heap": ["record", "--heap"],
+    "events": ["record", "-e", EVENTS],
+    "all as an ordinary user": ["record", "--trace", "--heap", "-e", EVENTS],
+    "count": ["count"],
+}
+# No stack exists before the loader has run a new program, or once the kernel is ending it.
+STACKLESS = "[program start-up]", "[program exit, or not recorded]"
+
+PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in CORPUS]
+
+
+@pytest.fixture(scope="module")
+def prepared(public):
+    """Gives a program's workload, and the outcome of its bare run."""
+    @functools.cache
+    def prepare(name):
+        if missing := CORPUS[name].missing():
+            pytest.skip(f"{missing[0]} is not installed")
+        workload = CORPUS[name](public, size=1)
+        bare = workload.run(workload.new_place())
+        assert bare.status == 0 and bare.output, bare.errors
+        return workload, bare
+    return prepare
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_program(prepared, public, name, mode):
+    workload, bare = prepared(name)
+    place = workload.new_place(ordinary="ordinary" in mode)
+    outcome = workload.run(place, [public / "tree/bin/sonde", *MODES[mode], "-q",
+                                   "-o", "run.sonde", "--"])
+    assert outcome.status == bare.status, outcome.errors
+    assert outcome.output == bare.output
+    assert outcome.errors == bare.errors
+
+    sonde = Sonde(place.folder)
+    if mode == "count":
+        check_counted(sonde)
+    else:
+        check_recorded(Profile(sonde), mode)
+    shutil.rmtree(place.folder)
+
+
+def check_counted(sonde):
+    # A tenth of a second at the least, so far more than this.
+    assert sum(row["instructions"] for row in sonde.view()["rows"]) > 1e7
+
+
+def check_recorded(profile, mode):
+    assert profile.summary["dropped"] == {}
+    assert profile.own(*(row["name"] for row in profile.rows)) == pytest.approx(profile.cpu_s)
+    if mode == "record":
+        unplaced = {row["name"]: row["self_other_s"] for row in profile.rows if row["self_other_s"]}
+        possible_s = profile.cpu_s - profile.own(*STACKLESS)
+        assert profile.summary["attributed_cpu_s"] >= 0.95 * possible_s, unplaced

@@ -41,6 +41,7 @@ class Bench:
     build: Path
     folder: Path  # empty at first; commands run in it
     rounds: int
+    programs: tuple[str, ...] = ()  # those chosen from the corpus, if not all
 
     def program(self, name: str) -> Path:
         return self.build / "bench" / name

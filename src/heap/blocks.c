@@ -1,23 +1,24 @@
 #include "heap/blocks.h"
 
 #include "heap/callers.h"
+#include "heap/room.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
 
 /* The image's pointer to it is wiped by a fork, so a child begins with no blocks and no locks. */
 struct heap {
     struct ledger ledger;
+    bool knows_all_blocks; /* so one that it does not know was allocated unseen */
+    atomic_bool has_stopped;
     struct lock strays_lock;
-    struct allocator strays; /* for all threads that have no state, or none any more */
+    struct allocator strays; /* for all threads that have no state, or no room for their own */
 };
 
 static bool is_started;
-static uint32_t known_bypasses;
+static uint32_t known_traits;
 
-static void *map_sparse(size_t size)
+static void *keep_sparse(void *pages, size_t size)
 {
-    void *pages = map_pages(size);
-
     if (pages)
         SYSCALL(madvise, pages, size, MADV_NOHUGEPAGE);
     return pages;
@@ -25,7 +26,7 @@ static void *map_sparse(size_t size)
 
 static struct heap *open_heap(void)
 {
-    struct heap *heap = map_sparse(sizeof *heap);
+    struct heap *heap = keep_sparse(map_pages(sizeof *heap), sizeof *heap);
 
     if (!heap)
         return NULL;
@@ -33,14 +34,18 @@ static struct heap *open_heap(void)
     clerk_init(&heap->strays.clerk);
     if (!ledger_open(&heap->ledger, &heap->strays.clerk))
         return NULL;
-    heap->ledger.raw->bypasses = known_bypasses;
+    heap->ledger.raw->traits = known_traits;
+    heap->knows_all_blocks = (known_traits & RAW_HEAP_OTHER_ALLOCATOR) &&
+                             recording.image->stream.header->origin == RAW_BY_EXEC;
     return heap;
 }
 
 /* NULL if nothing is counted. */
 static struct heap *current_heap(void)
 {
-    return is_started && is_recording() ? recording.image->heap : NULL;
+    struct heap *heap = is_started && is_recording() ? recording.image->heap : NULL;
+
+    return heap && !heap->has_stopped ? heap : NULL;
 }
 
 /* The child of a fork opens its own with its first block. */
@@ -48,7 +53,7 @@ static struct heap *heap_to_add_to(void)
 {
     struct heap *heap = current_heap();
 
-    if (heap || !is_started || !is_recording())
+    if (heap || !is_started || !is_recording() || recording.image->heap)
         return heap;
 
     struct image *image = recording.image;
@@ -60,9 +65,9 @@ static struct heap *heap_to_add_to(void)
     return image->heap;
 }
 
-void blocks_start(uint32_t bypasses)
+void blocks_start(uint32_t traits)
 {
-    known_bypasses = bypasses;
+    known_traits = traits;
     is_started = true;
     heap_to_add_to();
 }
@@ -72,8 +77,12 @@ static struct allocator *allocator_of(struct heap *heap, struct thread *thread)
 {
     struct allocator *allocator = thread->allocator;
 
+    if (allocator == &heap->strays)
+        return NULL;
     if (!allocator || allocator->ledger != &heap->ledger) {
-        if (!(allocator = thread->allocator = map_sparse(sizeof *allocator)))
+        allocator = keep_sparse(room_take_for_cache(sizeof *allocator), sizeof *allocator);
+        thread->allocator = allocator ? allocator : &heap->strays;
+        if (!allocator)
             return NULL;
         allocator->ledger = &heap->ledger;
         clerk_init(&allocator->clerk);
@@ -155,6 +164,8 @@ static bool enter(struct heap *heap, struct entry block)
         stream_drop(&recording.image->stream, RAW_DROP_HEAP, 1);
         return false;
     }
+    if (block.item)
+        heap->ledger.raw->unseen_frees++;
     blocks_count_free(block);
     return true;
 }
@@ -172,7 +183,14 @@ struct entry blocks_detach(void *address)
 {
     struct heap *heap = address ? current_heap() : NULL;
 
-    return heap ? table_remove(&heap->ledger.blocks, (uintptr_t)address) : (struct entry){0};
+    if (!heap)
+        return (struct entry){0};
+
+    struct entry block = table_remove(&heap->ledger.blocks, (uintptr_t)address);
+
+    if (!block.item && heap->knows_all_blocks)
+        heap->ledger.raw->unseen_allocations++;
+    return block;
 }
 
 void blocks_attach(struct entry block)
@@ -181,4 +199,16 @@ void blocks_attach(struct entry block)
 
     if (heap)
         enter(heap, block);
+}
+
+bool blocks_give_way(size_t wanted)
+{
+    struct heap *heap = current_heap();
+
+    if (!heap || !room_is_in_the_way(wanted, heap->ledger.blocks.bytes))
+        return false;
+    heap->ledger.raw->traits |= RAW_HEAP_STOPPED;
+    heap->has_stopped = true;
+    table_close(&heap->ledger.blocks);
+    return true;
 }

@@ -5,8 +5,8 @@
 
 #include "heap/table.h"
 
-/* Nothing is counted before this. `bypasses` is of enum raw_heap_bypass. */
-void blocks_start(uint32_t bypasses);
+/* Nothing is counted before this. `traits` is of enum raw_heap_trait. */
+void blocks_start(uint32_t traits);
 
 void blocks_add(void *address, size_t size, const struct call_site *site);
 
@@ -16,5 +16,9 @@ struct entry blocks_detach(void *address);
 /* One of these follows: the block was freed, or it was not after all. */
 void blocks_count_free(struct entry block);
 void blocks_attach(struct entry block);
+
+/* For when the allocator finds no room for `wanted` bytes. If the table of blocks is what keeps
+ * them over a limit, it is given up, counting stops, and the result is true. */
+bool blocks_give_way(size_t wanted);
 
 #endif

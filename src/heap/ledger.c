@@ -1,9 +1,12 @@
 #include "heap/ledger.h"
 
 #include "common/base/hash.h"
+#include "heap/room.h"
 #include "runtime/core/recording.h"
 
 enum { SPARE_BYTES = 256 * 1024, CLASS_BITS = 7, ORIGIN_BITS = 27 };
+/* Blocks share a shard by address, digests fall into 16, and tallies share one by thread. */
+enum { NEAR_BLOCK_BITS = 18, NEAR_DIGEST_BITS = 60 };
 
 _Static_assert(sizeof(struct origin) == CACHE_LINE_BYTES, "an origin takes a line");
 _Static_assert(sizeof(struct tally) == CACHE_LINE_BYTES, "a tally takes a line");
@@ -20,7 +23,7 @@ static void *add_record(struct ledger *ledger, struct clerk *clerk, struct lane_
                         void **raw)
 {
     if (ledger->spare == ledger->spare_end && !ledger->is_full) {
-        ledger->spare = map_pages(SPARE_BYTES);
+        ledger->spare = room_take(SPARE_BYTES);
         ledger->spare_end = ledger->spare ? ledger->spare + SPARE_BYTES : NULL;
     }
     if (ledger->is_full || !ledger->spare || ledger->origin_count >> ORIGIN_BITS ||
@@ -77,6 +80,9 @@ bool ledger_open(struct ledger *ledger, struct clerk *clerk)
         return false;
     lane_commit(&clerk->track.lane);
     ledger->gauge.peak = &ledger->raw->peak_bytes;
+    ledger->blocks.near_bits = NEAR_BLOCK_BITS;
+    ledger->origins.near_bits = NEAR_DIGEST_BITS;
+    ledger->tallies.near_bits = ORIGIN_BITS + CLASS_BITS;
     clerk->frames[0] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN);
 
     struct origin *origin = add_origin(ledger, clerk, 1);

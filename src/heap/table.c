@@ -1,6 +1,8 @@
 #include "heap/table.h"
 
-enum { NEAR_BITS = 18, FIRST_BITS = 7, SMALL_BITS = 12 };
+#include "heap/room.h"
+
+enum { FIRST_BITS = 7, SMALL_BITS = 12, SMALL_TABLE_BYTES = 1 << 20 };
 
 static size_t spread(uint64_t key, unsigned bits)
 {
@@ -10,7 +12,7 @@ static size_t spread(uint64_t key, unsigned bits)
 
 static struct shard *lock_shard(struct table *table, uint64_t key)
 {
-    struct shard *shard = &table->shards[spread(key >> NEAR_BITS, TABLE_SHARD_BITS)];
+    struct shard *shard = &table->shards[spread(key >> table->near_bits, TABLE_SHARD_BITS)];
 
     lock_take(&shard->lock);
     return shard;
@@ -21,10 +23,20 @@ static size_t capacity_of(const struct shard *shard)
     return shard->entries ? (size_t)1 << shard->bits : 0;
 }
 
-/* A small shard stays sparse, since a probe that goes on costs a mispredicted branch. */
-static size_t most_entries(const struct shard *shard)
+/* While that takes little memory, a shard stays sparse, since a probe that goes on costs a
+ * mispredicted branch. */
+static size_t most_entries(const struct table *table, const struct shard *shard)
 {
-    return capacity_of(shard) / 8 * (shard->bits < SMALL_BITS ? 1 : 5);
+    bool is_small = shard->bits < SMALL_BITS && table->bytes < SMALL_TABLE_BYTES && !table->is_full;
+
+    return capacity_of(shard) / 8 * (is_small ? 1 : 6);
+}
+
+static void drop_entries(struct table *table, struct entry *entries, size_t capacity)
+{
+    if (entries)
+        room_give_back(entries, capacity * sizeof *entries);
+    table->bytes -= capacity * sizeof *entries;
 }
 
 /* The key's place, or the free one that it would take. */
@@ -37,15 +49,20 @@ static size_t place_of(const struct shard *shard, uint64_t key)
     return place;
 }
 
-static bool grow(struct shard *shard)
+static bool grow(struct table *table, struct shard *shard)
 {
     struct entry *old = shard->entries;
     size_t capacity = capacity_of(shard);
     unsigned bits = old ? shard->bits + 1 : FIRST_BITS;
-    struct entry *entries = map_pages(sizeof *entries << bits);
+    struct entry *entries = table->is_full ? NULL : room_take(sizeof *entries << bits);
 
-    if (!entries)
+    if (!entries) {
+        table->is_full = true;
         return false;
+    }
+    table->bytes += sizeof *entries << bits;
+    /* A forked child starts a table of its own, and need not hold on to this one. */
+    SYSCALL(madvise, entries, sizeof *entries << bits, MADV_WIPEONFORK);
     /* Else each page faults twice: a probe reads it before an entry is written. */
     SYSCALL(madvise, entries, sizeof *entries << bits, MADV_POPULATE_WRITE);
     shard->entries = entries;
@@ -53,8 +70,7 @@ static bool grow(struct shard *shard)
     for (size_t i = 0; i < capacity; i++)
         if (old[i].key)
             entries[place_of(shard, old[i].key)] = old[i];
-    if (old)
-        SYSCALL(munmap, old, capacity * sizeof *old);
+    drop_entries(table, old, capacity);
     return true;
 }
 
@@ -102,7 +118,7 @@ struct entry table_remove(struct table *table, uint64_t key)
 bool table_swap(struct table *table, struct entry *entry)
 {
     struct shard *shard = lock_shard(table, entry->key);
-    bool has_room = shard->count < most_entries(shard) || grow(shard);
+    bool has_room = shard->count < most_entries(table, shard) || grow(table, shard);
 
     if (has_room) {
         struct entry *place = &shard->entries[place_of(shard, entry->key)], old = *place;
@@ -113,4 +129,17 @@ bool table_swap(struct table *table, struct entry *entry)
     }
     lock_release(&shard->lock);
     return has_room;
+}
+
+void table_close(struct table *table)
+{
+    table->is_full = true;
+    for (struct shard *shard = table->shards; shard < table->shards + (1 << TABLE_SHARD_BITS);
+         shard++) {
+        lock_take(&shard->lock);
+        drop_entries(table, shard->entries, capacity_of(shard));
+        shard->entries = NULL;
+        shard->count = 0;
+        lock_release(&shard->lock);
+    }
 }

@@ -21,6 +21,9 @@ struct shard {
 };
 
 struct table {
+    unsigned near_bits;   /* keys that differ only in this many low bits are near */
+    atomic_bool is_full;  /* it has been refused memory, and asks no more */
+    _Atomic size_t bytes; /* of all shards' entries */
     struct shard shards[1 << TABLE_SHARD_BITS];
 };
 
@@ -28,5 +31,7 @@ struct entry table_find(struct table *table, uint64_t key);
 struct entry table_remove(struct table *table, uint64_t key);
 /* Leaves in `entry` the one that it replaced. False if there is no memory. */
 bool table_swap(struct table *table, struct entry *entry);
+/* Empties it for good, and gives its memory back. */
+void table_close(struct table *table);
 
 #endif

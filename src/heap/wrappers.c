@@ -1,8 +1,6 @@
 /* Stands in for the allocator's calls, and passes each on unchanged to whichever comes next. */
-#include "common/stream/heap_record.h"
-#include "heap/blocks.h"
+#include "heap/counted.h"
 #include "preload/next.h"
-#include "runtime/core/recording.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,18 +19,6 @@ NEXT(memalign);
 NEXT(valloc);
 NEXT(pvalloc);
 
-/* An allocator may make one call out of another, and a signal handler may interrupt one. */
-static _Thread_local volatile bool is_inside;
-
-/* Whether the call is the outermost, and so the one to count. */
-static bool enter(void)
-{
-    bool is_outermost = !is_inside;
-
-    is_inside = true;
-    return is_outermost;
-}
-
 extern void leak_checker_ignore(const void *block) __asm__("__lsan_ignore_object")
     __attribute__((weak, visibility("default")));
 
@@ -46,24 +32,14 @@ static __attribute__((noinline)) void excuse_if_loaders(const void *block, uintp
         leak_checker_ignore(block);
 }
 
-static inline __attribute__((always_inline)) void *leave(bool is_outermost, void *block,
-                                                         size_t size, struct call_site site)
+void count_new_block(void *block, size_t size, const struct call_site *site)
 {
-    if (is_outermost) {
-        if (block && leak_checker_ignore)
-            excuse_if_loaders(block, site.return_address);
-        if (block)
-            blocks_add(block, size, &site);
-        is_inside = false;
-    }
-    return block;
+    if (leak_checker_ignore)
+        excuse_if_loaders(block, site->return_address);
+    heap_call.last_counted = block;
+    if (!heap_call.is_for_sonde)
+        blocks_add(block, size, site);
 }
-
-/* The body of a wrapper that allocates. */
-#define RETURN_COUNTED(call, size) \
-    bool is_outermost = enter();   \
-    void *counted = (call);        \
-    return leave(is_outermost, counted, size, CALL_SITE())
 
 static size_t product(size_t count, size_t size)
 {
@@ -77,7 +53,7 @@ INTERPOSED void *malloc(size_t size)
 
 INTERPOSED void *calloc(size_t count, size_t size)
 {
-    RETURN_COUNTED(REAL(calloc)(count, size), count * size);
+    RETURN_COUNTED(REAL(calloc)(count, size), product(count, size));
 }
 
 INTERPOSED void *aligned_alloc(size_t alignment, size_t size)
@@ -105,83 +81,24 @@ INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size)
     bool is_outermost = enter();
     int error = REAL(posix_memalign)(block, alignment, size);
 
+    if (error == ENOMEM && is_outermost && blocks_give_way(size))
+        error = REAL(posix_memalign)(block, alignment, size);
     leave(is_outermost, error ? NULL : *block, size, CALL_SITE());
     return error;
 }
 
 INTERPOSED void free(void *block)
 {
-    if (block && enter()) {
-        blocks_count_free(blocks_detach(block));
-        is_inside = false;
-    }
+    count_free(block);
     REAL(free)(block);
-}
-
-/* A resize that gives NULL has failed and kept the block, unless it was to size 0. */
-static void *settle_resize(struct entry old, void *block, size_t size)
-{
-    if (block || size == 0)
-        blocks_count_free(old);
-    else
-        blocks_attach(old);
-    return block;
 }
 
 INTERPOSED void *realloc(void *block, size_t size)
 {
-    struct entry old = {0};
-    bool is_outermost = enter();
-
-    if (is_outermost)
-        old = blocks_detach(block);
-    return leave(is_outermost, settle_resize(old, REAL(realloc)(block, size), size), size,
-                 CALL_SITE());
+    RETURN_RESIZED(REAL(realloc)(block, size), block, size);
 }
 
 INTERPOSED void *reallocarray(void *block, size_t count, size_t each)
 {
-    size_t size = product(count, each);
-    struct entry old = {0};
-    bool is_outermost = enter();
-
-    if (is_outermost)
-        old = blocks_detach(block);
-    return leave(is_outermost, settle_resize(old, REAL(reallocarray)(block, count, each), size),
-                 size, CALL_SITE());
-}
-
-extern void *operator_new(size_t size) __asm__("_Znwm")
-    __attribute__((weak, visibility("default")));
-
-static bool in_one_object(uintptr_t first, uintptr_t second)
-{
-    return raw_frame_object(unwind_frame_at(first)) == raw_frame_object(unwind_frame_at(second));
-}
-
-/* A program at a fixed address that merely takes malloc's address has an undefined symbol there. */
-static bool has_own_malloc(void)
-{
-    void *first = dlsym(RTLD_DEFAULT, "malloc");
-    const Elf64_Sym *symbol = NULL;
-    Dl_info found;
-
-    return !in_one_object((uintptr_t)first, (uintptr_t)has_own_malloc) &&
-           dladdr1(first, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
-           symbol->st_shndx != SHN_UNDEF;
-}
-
-/* After the preload's own start, whose allocations are not the program's. */
-__attribute__((constructor(102))) static void start(void)
-{
-    int saved_errno = errno;
-
-    if (is_recording()) {
-        bool has_own_new =
-            operator_new && in_one_object((uintptr_t)operator_new, (uintptr_t)REAL(malloc));
-
-        blocks_start((has_own_malloc() ? RAW_HEAP_OWN_MALLOC : 0) |
-                     (has_own_new ? RAW_HEAP_OWN_NEW : 0));
-    }
-    errno = saved_errno;
+    RETURN_RESIZED(REAL(reallocarray)(block, count, each), block, product(count, each));
 }

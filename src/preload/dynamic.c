@@ -1,5 +1,7 @@
 #include "preload/dynamic.h"
 
+#include "preload/loader_x86_64.h"
+
 #include <gnu/lib-names.h>
 #include <string.h>
 
@@ -53,6 +55,17 @@ bool dynamic_is_libc(const struct dynamic *object)
     return strcmp(object->soname, LIBC_SO) == 0;
 }
 
+struct dynamic dynamic_first_libc(const struct link_map *map)
+{
+    for (; map; map = map->l_next) {
+        struct dynamic object = dynamic_of(map);
+
+        if (dynamic_is_libc(&object))
+            return object;
+    }
+    return (struct dynamic){0};
+}
+
 /* These two give the index that follows `previous` in the name's chain, or 0 at its end. */
 static uint32_t gnu_chain_after(const uint32_t *table, const char *name, uint32_t previous)
 {
@@ -88,8 +101,8 @@ static uint32_t chain_after(const struct dynamic *object, const char *name, uint
     return object->sysv_hash ? sysv_chain_after(object->sysv_hash, name, previous) : 0;
 }
 
-static Elf64_Sym *dynamic_definition_after(const struct dynamic *object, const char *name,
-                                           const Elf64_Sym *previous)
+Elf64_Sym *dynamic_definition_after(const struct dynamic *object, const char *name,
+                                    const Elf64_Sym *previous)
 {
     uint32_t index = previous ? (uint32_t)(previous - object->symbols) : 0;
 
@@ -97,7 +110,7 @@ static Elf64_Sym *dynamic_definition_after(const struct dynamic *object, const c
         Elf64_Sym *symbol = &object->symbols[index];
 
         if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
-            strcmp(object->strings + symbol->st_name, name) == 0)
+            strcmp(dynamic_name(object, symbol), name) == 0)
             return symbol;
     }
     return NULL;
@@ -108,7 +121,7 @@ static Elf64_Versym version_word(const struct dynamic *object, const Elf64_Sym *
     return object->versions ? object->versions[symbol - object->symbols] : VER_NDX_GLOBAL;
 }
 
-static const char *dynamic_version(const struct dynamic *object, const Elf64_Sym *symbol)
+const char *dynamic_version(const struct dynamic *object, const Elf64_Sym *symbol)
 {
     unsigned index = version_word(object, symbol) & ~VERSION_IS_HIDDEN;
     const char *place = (const char *)object->version_names;
@@ -134,4 +147,66 @@ Elf64_Sym *dynamic_find(const struct dynamic *object, const char *name, const ch
             usual = symbol;
     }
     return usual;
+}
+
+/* The GNU table gives no count: its last chain ends at the last symbol. */
+static uint32_t symbol_count(const struct dynamic *object)
+{
+    const uint32_t *table = object->gnu_hash;
+    uint32_t last = 0;
+
+    if (!table)
+        return object->sysv_hash ? object->sysv_hash[1] : 0;
+    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
+    for (uint32_t i = 0; i < table[0]; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last && gnu_chain_after(table, NULL, last))
+        last++;
+    return last + 1;
+}
+
+void dynamic_each_function(const struct dynamic *object, function_visitor *visit, void *context)
+{
+    for (uint32_t i = 1, count = symbol_count(object); i < count; i++) {
+        Elf64_Sym *symbol = &object->symbols[i];
+
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
+            visit(object, symbol, context);
+    }
+}
+
+Elf64_Dyn *dynamic_entry(const struct link_map *map, Elf64_Sxword tag)
+{
+    for (Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            return entry;
+    return NULL;
+}
+
+static size_t number_of(const struct link_map *map, Elf64_Sxword tag)
+{
+    const Elf64_Dyn *entry = dynamic_entry(map, tag);
+
+    return entry ? entry->d_un.d_val : 0;
+}
+
+void dynamic_each_slot(const struct dynamic *object, slot_visitor *visit, void *context)
+{
+    const struct link_map *map = object->map;
+    const struct {
+        const Elf64_Dyn *start;
+        size_t first, size;
+    } tables[] = {
+        {dynamic_entry(map, DT_RELA), number_of(map, DT_RELACOUNT), number_of(map, DT_RELASZ)},
+        {dynamic_entry(map, DT_JMPREL), 0, number_of(map, DT_PLTRELSZ)},
+    };
+
+    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
+        const Elf64_Rela *list = tables[t].start ? pointer_in(map, tables[t].start) : NULL;
+
+        for (size_t i = tables[t].first; list && i < tables[t].size / sizeof *list; i++)
+            if (relocation_gives_address(&list[i]))
+                visit(object, &object->symbols[ELF64_R_SYM(list[i].r_info)],
+                      (void **)(map->l_addr + list[i].r_offset), context);
+    }
 }

@@ -4,6 +4,8 @@
 #ifndef SONDE_PRELOAD_NEXT_H
 #define SONDE_PRELOAD_NEXT_H
 
+#include "preload/dynamic.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -12,7 +14,7 @@
 /* It holds its names, since pointers to them would cost every exec a relocation each. */
 struct next {
     void *address;
-    char name[32];
+    char symbol[32];
     char version[16]; /* empty, but for a name that glibc has under two ABIs */
 };
 
@@ -25,10 +27,24 @@ struct next {
 #define REAL(name) ((__typeof__(name) *)next_address(&next_##name))
 
 /* Whether REAL(name) is the C library's, and not that of a sanitizer or another preload. */
-#define REAL_IS_LIBCS(name) next_is_libcs(&next_##name)
+#define REAL_IS_LIBCS(name) next_is_libcs(next_##name.symbol)
 
 void *next_find(struct next *next);
-bool next_is_libcs(const struct next *next);
+bool next_is_libcs(const char *name);
+
+/* The first object after the preload that defines `name`, or else libc. */
+struct dynamic next_object(const char *name);
+
+struct dynamic next_libc(void);
+
+/* The C library's own function, whatever lies between. */
+void *next_in_libc(struct next *next);
+
+/* Finds them all now, as must be done before libc's symbols are changed. */
+void next_find_all(void);
+
+/* For a twin: from now on, all its next functions are those of `libc`. */
+void next_keep_to(const struct link_map *libc);
 
 static inline void *next_address(struct next *next)
 {

@@ -1,4 +1,6 @@
 /* Brings every new thread into the recording. */
+#include "preload/threads.h"
+
 #include "preload/next.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/lifecycle/thread.h"
@@ -46,18 +48,24 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
     return size;
 }
 
-INTERPOSED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
-                              void *(*routine)(void *), void *argument)
+int threads_create(__typeof__(pthread_create) *create, pthread_t *id,
+                   const pthread_attr_t *attributes, void *(*routine)(void *), void *argument)
 {
     struct thread *thread = thread_prepare((any_routine *)routine, argument);
 
     if (!thread)
-        return REAL(pthread_create)(id, attributes, routine, argument);
+        return create(id, attributes, routine, argument);
     thread->stack_size = stack_size_of(attributes);
-    int error = REAL(pthread_create)(id, attributes, enter_pthread, thread);
+    int error = create(id, attributes, enter_pthread, thread);
     if (error)
         thread_give_back(thread);
     return error;
+}
+
+INTERPOSED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
+                              void *(*routine)(void *), void *argument)
+{
+    return threads_create(REAL(pthread_create), id, attributes, routine, argument);
 }
 
 INTERPOSED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)

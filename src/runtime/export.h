@@ -3,7 +3,8 @@
 #ifndef SONDE_RUNTIME_EXPORT_H
 #define SONDE_RUNTIME_EXPORT_H
 
-#define EXPORTED(name) __asm__("sonde__" #name) __attribute__((visibility("default")))
+#define EXPORTED_NAME(name) "sonde__" #name
+#define EXPORTED(name) __asm__(EXPORTED_NAME(name)) __attribute__((visibility("default")))
 
 /* Precedes the definition of a function that a public header declares. */
 #define PUBLIC __attribute__((visibility("default")))

@@ -170,9 +170,9 @@ def test_a_sanitizer_keeps_its_allocator(sonde, compiler, sanitizer):
     assert figures(sonde, "hold") == [(40000, 40000000, 0, 0)]
 
 
-def test_the_leak_checker_excuses_the_loader_and_its_new_gets_a_note(sonde, compiler):
+def test_the_leak_checker_excuses_the_loader(sonde, compiler):
     record(sonde, compiler("exceptions.cpp", HASTY, "-fsanitize=address"))
-    assert "own_new" in notes(sonde)
+    assert "own_new" not in notes(sonde)
 
 
 def test_ranks_are_merged(sonde, mpi):

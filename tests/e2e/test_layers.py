@@ -34,6 +34,7 @@ MAY_INCLUDE = {
     "exact": ["common/isa", "common/stream", "runtime"],
     "count": ["common/stream", "runtime", "exact"],
     "heap": ["common/stream", "runtime", "preload"],
+    "twin": ["runtime", "preload", "heap"],
     "tool/result": ["common/isa"],
     "tool/ingest": ["common/stream", "common/isa", "tool/result"],
     "tool/views": ["common/isa", "tool/result"],
@@ -144,7 +145,8 @@ def test_library_needs_only_libc_and_the_runtime(library):
 
 def test_library_exports_only_its_own_names_and_those_it_interposes(library):
     allowed = set()
-    if library.name in ("libsonde-preload.so", "libsonde-preload-heap.so", "libsonde-count.so"):
+    if library.name in ("libsonde-preload.so", "libsonde-preload-heap.so", "libsonde-count.so",
+                        "libsonde-twin.so"):
         libc = run(["gcc", "-print-file-name=libc.so.6"]).stdout.strip()
         allowed = exports(libc)
         allowed |= {name for name in exports(library) if re.match("GOMP_|omp_set_|ompt_", name)}
@@ -172,6 +174,11 @@ def test_library_never_calls_the_loader_from_a_signal_handler(library):
 def test_library_leaves_the_stack_not_executable(library):
     headers = run(["readelf", "--wide", "--program-headers", library]).stdout
     assert re.search(r"GNU_STACK.* RW +0x", headers)
+
+
+def test_twins_take_none_of_the_loaders_room_for_thread_local_variables():
+    twin = BUILD / "lib/sonde/libsonde-twin.so"
+    assert " TLS " not in run(["readelf", "--wide", "--program-headers", twin]).stdout
 
 
 def test_runtime_stays_loaded():

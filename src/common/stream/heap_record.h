@@ -4,19 +4,23 @@
 
 #include "common/stream/layout.h"
 
-/* Allocations that pass by the wrappers. */
-enum raw_heap_bypass {
-    RAW_HEAP_OWN_MALLOC = 1, /* the program defines malloc */
-    RAW_HEAP_OWN_NEW = 2,    /* the allocator has an operator new, which needs no malloc */
+enum raw_heap_trait {
+    RAW_HEAP_OWN_MALLOC = 1,      /* the program defines malloc */
+    RAW_HEAP_OTHER_ALLOCATOR = 2, /* one besides libc's, which may have calls that sonde lacks */
+    RAW_HEAP_EXTRAS_UNSEEN = 4,   /* its operator new and the like could not be redirected */
+    RAW_HEAP_GO = 8,              /* the program is in Go, which has a heap of its own */
+    RAW_HEAP_STOPPED = 16,        /* the program needed the memory, so no later call was counted */
 };
 
 /* One for each image. */
 struct raw_heap {
     struct raw_record head;
-    uint32_t bypasses;
+    _Atomic uint32_t traits;
     _Atomic uint64_t peak_bytes;
-    _Atomic uint64_t peak_ns;  /* on CLOCK_MONOTONIC */
-    _Atomic uint64_t unplaced; /* allocations that are counted, but without their stack */
+    _Atomic uint64_t peak_ns;      /* on CLOCK_MONOTONIC */
+    _Atomic uint64_t unplaced;     /* allocations that are counted, but without their stack */
+    _Atomic uint64_t unseen_frees; /* blocks whose address was given out again while they lived */
+    _Atomic uint64_t unseen_allocations; /* blocks that were freed without being known */
 };
 
 /* Numbers the current stack, for all threads. */

@@ -3,6 +3,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/address.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/resident.h"
 #include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
@@ -146,6 +147,7 @@ void recording_settle(enum raw_ending ending)
     if (ending != RAW_NOT_ENDED) {
         ticks_calibrate();
         gauges_read();
+        resident_peak_update();
         threads_settle();
         header->end_ns = clock_now();
         header->end_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);

@@ -88,6 +88,17 @@ void threads_init(void)
     pthread_key_create(&exit_key, on_thread_exit);
 }
 
+void threads_share_exit_key(int (*create)(pthread_key_t *, void (*)(void *)),
+                            int (*delete)(pthread_key_t))
+{
+    pthread_key_t key = 0;
+
+    while (create(&key, on_thread_exit) == 0 && key < exit_key)
+        continue;
+    while (key > 0)
+        delete (--key);
+}
+
 static void read_other_name(struct raw_thread *account)
 {
     char name[sizeof account->name + 1] = "";

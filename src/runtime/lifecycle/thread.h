@@ -4,7 +4,12 @@
 
 #include "runtime/core/thread.h"
 
+#include <pthread.h>
+
 void threads_init(void);
+/* Takes the same key in another libc, whose keys have the same slots in each thread. */
+void threads_share_exit_key(int (*create)(pthread_key_t *, void (*)(void *)),
+                            int (*delete)(pthread_key_t)) EXPORTED(threads_share_exit_key);
 
 /* Records the caller, until it ends. */
 void thread_begin(struct thread *thread) EXPORTED(thread_begin);

@@ -1,6 +1,7 @@
 #include "runtime/sampler/sampler.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/core/resident.h"
 #include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
 #include "runtime/counting/counting.h"
@@ -121,6 +122,8 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
         ticks_calibrate();
+        if (!thread->is_bare)
+            resident_peak_update();
     }
     if (owed_ns && *owed_ns && *owed_ns + recording.tick_ns / 2 >= recording.period_ns) {
         sample_take(thread, &(struct sighting){.context = context,

@@ -1,18 +1,43 @@
 #include "tool/ingest/state.h"
 
+#include <inttypes.h>
+
+static void note_gap_if(bool has_gap, struct ingest *ingest, enum heap_gap gap)
+{
+    if (has_gap) {
+        ingest->heap.program_with[gap] = VEC_LAST(&ingest->profile->processes)->name;
+        ingest->heap.is_incomplete = true;
+    }
+}
+
+void heap_read_header(struct ingest *ingest, const struct raw_header *header)
+{
+    ingest->heap.resident_peak_bytes = header->peak_resident_bytes;
+    ingest->heap.is_incomplete = header->drops[RAW_DROP_HEAP] != 0;
+    note_gap_if(header->has_unseen_calls, ingest, GAP_UNSEEN_CALLS);
+}
+
 void heap_read(struct ingest *ingest, const struct raw_heap *raw)
 {
     struct heap_records *heap = &ingest->heap;
-    const char *program = VEC_LAST(&ingest->profile->processes)->name;
+    uint32_t traits = raw->traits;
+    /* Blocks that found no room are unknown when they are freed. */
+    bool tells_unseen = !heap->is_incomplete && !(traits & ~RAW_HEAP_OTHER_ALLOCATOR);
 
     heap->is_recorded = true;
+    heap->has_stopped = traits & RAW_HEAP_STOPPED;
     heap->peak_bytes = raw->peak_bytes;
     heap->peak_ns = less(raw->peak_ns, ingest->run->start_ns);
     heap->unplaced += raw->unplaced;
-    if (raw->bypasses & RAW_HEAP_OWN_MALLOC)
-        heap->own_malloc_program = program;
-    if (raw->bypasses & RAW_HEAP_OWN_NEW)
-        heap->own_new_program = program;
+    note_gap_if(traits & RAW_HEAP_OWN_MALLOC, ingest, GAP_OWN_MALLOC);
+    note_gap_if(traits & RAW_HEAP_EXTRAS_UNSEEN, ingest, GAP_OWN_NEW);
+    note_gap_if(traits & RAW_HEAP_GO, ingest, GAP_GO);
+    note_gap_if(heap->has_stopped, ingest, GAP_STOPPED);
+    if (tells_unseen) {
+        heap->unseen_allocations += sane_ns(raw->unseen_allocations);
+        heap->unseen_frees += sane_ns(raw->unseen_frees);
+        note_gap_if(raw->unseen_allocations || raw->unseen_frees, ingest, GAP_OTHER_CALLS);
+    }
 }
 
 void heap_read_stack(struct ingest *ingest, uint32_t stack, const struct raw_heap_stack *raw)
@@ -47,8 +72,8 @@ static void add_total(struct ingest *ingest, const struct heap_tally *tally)
         .bytes = raw->bytes,
         .least_bytes = raw->least_bytes,
         .greatest_bytes = raw->greatest_bytes,
-        .leaks = raw->live_blocks,
-        .leaked_bytes = raw->live_bytes,
+        .leaks = heap->has_stopped ? 0 : raw->live_blocks,
+        .leaked_bytes = heap->has_stopped ? 0 : raw->live_bytes,
         .at_peak_bytes = raw_heap_at_peak(raw, heap->peak_bytes),
         .stack_peak_bytes = origin.peak_bytes,
     };
@@ -73,21 +98,44 @@ void heap_finish_image(struct ingest *ingest)
     map_free(&heap->numbers);
 }
 
+static void add_gap_notes(struct profile *profile, const struct heap_records *heap)
+{
+    static const struct {
+        const char *kind, *text;
+    } notes[HEAP_GAPS] = {
+        [GAP_UNSEEN_CALLS] = {"unseen_calls",
+                              "loaded a library whose calls of the C library sonde could not all "
+                              "see, so its threads, waits, I/O or allocations may be lacking."},
+        [GAP_OWN_MALLOC] = {"own_malloc", "has a malloc of its own, so the heap's figures hold "
+                                          "only what that passes on to the C library."},
+        [GAP_OWN_NEW] = {"own_new", "has an allocator whose operator new and other calls of its "
+                                    "own sonde could not see, so the heap's figures lack them."},
+        [GAP_GO] = {"go_heap", "is in Go, whose own heap is not in the heap's figures: they hold "
+                               "only what its C code allocates."},
+        [GAP_STOPPED] = {"heap_stopped",
+                         "reached its limit on memory, so sonde gave up its table of blocks. The "
+                         "heap's figures end there, and its leaks are unknown."},
+    };
+
+    for (int gap = 0; gap < HEAP_GAPS; gap++)
+        if (heap->program_with[gap] && notes[gap].kind)
+            profile_add_note(profile, notes[gap].kind, "%s %s", heap->program_with[gap],
+                             notes[gap].text);
+    if (heap->program_with[GAP_OTHER_CALLS])
+        profile_add_note(profile, "unseen_blocks",
+                         "In %s, at least %" PRIu64 " allocations and %" PRIu64 " frees passed "
+                         "sonde by. The heap's figures lack the former, and count the latter's "
+                         "blocks as live until their address is used again.",
+                         heap->program_with[GAP_OTHER_CALLS], heap->unseen_allocations,
+                         heap->unseen_frees);
+}
+
 void heap_end(struct ingest *ingest)
 {
     struct heap_records *heap = &ingest->heap;
     struct profile *profile = ingest->profile;
 
-    if (heap->own_malloc_program)
-        profile_add_note(profile, "own_malloc",
-                         "%s has a malloc of its own, so the heap's figures hold only what that "
-                         "passes on to the C library.",
-                         heap->own_malloc_program);
-    if (heap->own_new_program)
-        profile_add_note(profile, "own_new",
-                         "The allocator of %s has its own operator new, so the heap's figures lack "
-                         "what C++ allocates with it.",
-                         heap->own_new_program);
+    add_gap_notes(profile, heap);
     profile_add_drop(profile, "heap_stacks", heap->unplaced);
     if (heap->unplaced)
         profile_add_note(profile, "heap_stacks",

@@ -36,6 +36,7 @@ static void on_header(void *context, const struct raw_header *header)
                                   .trouble_location = NONE,
                               });
     mpi_read_header(ingest, header);
+    heap_read_header(ingest, header);
     trace_read_header(ingest, header);
     ingest->regions.clock = header->region_clock;
     ingest->is_translated |= header->is_translated != 0;

@@ -1,0 +1,103 @@
+/* Brings in the threads that glibc starts for itself: for asynchronous I/O and look-ups, and for
+ * SIGEV_THREAD. It calls its own pthread_create directly, so before a process first needs such a
+ * thread, all those calls are aimed here, in the process's own copy of their pages. */
+#include "preload/branches_x86_64.h"
+#include "preload/loader_x86_64.h"
+#include "preload/next.h"
+#include "preload/patch.h"
+#include "preload/threads.h"
+#include "runtime/core/once.h"
+#include "runtime/core/recording.h"
+
+#include <signal.h>
+
+NEXT(pthread_create);
+
+static __typeof__(pthread_create) *libcs_create;
+
+/* The thread that hands out timers' notifications waits for the signal that samples come by. */
+static bool must_keep_its_mask(const pthread_attr_t *attributes)
+{
+    sigset_t mask;
+
+    return attributes && pthread_attr_getsigmask_np(attributes, &mask) == 0 &&
+           (mask.__val[0] >> (__SIGRTMIN - 1) & 1);
+}
+
+static int create_for_libc(pthread_t *id, const pthread_attr_t *attributes,
+                           void *(*routine)(void *), void *argument)
+{
+    bool is_from_thrd_create = (intptr_t)attributes == -1; /* which has a stand-in of its own */
+
+    if (is_from_thrd_create || must_keep_its_mask(attributes))
+        return libcs_create(id, attributes, routine, argument);
+    return threads_create(libcs_create, id, attributes, routine, argument);
+}
+
+/* The rest of the segment's last page has room for a jump, where a call cannot reach. */
+static void aim_calls_in(uint8_t *start, uint8_t *end, const struct patch *patch)
+{
+    for (uint8_t *code = start; code + BRANCH_BYTES <= end; code++) {
+        if (is_branch_to(code, (uintptr_t)libcs_create) &&
+            !branch_aim(code, (uintptr_t)create_for_libc) &&
+            (uintptr_t)end + FAR_JUMP_BYTES <= patch->end) {
+            write_far_jump(end, (uintptr_t)create_for_libc);
+            branch_aim(code, (uintptr_t)end);
+        }
+    }
+}
+
+static void aim_calls(void)
+{
+    const struct link_map *libc = next_libc().map;
+    struct patch patch;
+
+    libcs_create = next_in_libc(&next_pthread_create);
+    for (const Elf64_Phdr *segment = NULL; (segment = segment_after(libc, PT_LOAD, segment));) {
+        uint8_t *start = (uint8_t *)(libc->l_addr + segment->p_vaddr);
+
+        if ((segment->p_flags & PF_X) && patch_begin(&patch, libc, start)) {
+            aim_calls_in(start, start + segment->p_filesz, &patch);
+            patch_end(&patch);
+        }
+    }
+}
+
+static void *expect_threads_if(bool may_start_one, struct next *next)
+{
+    static struct once once;
+
+    if (may_start_one && is_recording())
+        run_once(&once, aim_calls);
+    return next_address(next);
+}
+
+#define STARTS_THREADS(name)                          \
+    NEXT(name);                                       \
+    HOOK void *before_##name(void)                    \
+    {                                                 \
+        return expect_threads_if(true, &next_##name); \
+    }                                                 \
+    STAND_BEFORE(name, before_##name)
+
+/* These two have the event as their second argument. */
+#define MAY_NOTIFY(name)                                                                      \
+    NEXT(name);                                                                               \
+    HOOK void *before_##name(int first, const struct sigevent *event)                         \
+    {                                                                                         \
+        (void)first;                                                                          \
+        return expect_threads_if(event && event->sigev_notify == SIGEV_THREAD, &next_##name); \
+    }                                                                                         \
+    STAND_BEFORE(name, before_##name)
+
+STARTS_THREADS(aio_read);
+STARTS_THREADS(aio_read64);
+STARTS_THREADS(aio_write);
+STARTS_THREADS(aio_write64);
+STARTS_THREADS(aio_fsync);
+STARTS_THREADS(aio_fsync64);
+STARTS_THREADS(lio_listio);
+STARTS_THREADS(lio_listio64);
+STARTS_THREADS(getaddrinfo_a);
+MAY_NOTIFY(timer_create);
+MAY_NOTIFY(mq_notify);

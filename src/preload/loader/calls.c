@@ -1,0 +1,106 @@
+/* The loader's calls. Each goes on untouched, once what it may bind leads to the stand-ins. */
+#include "preload/loader/twins.h"
+#include "preload/loader_x86_64.h"
+#include "preload/next.h"
+#include "preload/redirect.h"
+#include "runtime/core/once.h"
+#include "runtime/core/recording.h"
+
+#include <dlfcn.h>
+
+NEXT(dlopen);
+NEXT(dlmopen);
+NEXT(dlsym);
+NEXT(dlvsym);
+
+static bool is_any(const char *name)
+{
+    (void)name;
+    return true;
+}
+
+static void redirect_first_libc(void)
+{
+    struct dynamic own = dynamic_of(dynamic_own_map()), libc = next_libc();
+
+    redirect_libc(&libc, &own, is_any);
+}
+
+/* It copies some twenty pages, which most processes can do without. */
+static void redirect_once(void)
+{
+    static struct once once;
+
+    if (is_recording())
+        run_once(&once, redirect_first_libc);
+}
+
+/* Such a library binds to libc what the rest of the program binds to another library, such as an
+ * allocator. Those calls have no stand-in. */
+static void note_if_passed_by(const struct dynamic *own, Elf64_Sym *symbol, void *libc)
+{
+    const char *name = dynamic_name(own, symbol);
+
+    if (dynamic_find(libc, name, "") && !next_is_libcs(name))
+        redirect_note_failure();
+}
+
+static void check_for_deep_binding(void)
+{
+    struct dynamic own = dynamic_of(dynamic_own_map()), libc = next_libc();
+
+    dynamic_each_function(&own, note_if_passed_by, &libc);
+}
+
+static void expect_deep_binding(void)
+{
+    static struct once once;
+
+    redirect_once();
+    if (is_recording())
+        run_once(&once, check_for_deep_binding);
+}
+
+static void expect_look_up(const void *handle, const char *name)
+{
+    if (handle == RTLD_DEFAULT || !name)
+        return;
+
+    struct dynamic own = dynamic_of(dynamic_own_map());
+
+    if (dynamic_find(&own, name, "") && next_is_libcs(name))
+        redirect_once();
+}
+
+HOOK void *before_dlopen(const char *file, int flags)
+{
+    if (file && (flags & RTLD_DEEPBIND))
+        expect_deep_binding();
+    return REAL(dlopen);
+}
+
+HOOK void *before_dlmopen(Lmid_t space, const char *file, int flags)
+{
+    if (file && space == LM_ID_NEWLM)
+        twins_expect_namespace();
+    else if (file && space == LM_ID_BASE && (flags & RTLD_DEEPBIND))
+        expect_deep_binding();
+    return REAL(dlmopen);
+}
+
+HOOK void *before_dlsym(const void *handle, const char *name)
+{
+    expect_look_up(handle, name);
+    return REAL(dlsym);
+}
+
+HOOK void *before_dlvsym(const void *handle, const char *name)
+{
+    expect_look_up(handle, name);
+    return REAL(dlvsym);
+}
+
+STAND_BEFORE(dlopen, before_dlopen);
+STAND_BEFORE(dlmopen, before_dlmopen);
+STAND_BEFORE(dlsym, before_dlsym);
+STAND_BEFORE(dlvsym, before_dlvsym);

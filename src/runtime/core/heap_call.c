@@ -1,0 +1,3 @@
+#include "runtime/core/heap_call.h"
+
+_Thread_local struct heap_call heap_call;

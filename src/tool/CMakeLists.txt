@@ -2,7 +2,8 @@
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(TOOL_DEPS REQUIRED IMPORTED_TARGET libdw libelf sqlite3 libzstd libdeflate)
+pkg_check_modules(TOOL_DEPS REQUIRED IMPORTED_TARGET libdw libelf sqlite3 libzstd libdeflate
+  liblzma)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 sonde_sources(sources common tool)

@@ -118,13 +118,17 @@ def test_listings(recorded):
     source = (PROGRAMS / "displayed.c").read_text().splitlines()
     text = display(recorded, "-metrics i.totalcpu -source worker a.er").stdout
     rows = re.findall(r"^(##|  ) ([\d. ]{5}) +(\d+)\. (.*)", text, re.M)
-    assert [row[3] for row in rows] == source and "<Function: worker>" in text
-    assert rows[source.index("    BURN(milliseconds * MS);")][0] == "##"
+    rows = {int(row[2]): row for row in rows}
+    assert all(row[3] == source[number - 1] for number, row in rows.items())
+    worker = source.index("NAMED void *worker(void *unused)") + 1
+    assert set(range(worker, worker + 6)) <= set(rows) and "<Function: worker>" in text
+    assert "volatile block" not in text
+    assert rows[source.index("    BURN(milliseconds * MS);") + 1][0] == "##"
     assert text == display(recorded, "-metrics i.totalcpu -source displayed.c a.er").stdout
     text = display(recorded, "-metrics i.totalcpu -disasm worker a.er").stdout
     (time, line), = re.findall(r"^## ([\d.]+) +\[(\d+)\] +[0-9a-f]+:  call.*<spin>", text, re.M)
     assert source[int(line) - 1] == "    spin(120);"
-    assert float(time) == float(rows[int(line) - 1][1])
+    assert float(time) == float(rows[int(line)][1])
     assert float(time) == pytest.approx(function(recorded, "worker")["total_cpu_s"], abs=0.01)
 
 

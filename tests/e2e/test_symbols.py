@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import lzma
 import os
 import random
 import re
@@ -387,6 +388,23 @@ def test_debuginfod_only_when_asked(program, tmp_path):
     assert asked.state == "debug_info" and asked.named("innermost")
 
 
+def test_mini_debug_info_names_a_stripped_file(program):
+    """Made as Fedora's packages are: a symbol table without code, packed with xz."""
+    start, mini = address_of(program, "main"), program.with_name("mini")
+    run(["strip", "--strip-debug", program])
+    addresses = instructions(program)
+    whole = Resolved(program, addresses=addresses).outline()
+    run(["objcopy", "--only-keep-debug", program, mini])
+    packed = lzma.compress(mini.read_bytes())
+    run(["strip", program])
+    for content, state in (packed[:-40], "stripped"), (packed, "symbols"):
+        mini.write_bytes(content)
+        run(["objcopy", "--add-section", f".gnu_debugdata={mini}", program, f"{mini}.out"])
+        found = Resolved(f"{mini}.out", addresses=addresses)
+        assert found.state == state
+    assert found.outline() == whole and found.holder(start) == "main"
+
+
 def test_hot_code_is_stored_with_its_lines_and_labels(program):
     (start, size), = [(at, size) for name, at, size in symbols(program) if name == "main"]
     found = Resolved(program, "source", addresses=[start])
@@ -403,7 +421,7 @@ def test_hot_code_is_stored_with_its_lines_and_labels(program):
     for at, chain in Resolved(program, addresses=range(start, start + size)).chains.items():
         assert lines[max(begin for begin in lines if begin <= at)] == chain[:1]
     source = SOURCES / "shapes.c"
-    assert found.rows["source"] == [[str(source), str(source.stat().st_size), "0"]]
+    assert found.rows["source"] == [[str(source), "0"]]
     for options in ([], ["source", "callers"]):
         rows = Resolved(program, *options, addresses=[start]).rows
         assert not rows["code"] and not rows["source"]
@@ -423,8 +441,7 @@ def test_source_that_is_edited_or_no_file(tmp_path):
     source.write_bytes(b"/* caf\xe9 */\r\nint main(void) { return 0; }\r\n")
     run(["gcc", "-g", source.name, "-o", "a"], cwd=tmp_path)
     os.utime(tmp_path / "a", (1, 1))
-    assert Resolved(tmp_path / "a", "source").rows["source"] == [
-        [str(source), str(source.stat().st_size), "1"]]
+    assert Resolved(tmp_path / "a", "source").rows["source"] == [[str(source), "1"]]
     source.unlink()
     os.mkfifo(source)
     assert Resolved(tmp_path / "a", "source").rows["source"] == []

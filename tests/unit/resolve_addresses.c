@@ -38,7 +38,7 @@ static void print_profile(const struct profile *profile)
                         &profile->frames.items[location->first_frame + i]);
     VEC_EACH(file, &profile->files)
         if (file->content)
-            printf("source\t%s\t%zu\t%d\n", file->path, file->size, file->newer_than_object);
+            printf("source\t%s\t%d\n", file->path, file->newer_than_object);
     VEC_EACH(code, &profile->code) {
         printf("code\t%" PRIu64 "\t%u\t", code->address, code->function);
         for (size_t i = 0; i < code->size; i++)

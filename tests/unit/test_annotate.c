@@ -1,7 +1,6 @@
 /* Annotated costs, against a model that looks at one sample at a time. */
 #include "common/base/alloc.h"
 #include "random_profile.h"
-#include "tool/annotate/body.h"
 #include "tool/annotate/print.h"
 
 #include <setjmp.h>
@@ -136,25 +135,6 @@ static void test_lines_end_as_compilers_count_them(void **state)
     profile_free(&profile);
 }
 
-static void test_each_body_ends_on_its_last_line(void **state)
-{
-    static const char *const bodies[][8] = {
-        {"int f(void) { return 1; }"},
-        {"void f(int a,", "       int b)", "{", "if (a) {", "}", "}"},
-        {"void f() { // }", "puts(\"\\\"}\"); /* }", "} */ g('}', 1'000); {", "}", "  }"},
-        {"void f() {", "end = 1;", "end", "}"},
-        {"subroutine f", "do i = 1, 2", "end do", "endfile 7", "  END SUBROUTINE f"},
-        {"program p", "end ! of p"},
-    };
-
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
-        struct body_scan scan = {0};
-        for (const char *const *line = bodies[i]; *line; line++)
-            assert_int_equal(body_ends_on(&scan, *line), line[1] == NULL);
-    }
-}
-
 static void test_instructions_read_as_objdump_has_them(void **state)
 {
     static const struct {
@@ -190,7 +170,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_costs_agree_with_the_samples),
         cmocka_unit_test(test_lines_end_as_compilers_count_them),
-        cmocka_unit_test(test_each_body_ends_on_its_last_line),
         cmocka_unit_test(test_instructions_read_as_objdump_has_them),
     };
 

@@ -66,7 +66,8 @@ static uint64_t meaning(const struct profile *profile, const struct stored_table
     const char *record = stored_records(table, profile).items + index * table->record_size;
     for (const struct stored_column *column = table->columns; column->name; column++) {
         const char *text;
-        uint64_t value = column->role == ROLE_DETAIL ? 0 : (uint64_t)column_get(column, record);
+        bool is_detail = column->role == ROLE_DETAIL || column->role == ROLE_SOURCE;
+        uint64_t value = is_detail ? 0 : (uint64_t)column_get(column, record);
 
         if (column->role == ROLE_RUN_START) {
             for (int64_t i = 0; i < column_get(column + 1, record); i++)

@@ -61,11 +61,11 @@ void arguments_keep(const struct raw_run *run, char *const arguments[], char *co
     line.text = command;
     if (is_first)
         append(&line, RAW_RUN_COMMAND);
-    if (!arguments[0] || is_first)
+    if (!arguments[0] || (is_first && !run->keeps_arguments))
         return;
     append(&line, arguments[0]);
     for (size_t i = 1; arguments[i] && line.length < line.room; i++) {
-        const char *kept = file_named_by(&line, arguments[i]);
+        const char *kept = run->keeps_arguments ? arguments[i] : file_named_by(&line, arguments[i]);
 
         if (kept || !has_dropped)
             append_word(&line, kept ? kept : "...");

@@ -1,6 +1,6 @@
 #include "tool/annotate/source_listing.h"
 
-#include "tool/annotate/body.h"
+#include "tool/result/function_text.h"
 
 /* Empty while `first` is 0. */
 struct span {
@@ -15,25 +15,6 @@ static void widen(struct span *span, uint32_t line)
         span->last = line;
 }
 
-/* `last` is the last line known to be the function's. It ends before the next one starts. */
-static uint32_t find_end(struct annotation *annotation, const struct function *function,
-                         uint32_t last)
-{
-    uint32_t limit = source_line_count(&annotation->source, function->file);
-    struct body_scan scan = {0};
-
-    VEC_EACH(other, &annotation->selection->profile->functions) {
-        if (other->file == function->file && other->line > last && other->line <= limit)
-            limit = other->line - 1;
-    }
-    for (uint32_t line = function->line; line <= limit; line++) {
-        if (body_ends_on(&scan, source_line(&annotation->source, function->file, line)) &&
-            line >= last)
-            return line;
-    }
-    return last;
-}
-
 /* The stored lines that belong to the function. */
 static struct span span_in(struct annotation *annotation, const struct listing *listing,
                            uint32_t file)
@@ -41,16 +22,25 @@ static struct span span_in(struct annotation *annotation, const struct listing *
     const struct profile *profile = annotation->selection->profile;
     const struct function *function = &profile->functions.items[listing->function];
     uint32_t stored = source_line_count(&annotation->source, file);
+    struct known_lines known = {0};
     struct span span = {0};
 
     for (size_t i = 0; i < listing->cost->site_count; i++) {
         if (listing->cost->sites[i].site.unit == file)
-            widen(&span, listing->cost->sites[i].site.position);
+            VEC_PUSH(&known.list, listing->cost->sites[i].site.position);
     }
-    if (file == function->file && function->line) {
+    VEC_EACH(line, &known.list)
+        widen(&span, *line);
+    if (file == function->file && function->line && file != NONE) {
         widen(&span, function->line);
-        span.last = find_end(annotation, function, span.last);
+        VEC_EACH(line, &profile->code_lines)
+            if (line->frame.function == listing->function && line->frame.file == file)
+                VEC_PUSH(&known.list, line->frame.line);
+        widen(&span,
+              function_text_find(profile, function, source_lines(&annotation->source, file), &known)
+                  .last_line);
     }
+    VEC_FREE(&known.list);
     span.last = span.last < stored ? span.last : stored;
     return span;
 }
@@ -72,7 +62,8 @@ static void add_part(struct annotation *annotation, struct listing *listing, uin
     struct span span = span_in(annotation, listing, file);
 
     for (uint32_t line = span.first; line && line <= span.last; line++)
-        add_row(annotation, listing, &part, line);
+        if (source_line(&annotation->source, file, line) || sites_find(listing->cost, file, line))
+            add_row(annotation, listing, &part, line);
     for (size_t i = 0; i < listing->cost->site_count; i++) {
         struct site site = listing->cost->sites[i].site;
         if (site.unit == file && (site.position == 0 || site.position > span.last))

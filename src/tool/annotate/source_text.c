@@ -4,58 +4,48 @@
 
 #include <string.h>
 
-struct split_file {
-    VEC(const char *) lines;
-};
-
 struct source_text source_text_open(const struct profile *profile)
 {
     return (struct source_text){
         .profile = profile,
-        .files = alloc_array(profile->files.count, sizeof(struct split_file)),
+        .files = alloc_array(profile->files.count, sizeof(struct source_lines)),
     };
 }
 
 void source_text_close(struct source_text *text)
 {
     for (size_t i = 0; i < text->profile->files.count; i++)
-        VEC_FREE(&text->files[i].lines);
+        VEC_FREE(&text->files[i].list);
     free(text->files);
     arena_free(&text->text);
 }
 
-/* As compilers do: LF, CRLF or CR ends a line, NUL is a space, and a byte-order mark is nothing. */
-static void split(char *next, const char *end, struct split_file *file)
+const struct source_lines *source_lines(struct source_text *text, uint32_t file)
 {
-    if (strncmp(next, "\xef\xbb\xbf", 3) == 0)
-        next += 3;
-    while (next < end) {
-        VEC_PUSH(&file->lines, next);
-        for (; next < end && *next != '\n' && *next != '\r'; next++) {
-            if (*next == '\0')
-                *next = ' ';
-        }
-        size_t ending = next[0] == '\r' && next[1] == '\n' ? 2 : 1;
-        *next = '\0';
-        next += ending;
-    }
+    const struct source_file *stored = &text->profile->files.items[file];
+
+    if (text->files[file].list.count == 0)
+        text->files[file] = source_lines_of(stored->content, stored->size);
+    return &text->files[file];
 }
 
 uint32_t source_line_count(struct source_text *text, uint32_t file)
 {
-    if (file == NONE)
-        return 0;
-    const struct source_file *stored = &text->profile->files.items[file];
-    if (stored->content && text->files[file].lines.count == 0) {
-        char *copy = arena_copy(&text->text, stored->content, stored->size);
-        split(copy, copy + stored->size, &text->files[file]);
-    }
-    return text->files[file].lines.count;
+    return file == NONE ? 0 : (uint32_t)source_lines(text, file)->list.count;
 }
 
+/* To compilers too, NUL is a space. */
 const char *source_line(struct source_text *text, uint32_t file, uint32_t line)
 {
     if (line == 0 || line > source_line_count(text, file))
         return NULL;
-    return text->files[file].lines.items[line - 1];
+    struct source_line stored = text->files[file].list.items[line - 1];
+    if (source_line_is_left_out(stored))
+        return NULL;
+    size_t length = (size_t)(stored.end - stored.start);
+    char *copy = arena_copy(&text->text, stored.start, length);
+    for (size_t i = 0; i < length; i++)
+        if (!copy[i])
+            copy[i] = ' ';
+    return copy;
 }

@@ -2,10 +2,13 @@
 #include "tool/cli/messages.h"
 #include "tool/cli/reading.h"
 #include "tool/diff/print.h"
+#include "tool/export/export.h"
 #include "tool/export/html.h"
+#include "tool/result/sharing.h"
 #include "tool/result/target.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { USUAL_TEXT_ROWS = 20 };
 enum { FORMAT_HTML = FORMAT_CSV + 1 };
@@ -75,8 +78,13 @@ static int save_page(const struct invocation *invocation, struct diff_report *re
             return command_fail(invocation, "cannot write %s: it is one of the results", output);
     if (reading_check_output(invocation))
         return STATUS_FAILED;
+    struct output page = {.path = output, .kind = &html_kind};
+    for (enum side side = 0; side < SIDES; side++)
+        audience_meet(&page.audience, &report->input.runs[side]->profile->audience);
+    if (strcmp(output, "-") == 0)
+        target_restrict(STDOUT_FILENO, &page.audience);
     if (strcmp(output, "-") == 0 ? print_page(&report->input, stdout, &error)
-                                 : target_print(output, print_page, &report->input, &error))
+                                 : target_print(&page, print_page, &report->input, &error))
         return command_fail(invocation, "%s", error.message);
     return 0;
 }
@@ -125,6 +133,8 @@ static int run(const struct invocation *invocation)
         return status;
     status = reading_open(invocation, invocation->operands[SIDE_B], &readings[SIDE_B]);
     if (status == 0) {
+        for (enum side side = 0; side < SIDES; side++)
+            sharing_prepare_export(&readings[side].profile);
         status = report_on(invocation, &report, is_html, readings);
         reading_close(&readings[SIDE_B]);
     }
@@ -144,7 +154,8 @@ static const char *const measures[] = {
 static const struct command_option options[] = {
     {"view", 0, "VIEW", "what to show", .usual = "both; functions in CSV", .choices = views},
     FORMAT_OPTION(formats),
-    {"output", 'o', "OUT", "write the HTML page here, replacing OUT; - is standard output",
+    {"output", 'o', "OUT",
+     "write the HTML page here, replacing an earlier one; - is standard output",
      .subject = SUBJECT_FILE},
     LIMIT_OPTION(20),
     {"metric", 0, "METRIC", "for results of 'sonde count'", .usual = "instructions",

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "tool/cli/messages.h"
 #include "tool/cli/reading.h"
+#include "tool/result/sharing.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -47,6 +48,7 @@ static int write_to(const char *output, const struct export_source *source,
         return export_save(source, format, output, error);
     if (format->write != export_folded && isatty(STDOUT_FILENO))
         return error_set(error, "cannot write %s to a terminal; name a file with -o", format->name);
+    target_restrict(STDOUT_FILENO, &source->profile->audience);
     return format->write(source, stdout, error);
 }
 
@@ -71,6 +73,7 @@ static int run(const struct invocation *invocation)
     int status = reading_open(invocation, invocation->operands[0], &reading);
     if (status)
         return status;
+    sharing_prepare_export(&reading.profile);
     char *output = given ? alloc_string(given) : default_output(reading.path, format);
     struct export_source source = {.path = reading.path,
                                    .profile = &reading.profile,
@@ -105,7 +108,7 @@ static const char *const format_meanings[] = {
 static const struct command_option options[] = {
     {"format", 0, "FORMAT", "what to write", .usual = "as OUT's suffix says", .choices = formats,
      .meanings = format_meanings},
-    {"output", 'o', "OUT", "write here, replacing OUT; - is standard output",
+    {"output", 'o', "OUT", "write here, replacing an earlier export; - is standard output",
      .usual = "the result's name with the format's suffix", .subject = SUBJECT_FILE},
     {"metric", 0, "METRIC",
      .help = "folded's value and pprof's default: cpu, wall, samples, alloc_space, instructions, "

@@ -81,7 +81,8 @@ static int run(const struct invocation *invocation)
 }
 
 static const struct command_option options[] = {
-    {"output", 'o', "OUT", "save the result here, replacing OUT", .subject = SUBJECT_FILE},
+    {"output", 'o', "OUT", "save the result here, replacing an earlier one",
+     .subject = SUBJECT_FILE},
     QUIET_OPTION,
     {0},
 };

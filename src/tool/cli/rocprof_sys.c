@@ -5,6 +5,7 @@
 #include "tool/cli/saving.h"
 #include "tool/launch/job.h"
 #include "tool/launch/signals.h"
+#include "tool/result/secrets.h"
 #include "tool/rocprof/config.h"
 #include "tool/rocprof/flags.h"
 #include "tool/rocprof/outputs.h"
@@ -73,7 +74,9 @@ static void tell_settings(const struct settings *settings)
 /* Returns the status to exit with, unless that is the program's. */
 static int record(struct settings *settings, char **program, int *wait_status)
 {
-    struct naming naming = {settings, program, job_own_rank(), time(NULL)};
+    struct secrets secrets = secrets_of_environment();
+    struct naming naming = {settings, secrets_mask_words(&secrets, (const char *const *)program),
+                            job_own_rank(), time(NULL)};
     struct record_options options = options_of(settings);
     const char **events = settings_split(settings, settings->of[SETTING_PAPI_EVENTS].text, " ,;\t");
     char *agreement = path_agree_on_start(&naming), *result = path_of_result(&naming);
@@ -86,9 +89,10 @@ static int record(struct settings *settings, char **program, int *wait_status)
     options.command = program;
     options.output = result;
     options.events = *events ? events : NULL;
-    int status = path_make_folders(result, &kept, &error)
-                     ? STATUS_WRAPPER_FAILED
-                     : record_run(&options, &recording, &error);
+    int status =
+        path_make_folders(result, &kept, &error) || outputs_check(&naming, &options, &error)
+            ? STATUS_WRAPPER_FAILED
+            : record_run(&options, &recording, &error);
     if (agreement && !naming.rank.number)
         unlink(agreement);
     if (status && !naming.rank.size)
@@ -102,6 +106,7 @@ static int record(struct settings *settings, char **program, int *wait_status)
     free(agreement);
     free(result);
     free(events);
+    secrets_free(&secrets);
     return status;
 }
 

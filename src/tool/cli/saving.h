@@ -8,7 +8,7 @@
 /* For a command's table. */
 /* clang-format off */
 #define OUTPUT_OPTION(default_name)                                                           \
-    {"output", 'o', "FILE", "save the result here, replacing FILE", .usual = (default_name),  \
+    {"output", 'o', "FILE", "save the result here, replacing an earlier one", .usual = (default_name),  \
      .subject = SUBJECT_FILE}
 #define NEW_OUTPUT_OPTION OUTPUT_OPTION("a new PROGRAM.sonde or PROGRAM.N.sonde")
 #define FREQUENCY_OPTION \

@@ -5,7 +5,7 @@
 #include <string.h>
 
 const struct export_format export_formats[] = {
-#define FORMAT(name, suffix, meaning) {#name, suffix, export_##name},
+#define FORMAT(name, suffix, meaning) {#name, suffix, export_##name, &name##_kind},
 #include "tool/export/formats.def"
 #undef FORMAT
     {0},
@@ -28,5 +28,6 @@ int export_save(const struct export_source *source, const struct export_format *
 {
     if (target_is_file(output, source->path))
         return error_set(error, "cannot write %s: it is the result that is being exported", output);
-    return target_print(output, write_job, &(struct export_job){source, format}, error);
+    return target_print(&(struct output){output, format->kind, source->profile->audience},
+                        write_job, &(struct export_job){source, format}, error);
 }

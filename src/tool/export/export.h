@@ -4,6 +4,7 @@
 
 #include "common/base/error.h"
 #include "tool/result/profile.h"
+#include "tool/result/target.h"
 
 #include <stdio.h>
 
@@ -21,16 +22,19 @@ struct export_format {
     const char *name;
     const char *suffix; /* of its files, with the dot */
     export_function *write;
+    const struct file_kind *kind;
 };
 
-#define FORMAT(name, suffix, meaning) export_function export_##name;
+#define FORMAT(name, suffix, meaning) \
+    export_function export_##name;    \
+    extern const struct file_kind name##_kind;
 #include "tool/export/formats.def"
 #undef FORMAT
 
 /* Ends with a NULL name. */
 extern const struct export_format export_formats[];
 
-/* Replaces `output` in one step or, on any failure, leaves it as it was. */
+/* Replaces an earlier export in that format in one step or, on any failure, leaves it as it was. */
 int export_save(const struct export_source *source, const struct export_format *format,
                 const char *output, struct error *error);
 

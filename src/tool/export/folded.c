@@ -4,6 +4,8 @@
 #include "tool/export/export.h"
 #include "tool/export/ledger.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -107,6 +109,33 @@ static int by_stack(const void *left, const void *right)
 
     return strcmp(a->stack, b->stack);
 }
+
+static bool ends_with_count(const char *line, const char *end)
+{
+    const char *digits = end;
+
+    while (digits > line && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return digits < end && digits - line >= 2 && digits[-1] == ' ';
+}
+
+/* Lines of a word and a number could be anybody's data, so something more must speak for stacks.
+ * Those of exact counts have one frame each, but the loader's _dl_ functions are among them. */
+static bool is_folded(const struct old_file *file)
+{
+    bool has_stacks = fnmatch("*.folded", file->path, FNM_CASEFOLD) == 0;
+
+    for (const char *line = file->bytes, *end; line < file->bytes + file->size; line = end + 1) {
+        end = memchr(line, '\n', (size_t)(file->bytes + file->size - line));
+        if (!end || !ends_with_count(line, end))
+            return false;
+        has_stacks |= *line == '[' || *line == '_' || memchr(line, ';', (size_t)(end - line)) ||
+                      memmem(line, (size_t)(end - line), "+0x", strlen("+0x"));
+    }
+    return has_stacks;
+}
+
+const struct file_kind folded_kind = {"a file of folded stacks", is_folded};
 
 int export_folded(const struct export_source *source, FILE *out, struct error *error)
 {

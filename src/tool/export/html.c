@@ -28,6 +28,16 @@ static const struct {
     {"roofline", 0},          {"roofs", 0},
 };
 
+static bool is_page(const struct old_file *file)
+{
+    enum { MOST_BEFORE_TITLE = 1024 };
+
+    return old_file_has(file, "<!DOCTYPE html>", 0) &&
+           old_file_has(file, "<title>sonde</title>", MOST_BEFORE_TITLE);
+}
+
+const struct file_kind html_kind = {"a page of sonde's", is_page};
+
 /* In JSON a '<' can only be in a string, where its escape keeps the HTML parser from seeing it. */
 static ssize_t write_escaped(void *out, const char *bytes, size_t size)
 {

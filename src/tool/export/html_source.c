@@ -18,8 +18,13 @@ void html_write_files(FILE *out, const struct profile *profile)
         fprintf(out, ", \"edited\": %s, \"text\": [",
                 profile->files.items[file].newer_than_object ? "true" : "false");
         for (uint32_t line = 1; line <= source_line_count(&text, file); line++) {
+            const char *words = source_line(&text, file, line);
+
             fputs(line > 1 ? "," : "", out);
-            plain_write_json(out, source_line(&text, file, line));
+            if (words)
+                plain_write_json(out, words);
+            else
+                fputs("null", out);
         }
         fputs("]}", out);
     }

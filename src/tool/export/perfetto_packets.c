@@ -1,6 +1,7 @@
 #include "tool/export/perfetto_packets.h"
 
 #include "common/base/vec.h"
+#include "tool/export/export.h"
 
 #include <string.h>
 
@@ -41,6 +42,15 @@ static void put_reading(struct protobuf *body, unsigned clock, uint64_t time_ns)
     protobuf_number(body, READING_TIME, time_ns);
     protobuf_end(body, mark);
 }
+
+/* By the first packet, up to the clocks' readings. */
+static bool is_trace(const struct old_file *file)
+{
+    return old_file_has(file, "\x0a", 0) &&
+           old_file_has(file, "\x50\x01\x68\x01\xda\x03\x03\xd0\x03\x03\x32", 2);
+}
+
+const struct file_kind perfetto_kind = {"a Perfetto trace of sonde's", is_trace};
 
 /* Without this first packet, a reader drops all interned data in silence, and takes the moments for
  * CLOCK_BOOTTIME's. */

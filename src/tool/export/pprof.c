@@ -4,6 +4,7 @@
 #include "tool/export/ledger.h"
 #include "tool/export/protobuf.h"
 
+#include <endian.h>
 #include <libdeflate.h>
 #include <string.h>
 
@@ -220,6 +221,33 @@ static void write_gzipped(const struct protobuf *buffer, FILE *out)
     free(packed);
     libdeflate_free_compressor(compressor);
 }
+
+/* By its first sample type, whose texts are the first strings. */
+static bool is_pprof(const struct old_file *file)
+{
+    enum { GZIP_FRAME_BYTES = 18, MOST_BYTES = 1 << 30 };
+    static const char start[] = {SAMPLE_TYPES << 3 | 2, 4, TYPE_NAME << 3, 1, TYPE_UNIT << 3, 2};
+    uint32_t size;
+
+    if (file->size < GZIP_FRAME_BYTES || !old_file_has(file, "\x1f\x8b", 0))
+        return false;
+    memcpy(&size, file->bytes + file->size - sizeof size, sizeof size);
+    size = le32toh(size);
+    if (size < sizeof start || size > MOST_BYTES)
+        return false;
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    char *plain = alloc_array(size, 1);
+    bool is_own = decompressor &&
+                  libdeflate_gzip_decompress(decompressor, file->bytes, file->size, plain, size,
+                                             NULL) == LIBDEFLATE_SUCCESS &&
+                  memcmp(plain, start, sizeof start) == 0;
+
+    free(plain);
+    libdeflate_free_decompressor(decompressor);
+    return is_own;
+}
+
+const struct file_kind pprof_kind = {"a pprof profile of sonde's", is_pprof};
 
 int export_pprof(const struct export_source *source, FILE *out, struct error *error)
 {

@@ -93,6 +93,15 @@ static void tell(int descriptor, const char *line)
     free(plain);
 }
 
+/* They are free text, and only ever written into an experiment. */
+static bool is_labels(const struct old_file *file)
+{
+    (void)file;
+    return true;
+}
+
+static const struct file_kind labels_kind = {"an experiment's labels", is_labels};
+
 static int print_labels(void *context, FILE *out, struct error *error)
 {
     const struct collection *collection = context;
@@ -114,8 +123,9 @@ static int finish(struct collection *collection, bool has_succeeded, struct erro
                                          "kept as %s",
                                          path_of(collection, EXPERIMENT_EARLIER)));
     if (collection->request->labels.count)
-        return target_print(path_of(collection, EXPERIMENT_LABELS), print_labels, collection,
-                            error);
+        return target_print(
+            &(struct output){.path = path_of(collection, EXPERIMENT_LABELS), .kind = &labels_kind},
+            print_labels, collection, error);
     unlink(path_of(collection, EXPERIMENT_LABELS));
     return 0;
 }

@@ -19,15 +19,15 @@ struct page_line {
 struct page {
     struct sheet sheet;
     VEC(struct page_line) lines;
-    struct bytes_map texts; /* numbers the different source files */
-    struct map printed;     /* of texts, or of first instructions */
+    VEC(const struct source_file *) texts; /* numbers the different source files */
+    struct map printed;                    /* of texts, or of first instructions */
 };
 
 static void page_close(struct page *page)
 {
     sheet_close(&page->sheet);
     VEC_FREE(&page->lines);
-    bytes_map_free(&page->texts);
+    VEC_FREE(&page->texts);
     map_free(&page->printed);
 }
 
@@ -109,6 +109,15 @@ static void print_page(struct page *page, const struct profile *profile, uint32_
     print_lines(page);
 }
 
+/* Each experiment holds of a file only the functions that had costs in it. */
+static bool is_same_text(const struct source_file *a, const struct source_file *b)
+{
+    if (a->content && b->content && a->size == b->size &&
+        memcmp(a->content, b->content, a->size) == 0)
+        return true;
+    return strcmp(a->path, b->path) == 0 && source_texts_agree(a, b);
+}
+
 /* For each file, a number that it shares with those of the same text; to be freed. */
 static uint32_t *number_texts(struct page *page, const struct profile *profile)
 {
@@ -117,9 +126,10 @@ static uint32_t *number_texts(struct page *page, const struct profile *profile)
     for (size_t i = 0; i < profile->files.count; i++) {
         const struct source_file *file = &profile->files.items[i];
 
-        numbers[i] = bytes_map_intern(&page->texts, file->content ? file->content : file->path,
-                                      file->content ? file->size : strlen(file->path),
-                                      (uint32_t)page->texts.count);
+        while (numbers[i] < page->texts.count && !is_same_text(page->texts.items[numbers[i]], file))
+            numbers[i]++;
+        if (numbers[i] == page->texts.count)
+            VEC_PUSH(&page->texts, file);
     }
     return numbers;
 }

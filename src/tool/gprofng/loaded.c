@@ -5,6 +5,7 @@
 #include "tool/launch/leftovers.h"
 #include "tool/result/heap_sites.h"
 #include "tool/result/result.h"
+#include "tool/result/sharing.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -33,6 +34,8 @@ static int load(const char *name, struct profile *profile, struct error *error)
     leftovers_settle(path);
     int status = result_load(path, profile, error);
     free(path);
+    if (status == 0)
+        sharing_prepare_result(profile);
     return status;
 }
 

@@ -199,6 +199,9 @@ int set_outfile(struct display *display, const char *argument)
 
     if (!next)
         return error_set(&display->error, "cannot write %s: %s", argument, strerror(errno));
+    VEC_EACH(loaded, &display->experiments)
+        if (is_file)
+            target_restrict(fileno(next), &loaded->profile.audience);
     if (display->out_path)
         was_written &= fclose(display->out) == 0;
     if (!was_written)

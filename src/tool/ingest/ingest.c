@@ -70,7 +70,7 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
     read_images(&ingest, &index);
     stream_index_free(&index);
     describe_run(profile, run);
-    commands_settle(profile, false);
+    commands_settle(profile, run->keeps_arguments);
     ingest_weigh(&ingest);
     waits_split_cpu_time(&ingest);
     openmp_claim_sleep(&ingest);

@@ -77,6 +77,7 @@ static int prepare_folder(const struct record_options *options,
     if (status || (options->events && events_choose(options->events, folder->run, error)))
         return -1;
     folder->run->counts_exactly = options->counts_exactly;
+    folder->run->keeps_arguments = options->keeps_arguments;
     folder->run->traces = options->traces;
     folder->run->sample_window = options->sample_window;
     folder->run->range_window = options->range_window;

@@ -35,6 +35,15 @@ static uint32_t big_endian(const uint8_t *bytes, int size)
     return value;
 }
 
+static bool is_result(const struct old_file *file)
+{
+    return file->size >= HEADER_APPLICATION_ID + 4 && old_file_has(file, sqlite_magic, 0) &&
+           big_endian((const uint8_t *)file->bytes + HEADER_APPLICATION_ID, 4) ==
+               RESULT_APPLICATION_ID;
+}
+
+const struct file_kind result_kind = {"a sonde result", is_result};
+
 static int check_header(const char *path, const uint8_t header[HEADER_SIZE], uint64_t size,
                         struct error *error)
 {
@@ -171,6 +180,8 @@ static int load(const char *path, const struct tables_wanted *wanted, struct pro
             status = check_contents(path, profile, outcome == TABLES_IN_PART, error);
         if (status < 0)
             profile_free(profile);
+        else
+            audience_narrow(&profile->audience, -1, path);
     }
     sqlite3_close(db);
     return status;

@@ -7,6 +7,7 @@
 #include "tool/result/merge_functions.h"
 #include "tool/result/merge_tables.h"
 #include "tool/result/result.h"
+#include "tool/result/sharing.h"
 
 #include <signal.h>
 #include <string.h>
@@ -219,6 +220,7 @@ int merge_add(struct merge *merge, const struct profile *part, const char *name,
     if (check_fit(merge, part, name, error) || check_repeats(merge, part, name, error))
         return -1;
     add_run(merge, part);
+    audience_meet(&merge->whole->audience, &part->audience);
     VEC_PUSH(&merge->clocks, clock_of(merge, part));
     arrows_add(&merge->arrows, part, (uint32_t)merge->parts.count);
     VEC_PUSH(&merge->parts, (struct part){arena_string(&merge->names, name), part->run.wall_ns,
@@ -232,8 +234,11 @@ int merge_add(struct merge *merge, const struct profile *part, const char *name,
 int merge_add_file(struct merge *merge, const char *path, struct error *error)
 {
     struct profile part = {0};
-    int status = result_load_whole(path, &part, error) ? -1 : merge_add(merge, &part, path, error);
 
+    if (result_load_whole(path, &part, error))
+        return -1;
+    sharing_prepare_result(&part);
+    int status = merge_add(merge, &part, path, error);
     profile_free(&part);
     return status;
 }

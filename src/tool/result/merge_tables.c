@@ -1,6 +1,7 @@
 #include "tool/result/merge_tables.h"
 
 #include "tool/result/schema.h"
+#include "tool/result/source_lines.h"
 
 #include <string.h>
 
@@ -101,7 +102,7 @@ static void key_add_record(struct table_merger *merger, const struct stored_tabl
                            const char *record)
 {
     COLUMN_EACH(column, table) {
-        if (column->role == ROLE_DETAIL || column->role == ROLE_SUM)
+        if (column->role == ROLE_DETAIL || column->role == ROLE_SUM || column->role == ROLE_SOURCE)
             continue;
         if (column->role == ROLE_RUN_START) {
             const struct stored_table *owned = table_at(column->other);
@@ -185,6 +186,9 @@ static void combine(struct table_merger *merger, const struct stored_table *tabl
             column_set(column, known,
                        (int64_t)((uint64_t)column_get(column, known) +
                                  (uint64_t)column_get(column, record)));
+        else if (column->role == ROLE_SOURCE)
+            source_text_complete((struct source_file *)known, (const struct source_file *)record,
+                                 &merger->whole->text);
         else if (column->role == ROLE_DETAIL && is_pointer(column) && !length_in(column, known))
             copy_pointer(merger, column, known, record);
         else if (column->role == ROLE_DETAIL && column->most == 1 && column_get(column, record))

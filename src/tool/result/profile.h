@@ -9,6 +9,7 @@
 #include "common/base/vec.h"
 #include "common/base/wait_kind.h"
 #include "common/isa/weights.h"
+#include "tool/result/audience.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -152,7 +153,7 @@ struct object {
 
 struct source_file {
     const char *path;
-    const char *content; /* the file's bytes, or NULL if it is not stored */
+    const char *content; /* see source_lines.h; NULL if none of it is stored */
     size_t size;
     bool newer_than_object; /* edited since the build, so its lines may not match */
 };
@@ -369,8 +370,8 @@ struct parallel_total {
  * those that the program asked for. */
 struct heap {
     uint32_t process;
-    uint64_t peak_bytes; /* the most that was live at once */
-    uint64_t peak_ns;    /* when that was first reached */
+    uint64_t peak_bytes;          /* the most that was live at once */
+    uint64_t peak_ns;             /* when that was first reached */
 };
 
 /* The blocks of one class of size that one thread allocated from one stack, whoever freed them.
@@ -401,6 +402,7 @@ struct timeline_block {
 /* A zeroed profile is empty. */
 struct profile {
     struct arena text;
+    struct audience audience; /* of the files that it was made from; it is not stored */
     struct run run;
     struct job job;
     VEC(struct drop) drops;

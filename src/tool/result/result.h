@@ -4,11 +4,15 @@
 
 #include "common/base/error.h"
 #include "tool/result/profile.h"
+#include "tool/result/target.h"
+
+extern const struct file_kind result_kind;
 
 /* Whether result_save could put a result at `path`. Leaves nothing behind. */
 int result_check_target(const char *path, struct error *error);
 
-/* Replaces `path` in one step or, on any failure, leaves it as it was. */
+/* Replaces an earlier result in one step or, on any failure, leaves it as it was. Only the
+ * profile's audience can read the file. */
 int result_save(const struct profile *profile, const char *path, struct error *error);
 
 /* The same, but it replaces nothing: it then returns TARGET_TAKEN. */

@@ -49,7 +49,8 @@ static int save(const struct profile *profile, const char *path, bool replaces, 
     int status = build(profile, &db);
     if (status == SQLITE_OK) {
         const void *image = sqlite3_serialize(db, "main", &size, SQLITE_SERIALIZE_NOCOPY);
-        status = (replaces ? target_write : target_write_new)(path, image, (size_t)size, error);
+        status = (replaces ? target_write : target_write_new)(
+            &(struct output){path, &result_kind, profile->audience}, image, (size_t)size, error);
     } else {
         status = error_set(error, "cannot write %s: %s", path,
                            status == SQLITE_FULL ? "a result can hold 1 GiB at most"
@@ -57,6 +58,11 @@ static int save(const struct profile *profile, const char *path, bool replaces, 
     }
     sqlite3_close(db);
     return status;
+}
+
+int result_check_target(const char *path, struct error *error)
+{
+    return target_check(&(struct output){.path = path, .kind = &result_kind}, error);
 }
 
 int result_save(const struct profile *profile, const char *path, struct error *error)

@@ -116,7 +116,7 @@ static const struct stored_column object_columns[] = {
 static const struct stored_column file_columns[] = {
     {TEXT(path)},
     {CHOICE(newer_than_object, true), .role = ROLE_DETAIL},
-    {BYTES(content, size), .role = ROLE_DETAIL},
+    {BYTES(content, size), .role = ROLE_SOURCE},
     {0},
 };
 #undef RECORD

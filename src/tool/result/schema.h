@@ -30,6 +30,7 @@ enum column_role {
     ROLE_MOMENT,    /* since the run's start, so it is moved to the common clock */
     ROLE_DETAIL,    /* in a unified table, it is taken from the first part that has it */
     ROLE_SUM,       /* in a unified table, the parts' values are added */
+    ROLE_SOURCE,    /* a source file's content, of which each part holds its own functions */
     ROLE_ORDINAL,   /* 0, or 1 + an index in the vector at `other` */
     ROLE_RUN_START, /* the first of the records that this one owns in the vector at `other`;
                      * the next column is their number */

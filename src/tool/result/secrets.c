@@ -21,16 +21,25 @@ enum {
 #define SHELL_BREAKS " \t\n;&|()<>"
 #define QUOTES "'\""
 
-/* The programs whose option for a password is one letter. */
+enum password_form {
+    FORM_NEXT,   /* -p PASSWORD */
+    FORM_JOINED, /* -pPASSWORD; alone, the option asks for it */
+    FORM_PAIR,   /* -u USER:PASSWORD, or --user */
+};
+
+/* The programs whose option for a password does not say so. */
 static const struct short_option {
-    const char *program; /* a pattern */
+    const char *programs; /* a pattern */
     const char *option;
-    bool must_be_joined; /* to its value; alone, it asks for the password */
+    enum password_form form;
 } short_options[] = {
-    {"mysql*", "-p", true},   {"mariadb*", "-p", true},  {"7z*", "-p", true},
-    {"sshpass", "-p", false}, {"mongo*", "-p", false},   {"login", "-p", false},
-    {"redis-*", "-a", false}, {"valkey-*", "-a", false}, {"ldap*", "-w", false},
-    {"*zip", "-P", false},    {"sqlcmd", "-P", false},   {"ipmitool", "-P", false},
+    {"@(mysql|mariadb)?(?(-)@(dump|admin|import|slap|show|check|sh))", "-p", FORM_JOINED},
+    {"@(7z|7za|7zz|rar|unrar)", "-p", FORM_JOINED},
+    {"@(sshpass|login|mongo?(sh|dump|restore|import|export))", "-p", FORM_NEXT},
+    {"@(redis|valkey)-@(cli|benchmark)", "-a", FORM_NEXT},
+    {"ldap@(search|add|modify|delete|whoami)", "-w", FORM_NEXT},
+    {"@(zip|unzip|sqlcmd|ipmitool)", "-P", FORM_NEXT},
+    {"curl", "-u", FORM_PAIR},
 };
 
 struct span {
@@ -252,36 +261,41 @@ static const struct short_option *short_option_of(struct span word)
     if (length_of(name) < sizeof program)
         memcpy(program, name.start, length_of(name));
     for (size_t i = 0; i < COUNT_OF(short_options); i++)
-        if (fnmatch(short_options[i].program, program, 0) == 0)
+        if (fnmatch(short_options[i].programs, program, FNM_EXTMATCH) == 0)
             return &short_options[i];
     return NULL;
 }
 
-/* `next` is the word after the option, or an empty one. */
-static void scan_option(struct masking *masking, struct span option, struct span next,
-                        const struct short_option *special)
+/* Returns whether this was the option. `next` is the word after it, or an empty one. */
+static bool scan_short_option(struct masking *masking, struct span option, struct span next,
+                              const struct short_option *special)
+{
+    bool is_pair = special->form == FORM_PAIR;
+    const char *name = is_pair && equals(option, "--user") ? "--user" : special->option;
+
+    if (!starts_with(option, name))
+        return false;
+    struct span joined = {option.start + strlen(name), option.end};
+    struct span value = length_of(joined) || special->form == FORM_JOINED ? joined : next;
+
+    if (is_pair)
+        hide_after_colon(masking, masking->shells ? unquoted(value) : value);
+    else
+        hide_value(masking, value, SECRECY_SURE);
+    return true;
+}
+
+/* --password NEXT. What looks like another option is taken for a value only if it must be one. */
+static void scan_option(struct masking *masking, struct span option, struct span next)
 {
     struct span name = name_before(option.start, option.end);
 
-    if (special && starts_with(option, special->option)) {
-        struct span joined = {option.start + strlen(special->option), option.end};
-
-        hide_value(masking, length_of(joined) || special->must_be_joined ? joined : next,
-                   SECRECY_SURE);
-    } else if (starts_with(option, "--user=")) {
-        hide_after_colon(masking, option);
-    } else if (equals(option, "-u") || equals(option, "--user") || equals(option, "--proxy-user")) {
-        next = unquoted(next);
-        /* Not the 1000:1000 of a container, nor a URL. */
-        if (!isdigit((unsigned char)*next.start) && !memmem(next.start, length_of(next), "://", 3))
-            hide_after_colon(masking, next);
-    } else if (name.start == option.start && !starts_with(next, "--") &&
-               !name_is_switch(name.start, length_of(name))) {
-        enum secrecy secrecy = secrecy_of_name(name.start, length_of(name));
-
-        if (!starts_with(next, "-") || (secrecy == SECRECY_SURE && length_of(next) > 2))
-            hide_value(masking, next, secrecy);
-    }
+    if (name.start > option.start || starts_with(next, "--") ||
+        name_is_switch(name.start, length_of(name)))
+        return;
+    enum secrecy secrecy = secrecy_of_name(name.start, length_of(name));
+    if (!starts_with(next, "-") || (secrecy == SECRECY_SURE && length_of(next) > 2))
+        hide_value(masking, next, secrecy);
 }
 
 static void scan_line(struct masking *masking, struct span line);
@@ -316,9 +330,11 @@ static void scan_words(struct masking *masking, const struct spans *words)
 
         if (!is_line || i == 0 || !announces_script(words->list.items[i - 1]))
             scan_word(masking, word);
-        if (starts_with(word, "-"))
-            scan_option(masking, word, next, special);
-        else if (!special)
+        if (special && scan_short_option(masking, word, next, special))
+            special = NULL;
+        else if (starts_with(word, "-"))
+            scan_option(masking, word, next);
+        else if (!special && !(i > 0 && equals(words->list.items[i - 1], "-o")))
             special = short_option_of(word);
         if (is_line)
             scan_line(masking, word);

@@ -2,7 +2,6 @@
 
 #include "common/base/alloc.h"
 #include "tool/result/draft.h"
-#include "tool/result/result.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,11 +19,14 @@
 enum { MOST_LINKS = 40 };
 
 struct target {
+    const struct output *output;
     const char *given; /* as the user wrote it */
     char *path;        /* with the links of its last part followed */
+    int descriptor;    /* by which a regular file was named, as /dev/stdout is 1; else -1 */
     struct draft draft;
     bool exists, is_stream;
-    mode_t permissions; /* of the file that is there; its successor is no more open */
+    size_t size;        /* of the file that is there */
+    mode_t permissions; /* its successor is no more open */
     struct error *error;
 };
 
@@ -32,19 +35,68 @@ static int refuse(const struct target *target, const char *cause)
     return error_set(target->error, "cannot write %s: %s", target->given, cause);
 }
 
-/* Unlike realpath, this also follows a link to a file that is not there yet. */
-static char *follow_links(const char *given)
+static struct target target_of(const struct output *output, struct error *error)
 {
-    char *path = alloc_string(given), link[PATH_MAX];
+    return (struct target){
+        .output = output, .given = output->path, .descriptor = -1, .error = error};
+}
+
+static bool is_own_descriptor(const char *link)
+{
+    char *folder = alloc_format("%.*s.", path_folder_length(link), link);
+    bool is_own = target_is_file(folder, "/proc/self/fd");
+
+    free(folder);
+    return is_own;
+}
+
+/* Unlike realpath, this also follows a link to a file that is not there yet. */
+static void follow_links(struct target *target)
+{
+    char *path = alloc_string(target->given), link[PATH_MAX];
     ssize_t length;
 
     for (int i = 0; i < MOST_LINKS && (length = readlink(path, link, sizeof link)) > 0; i++) {
         char *next = alloc_format("%.*s%.*s", link[0] == '/' ? 0 : path_folder_length(path), path,
                                   (int)length, link);
+        if (is_own_descriptor(path))
+            target->descriptor = (int)strtol(path + path_folder_length(path), NULL, 10);
         free(path);
         path = next;
     }
-    return path;
+    target->path = path;
+}
+
+bool old_file_has(const struct old_file *file, const char *text, size_t most_before)
+{
+    size_t span = most_before + strlen(text);
+
+    return memmem(file->bytes, span < file->size ? span : file->size, text, strlen(text)) != NULL;
+}
+
+static int check_kind(const struct target *target)
+{
+    const struct file_kind *kind = target->output->kind;
+    size_t size = target->size;
+
+    if (!size || target->is_stream)
+        return 0;
+    int fd = open(target->given, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    void *bytes = fd < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    int cause = errno;
+
+    if (fd >= 0)
+        close(fd);
+    if (bytes == MAP_FAILED)
+        return error_set(target->error, "cannot write %s: cannot see what it holds: %s",
+                         target->given, strerror(cause));
+    bool may_go = kind->recognizes(&(struct old_file){target->given, bytes, size});
+    munmap(bytes, size);
+    return may_go ? 0
+                  : error_set(target->error,
+                              "cannot write %s: it is not %s, so it is left alone; remove it, or "
+                              "choose another name",
+                              target->given, kind->name);
 }
 
 /* In a folder such as /tmp, only an owner may replace a file. */
@@ -66,16 +118,23 @@ static int inspect(struct target *target)
 
     if (!target->given[0])
         return error_set(target->error, "cannot write the result: its name is empty");
-    target->path = follow_links(target->given);
+    follow_links(target);
     if (stat(target->given, &status) < 0)
         return errno == ENOENT ? 0 : refuse(target, strerror(errno));
     target->exists = true;
+    target->size = (size_t)status.st_size;
     target->permissions = status.st_mode & 0666;
     target->is_stream = S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode);
+    if (target->is_stream)
+        target->descriptor = -1;
     if (S_ISDIR(status.st_mode))
         return refuse(target, "it is a folder; name a file inside it");
     if (!target->is_stream && !S_ISREG(status.st_mode))
         return refuse(target, "it is a disk or a socket, not a file");
+    if (target->descriptor >= 0)
+        return (fcntl(target->descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY
+                   ? refuse(target, "it is open only for reading")
+                   : 0;
     if (faccessat(AT_FDCWD, target->given, W_OK, AT_EACCESS) < 0)
         return refuse(target, strerror(errno));
     if (!target->is_stream && is_guarded(target->path, &status))
@@ -83,10 +142,24 @@ static int inspect(struct target *target)
     return 0;
 }
 
+static mode_t own_umask(void)
+{
+    mode_t mask = umask(0077);
+
+    umask(mask);
+    return mask;
+}
+
+/* One that is not for all starts closed, since only the open file tells its group and its ACL. */
 static int open_draft(struct target *target)
 {
-    int fd = draft_open(&target->draft, target->path, target->exists ? target->permissions : 0666);
+    struct circle circle = audience_at(&target->output->audience, target->path);
+    mode_t mode = target->exists ? target->permissions : 0666;
+    int fd =
+        draft_open(&target->draft, target->path, circle.reach == REACH_ALL ? mode : mode & 0600);
 
+    if (fd >= 0 && circle.reach == REACH_GROUP)
+        fchmod(fd, circle_allows(circle, fd, mode & ~own_umask()));
     if (fd >= 0)
         return fd;
     if (errno == ENOENT)
@@ -131,10 +204,37 @@ static int open_stream(const struct target *target)
     return fd;
 }
 
+void target_restrict(int fd, const struct audience *audience)
+{
+    char *path = alloc_format("/proc/self/fd/%d", fd);
+    struct stat status;
+
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        mode_t mode = circle_allows(audience_at(audience, path), fd, status.st_mode & 0777);
+
+        if (mode != (status.st_mode & 0777))
+            fchmod(fd, mode);
+    }
+    free(path);
+}
+
+/* Whoever opened the file expects to find the bytes in it, and not in a successor. */
+static int share_descriptor(const struct target *target, bool empties)
+{
+    int fd = fcntl(target->descriptor, F_DUPFD_CLOEXEC, 0);
+
+    if (fd < 0)
+        return refuse(target, strerror(errno));
+    target_restrict(fd, &target->output->audience);
+    if (empties && ftruncate(fd, 0) == 0)
+        lseek(fd, 0, SEEK_SET);
+    return fd;
+}
+
 static int write_stream(const struct target *target, const void *bytes, size_t size)
 {
     struct sigaction ignore = {.sa_handler = SIG_IGN}, before;
-    int fd = open_stream(target);
+    int fd = target->is_stream ? open_stream(target) : share_descriptor(target, true);
 
     if (fd < 0)
         return -1;
@@ -177,23 +277,26 @@ static void release(struct target *target)
     free(target->path);
 }
 
-int target_write(const char *path, const void *bytes, size_t size, struct error *error)
+int target_write(const struct output *output, const void *bytes, size_t size, struct error *error)
 {
-    struct target target = {.given = path, .error = error};
-    int status = inspect(&target);
+    struct target target = target_of(output, error);
+    int status = inspect(&target) ? -1 : check_kind(&target);
 
     if (status == 0)
-        status = target.is_stream ? write_stream(&target, bytes, size)
-                                  : replace_file(&target, bytes, size);
+        status = target.is_stream || target.descriptor >= 0 ? write_stream(&target, bytes, size)
+                                                            : replace_file(&target, bytes, size);
     release(&target);
     return status;
 }
 
-int target_write_new(const char *path, const void *bytes, size_t size, struct error *error)
+int target_write_new(const struct output *output, const void *bytes, size_t size,
+                     struct error *error)
 {
-    struct target target = {.given = path, .path = alloc_string(path), .error = error};
+    struct target target = target_of(output, error);
+
+    target.path = alloc_string(output->path);
     int status = write_draft(&target, bytes, size, false);
-    int cause = status ? 0 : draft_adopt(&target.draft, path, false);
+    int cause = status ? 0 : draft_adopt(&target.draft, target.path, false);
 
     if (cause)
         status = cause == EEXIST ? TARGET_TAKEN : refuse(&target, strerror(cause));
@@ -223,26 +326,36 @@ static int print_and_close(const struct target *target, int fd, target_printer *
     return status;
 }
 
-int target_print(const char *path, target_printer *print, void *context, struct error *error)
+static int open_for_printing(struct target *target)
 {
-    struct target target = {.given = path, .error = error};
-    int fd = inspect(&target) ? -1 : target.is_stream ? open_stream(&target) : open_draft(&target);
+    if (inspect(target))
+        return -1;
+    if (target->descriptor >= 0)
+        return share_descriptor(target, false);
+    return target->is_stream ? open_stream(target) : check_kind(target) ? -1 : open_draft(target);
+}
+
+int target_print(const struct output *output, target_printer *print, void *context,
+                 struct error *error)
+{
+    struct target target = target_of(output, error);
+    int fd = open_for_printing(&target);
     int status = fd < 0 ? -1 : print_and_close(&target, fd, print, context);
 
-    if (status == 0 && !target.is_stream)
+    if (status == 0 && target.draft.source)
         status = adopt_draft(&target);
     release(&target);
     return status;
 }
 
 /* A pipe is not opened, since its reader would take the close for the end. */
-int result_check_target(const char *path, struct error *error)
+int target_check(const struct output *output, struct error *error)
 {
     static const char trial[4096];
-    struct target target = {.given = path, .error = error};
-    int status = inspect(&target);
+    struct target target = target_of(output, error);
+    int status = inspect(&target) ? -1 : check_kind(&target);
 
-    if (status == 0 && !target.is_stream)
+    if (status == 0 && !target.is_stream && target.descriptor < 0)
         status = write_draft(&target, trial, sizeof trial, false);
     release(&target);
     return status;

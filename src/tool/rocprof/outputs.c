@@ -5,19 +5,43 @@
 #include "tool/export/export.h"
 #include "tool/render/render.h"
 #include "tool/result/result.h"
+#include "tool/result/secrets.h"
 #include "tool/result/target.h"
 #include "tool/rocprof/tables.h"
 
 #include <string.h>
+#include <unistd.h>
+
+enum { MOST_BEFORE_KEY = 16 };
 
 struct outputs {
     const struct naming *naming;
-    const struct recording *recording;
-    bool tells; /* on stderr, what it writes */
+    const struct recording *recording; /* NULL while the files are only checked */
+    bool tells;                        /* on stderr, what it writes */
     VEC(char *) written;
     int status;
     struct error *error;
 };
+
+static bool is_table(const struct old_file *file)
+{
+    return old_file_has(file, "|--------", 0);
+}
+
+static bool is_graph(const struct old_file *file)
+{
+    return old_file_has(file, "{", 0) && old_file_has(file, "\"timemory\"", MOST_BEFORE_KEY);
+}
+
+static bool is_metadata(const struct old_file *file)
+{
+    return old_file_has(file, "{", 0) &&
+           old_file_has(file, "\"rocprofiler-systems\"", MOST_BEFORE_KEY);
+}
+
+static const struct file_kind table_kind = {"a profile's table", is_table};
+static const struct file_kind graph_kind = {"a profile's JSON", is_graph};
+static const struct file_kind metadata_kind = {"a run's metadata", is_metadata};
 
 static int print_text(void *file, FILE *out, struct error *error)
 {
@@ -63,18 +87,21 @@ static int print_trace(void *context, FILE *out, struct error *error)
 
 static void print_settings(FILE *out, const struct settings *settings)
 {
+    struct secrets secrets = secrets_of_environment();
+
     for (enum setting setting = 0; setting < SETTING_COUNT; setting++) {
         const struct setting_value *value = &settings->of[setting];
 
         fprintf(out, "%s\n  \"%s\": {\"value\": ", setting ? "," : "", setting_name(setting));
         if (setting_kind(setting) == KIND_TEXT)
-            plain_write_json(out, value->text);
+            plain_write_json(out, secrets_mask_line(&secrets, value->text));
         else if (setting_kind(setting) == KIND_BOOLEAN)
             fputs(setting_is_on(settings, setting) ? "true" : "false", out);
         else
             fprintf(out, "%.15g", value->number);
         fputc('}', out);
     }
+    secrets_free(&secrets);
 }
 
 static void print_list(FILE *out, const char *key, const char *const *texts, size_t count)
@@ -118,14 +145,22 @@ static int print_metadata(void *context, FILE *out, struct error *error)
     return 0;
 }
 
-static void write_file(struct outputs *outputs, const char *name, target_printer *print,
-                       void *context)
+static void write_file(struct outputs *outputs, const char *name, const struct file_kind *kind,
+                       target_printer *print, void *context)
 {
     char *path = path_of_output(outputs->naming, name);
     struct error later, *error = outputs->status ? &later : outputs->error;
+    struct output output = {.path = path, .kind = kind};
     size_t kept;
 
-    if (path_make_folders(path, &kept, error) || target_print(path, print, context, error)) {
+    if (!outputs->recording) {
+        if (access(path, F_OK) == 0 && target_check(&output, error))
+            outputs->status = -1;
+        free(path);
+        return;
+    }
+    output.audience = outputs->recording->profile.audience;
+    if (path_make_folders(path, &kept, error) || target_print(&output, print, context, error)) {
         outputs->status = -1;
         free(path);
         return;
@@ -141,19 +176,21 @@ static void write_file(struct outputs *outputs, const char *name, target_printer
 static void write_metric(struct outputs *outputs, enum graph_metric metric, bool with_waits)
 {
     const struct settings *settings = outputs->naming->settings;
-    const struct profile *profile = &outputs->recording->profile;
-    struct graph_file file = {
-        graph_build(profile, metric, setting_is_on(settings, SETTING_FLAT_PROFILE), with_waits),
-        profile->threads.count, outputs->naming->rank};
+    const struct profile *profile = outputs->recording ? &outputs->recording->profile : NULL;
+    struct graph_file file = {0};
     char name[64];
 
+    if (profile)
+        file = (struct graph_file){
+            graph_build(profile, metric, setting_is_on(settings, SETTING_FLAT_PROFILE), with_waits),
+            profile->threads.count, outputs->naming->rank};
     snprintf(name, sizeof name, "%s.txt", graph_metric_name(metric));
     if (setting_is_on(settings, SETTING_TEXT_OUTPUT))
-        write_file(outputs, name, print_text, &file);
+        write_file(outputs, name, &table_kind, print_text, &file);
     snprintf(name, sizeof name, "%s.json", graph_metric_name(metric));
     if (setting_is_on(settings, SETTING_JSON_OUTPUT))
-        write_file(outputs, name, print_json, &file);
-    if (setting_is_on(settings, SETTING_COUT_OUTPUT))
+        write_file(outputs, name, &graph_kind, print_json, &file);
+    if (profile && setting_is_on(settings, SETTING_COUT_OUTPUT))
         graph_print_text(stdout, &file);
     VEC_FREE(&file.graph.rows);
 }
@@ -163,7 +200,7 @@ static void write_profiles(struct outputs *outputs, const struct raw_window *win
     write_metric(outputs, GRAPH_REGIONS, false);
     if (!setting_is_on(outputs->naming->settings, SETTING_USE_SAMPLING))
         return;
-    bool is_whole = !window->delay_ns && !window->duration_ns &&
+    bool is_whole = !window->delay_ns && !window->duration_ns && outputs->recording &&
                     !profile_has_pauses(&outputs->recording->profile);
     if (!is_whole && outputs->tells)
         fputs(
@@ -171,6 +208,27 @@ static void write_profiles(struct outputs *outputs, const struct raw_window *win
             stderr);
     for (enum graph_metric metric = GRAPH_SAMPLED_WALL; metric < GRAPH_METRICS; metric++)
         write_metric(outputs, metric, is_whole);
+}
+
+static void write_all(struct outputs *outputs, const struct record_options *options)
+{
+    const struct settings *settings = outputs->naming->settings;
+
+    if (setting_is_on(settings, SETTING_PROFILE))
+        write_profiles(outputs, &options->sample_window);
+    if (setting_is_on(settings, SETTING_TRACE) && !outputs->naming->rank.number)
+        write_file(outputs, settings->of[SETTING_PERFETTO_FILE].text, &perfetto_kind, print_trace,
+                   outputs);
+    write_file(outputs, "metadata.json", &metadata_kind, print_metadata, outputs);
+}
+
+int outputs_check(const struct naming *naming, const struct record_options *options,
+                  struct error *error)
+{
+    struct outputs outputs = {.naming = naming, .error = error};
+
+    write_all(&outputs, options);
+    return outputs.status;
 }
 
 int outputs_write(const struct naming *naming, const struct record_options *options,
@@ -181,12 +239,7 @@ int outputs_write(const struct naming *naming, const struct record_options *opti
                               .tells = !options->save.quiet && !naming->rank.number,
                               .error = error};
 
-    if (setting_is_on(naming->settings, SETTING_PROFILE))
-        write_profiles(&outputs, &options->sample_window);
-    if (setting_is_on(naming->settings, SETTING_TRACE) && !naming->rank.number)
-        write_file(&outputs, naming->settings->of[SETTING_PERFETTO_FILE].text, print_trace,
-                   &outputs);
-    write_file(&outputs, "metadata.json", print_metadata, &outputs);
+    write_all(&outputs, options);
     fflush(stdout);
     VEC_EACH(path, &outputs.written)
         free(*path);

@@ -10,4 +10,8 @@
 int outputs_write(const struct naming *naming, const struct record_options *options,
                   const struct recording *recording, struct error *error);
 
+/* Before the run: fails if one of those files would replace another kind. */
+int outputs_check(const struct naming *naming, const struct record_options *options,
+                  struct error *error);
+
 #endif

@@ -22,7 +22,7 @@
  * @property {number[]} callees the function of each node
  * @property {Series[]} series `own` is by node, and lacks the nodes that later series added
  * @property {number[][][]} lines by series: function, file, line, self, total, instructions
- * @property {{path: string, edited: boolean, text: string[]}[]} files
+ * @property {{path: string, edited: boolean, text: (?string)[]}[]} files
  * @property {Record<string, Heat>} heat
  * @property {Grid[]} tables
  */

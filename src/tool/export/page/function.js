@@ -32,13 +32,13 @@ function callsCard(title, calls) {
   return tableCard(title, grid, 8) ?? card(title, remark("None was seen."));
 }
 
-/** The lines to show: those near one that has a cost, or near the definition.
- * @param {number[]} marked @param {number} last */
-function linesAround(marked, last) {
+/** The lines to show: the stored ones near one that has a cost, or near the definition.
+ * @param {number[]} marked @param {(?string)[]} text */
+function linesAround(marked, text) {
   const lines = new Set(marked);
   for (const line of marked)
-    for (let near = Math.max(1, line - CONTEXT_LINES); near <= Math.min(last, line + CONTEXT_LINES); near++)
-      lines.add(near);
+    for (let near = Math.max(1, line - CONTEXT_LINES); near <= Math.min(text.length, line + CONTEXT_LINES); near++)
+      if (text[near - 1] !== null) lines.add(near);
   return [...lines].sort((a, b) => a - b);
 }
 
@@ -50,14 +50,14 @@ function sourceCard(func, file, costs) {
   /** @param {number} line */
   const heat = (line) => byLine.get(line)?.[isCounted ? 2 : 1] ?? 0;
   const most = [...byLine.keys()].reduce((max, line) => Math.max(max, heat(line)), 1);
-  const lines = linesAround([...byLine.keys(), ...func.file === file && func.line ? [func.line] : []], text.length);
+  const lines = linesAround([...byLine.keys(), ...func.file === file && func.line ? [func.line] : []], text);
   const rows = lines.flatMap((line, i) => {
     const [self, total, instructions] = byLine.get(line) ?? [];
     const figures = [self ? percent(self, all) : "", total ? percent(total, all) : "",
       ...isCounted ? [instructions ? count(instructions) : ""] : []];
     const row = styled(el("tr", heat(line) === most ? { class: "hottest" } : {},
       ...figures.map((figure) => el("td", { class: "number" }, figure)),
-      el("td", { class: "number faint" }, String(line)), el("td", {}, text[line - 1])),
+      el("td", { class: "number faint" }, String(line)), el("td", {}, text[line - 1] ?? "")),
     { background: `rgb(var(--hot) / ${heat(line) && 0.06 + 0.3 * heat(line) / most})` });
     const gap = i > 0 && text.length > 0 && lines[i - 1] < line - 1;
     return gap ? [el("tr", {}, el("td", { colspan: figures.length + 1, class: "number faint" }, "⋮")), row] : [row];

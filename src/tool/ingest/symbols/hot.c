@@ -121,6 +121,7 @@ static uint64_t read_source(struct module_store *m, struct source_file *file)
             file->content = content;
             file->size = size;
             m->store->source_bytes += size;
+            audience_narrow(&m->profile->audience, fd, file->path);
         }
     }
     close(fd);
@@ -255,8 +256,12 @@ void hot_store_module(struct hot_store *store, struct module *module, const uint
             heat->total += store->locations[locations[i]].total;
         }
     }
+    size_t code_before = profile->code.count;
     for (size_t i = 0; i < count; i++)
         store_location(&m, &profile->locations.items[locations[i]]);
+    if (profile->code.count > code_before && module->file.fd >= 0)
+        audience_narrow(&profile->audience, module->file.fd,
+                        profile->objects.items[module->object].path);
     if (m.left_out)
         profile_add_note(profile, "source_left_out",
                          "Some source or machine code of %s was too large to store.",

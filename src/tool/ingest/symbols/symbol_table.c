@@ -1,6 +1,7 @@
 #include "tool/ingest/symbols/symbol_table.h"
 
 #include "common/base/alloc.h"
+#include "tool/ingest/symbols/mini_debug.h"
 #include "tool/ingest/symbols/names.h"
 
 #include <string.h>
@@ -117,8 +118,11 @@ void symbol_table_read(struct symbol_table *table, const struct elf_file *file,
 {
     table->is_full =
         read_section(table, debug, SHT_SYMTAB) || read_section(table, file, SHT_SYMTAB);
-    if (!table->is_full)
+    if (!table->is_full) {
+        mini_debug_open(file, &table->mini_debug);
+        table->is_full = read_section(table, &table->mini_debug, SHT_SYMTAB);
         read_section(table, file, SHT_DYNSYM);
+    }
     keep_best_aliases(table);
     for (size_t i = 0; i < table->symbols.count; i++) {
         const struct elf_symbol *symbol = &table->symbols.items[i];
@@ -195,4 +199,5 @@ void symbol_table_free(struct symbol_table *table)
     VEC_FREE(&table->symbols);
     spans_free(&table->extents);
     bytes_map_free(&table->originals);
+    elf_file_close(&table->mini_debug);
 }

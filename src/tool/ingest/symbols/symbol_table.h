@@ -18,11 +18,13 @@ struct symbol_table {
     VEC(struct elf_symbol) symbols; /* one for each address: the alias that users know best */
     struct spans extents;           /* to indexes of `symbols` */
     struct bytes_map originals;     /* the scopes and names of all that are no clones; lazy */
+    struct elf_file mini_debug;     /* closed unless names come from there */
     bool is_full;                   /* else it has exported names at most */
     bool has_variables;             /* in place of functions */
 };
 
-/* Reads the full table of `debug` (which may be closed) or `file`, or else the dynamic one. */
+/* Reads the full table of `debug` (which may be closed) or `file`, or else the dynamic one
+ * with what MiniDebugInfo adds. */
 void symbol_table_read(struct symbol_table *table, const struct elf_file *file,
                        const struct elf_file *debug);
 /* The same for the variables, instead of the functions. */

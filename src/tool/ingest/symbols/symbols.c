@@ -4,6 +4,7 @@
 #include "tool/ingest/symbols/debug_file.h"
 #include "tool/ingest/symbols/hot.h"
 #include "tool/ingest/symbols/names.h"
+#include "tool/result/sharing.h"
 
 #include <inttypes.h>
 
@@ -120,6 +121,7 @@ void symbols_resolve(struct profile *profile, const struct object_origin *origin
         VEC_FREE(&lists[i].indexes);
     }
     report_progress(&resolver);
+    sharing_trim_source(profile);
     free(lists);
     VEC_FREE(&resolver.chain.frames);
     hot_store_free(&resolver.hot);

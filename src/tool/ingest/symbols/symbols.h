@@ -19,7 +19,7 @@ struct variable {
 };
 
 struct symbols_options {
-    bool store_source; /* the source files and machine code of the hot functions */
+    bool store_source; /* the source and machine code of the hot functions */
     bool use_debuginfod;
     /* Called, if not NULL, on the caller's thread as objects are read. */
     void (*progress)(void *context, size_t done, size_t total);

@@ -7,11 +7,13 @@
 
 enum side { SIDE_A, SIDE_B, SIDES };
 
-/* As many runs of A as of B, all counted or all sampled. */
+/* Pairs of runs, all counted or all sampled. */
 struct diff_input {
     const struct selection *runs[SIDES];
     size_t run_count;
     enum measure measure; /* if they are counted */
+    /* The factor by which a change in the machine's speed may have moved B; 0 if it is unknown. */
+    double drift;
 };
 
 /* In the order of a report. */
@@ -29,6 +31,7 @@ struct change {
     const char *object[SIDES]; /* of a function; NULL on a side that lacks it */
     int64_t self[SIDES], total[SIDES], calls[SIDES];
     double variance[SIDES]; /* of `self` */
+    double squared_changes; /* the sum over the pairs of runs */
     double noise;           /* the greatest change that would mean nothing */
     enum judgement judgement;
 };
@@ -38,6 +41,7 @@ struct changes {
     VEC(struct change) rows; /* real changes first, and the greatest first */
     bool is_exact, is_of_regions;
     size_t run_count;
+    double drift; /* that of the input */
     int64_t sum[SIDES];
     double shared_ratio; /* by which most functions moved together; 0 if they did not */
     struct arena text;

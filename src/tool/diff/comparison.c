@@ -8,10 +8,19 @@
 
 /* Profiling ends at this much CPU time on each side, or at this share of the budget. */
 static const double PROFILED_CPU_NS = 1e9, PROFILED_SHARE = 0.25;
+/* A profiled pair is steady if its ratio of CPU times is this near to that of the timed pairs. */
+static const double MOST_STEADY_DRIFT = 0.05;
+
+enum { LEAST_STEADY_PAIRS = 2, MOST_SPARE_PAIRS = 2 };
 
 static double now_s(void)
 {
     return (double)clock_now_ns(CLOCK_MONOTONIC) / 1e9;
+}
+
+static double ratio_of(const double amounts[SIDES])
+{
+    return fmax(amounts[SIDE_B], 1) / fmax(amounts[SIDE_A], 1);
 }
 
 static enum side random_side(void)
@@ -19,12 +28,12 @@ static enum side random_side(void)
     return hash_number(clock_now_ns(CLOCK_MONOTONIC)) & 1 ? SIDE_A : SIDE_B;
 }
 
-/* Adds a pair of profiles. */
+/* Adds a pair of profiles. The order alternates, so that a gradual drift cancels. */
 static int record_pair(struct comparison *comparison, struct runner *runner, struct error *error)
 {
     bool counts = comparison->options.gauge == GAUGE_INSTRUCTIONS;
     size_t pair = comparison->profiled_pairs;
-    enum side side = random_side();
+    enum side side = pair % 2 ? SIDE_B : SIDE_A;
 
     for (int turn = 0; turn < SIDES; turn++, side = SIDE_B - side) {
         struct profile *profile = &comparison->profiles[side][pair];
@@ -66,10 +75,12 @@ static int count_pair(struct comparison *comparison, struct runner *runner, doub
     return 0;
 }
 
-static int time_pair(enum gauge gauge, struct runner *runner, double amounts[SIDES],
+static int time_pair(struct comparison *comparison, struct runner *runner, double amounts[SIDES],
                      struct error *error)
 {
     enum side side = random_side();
+    enum gauge gauge = comparison->options.gauge;
+    double cpu_ns[SIDES];
     struct timing timing;
 
     for (int turn = 0; turn < SIDES; turn++, side = SIDE_B - side) {
@@ -78,7 +89,9 @@ static int time_pair(enum gauge gauge, struct runner *runner, double amounts[SID
         amounts[side] = (double)(gauge == GAUGE_CPU    ? timing.cpu_ns
                                  : gauge == GAUGE_WALL ? timing.wall_ns
                                                        : timing.unqueued_ns);
+        cpu_ns[side] = (double)timing.cpu_ns;
     }
+    series_add(&comparison->cpu_ratios, ratio_of(cpu_ns));
     return 0;
 }
 
@@ -103,7 +116,7 @@ static void add_pair(struct comparison *comparison, const double amounts[SIDES])
 {
     for (enum side side = 0; side < SIDES; side++)
         series_add(&comparison->amounts[side], amounts[side]);
-    series_add(&comparison->ratios, fmax(amounts[SIDE_B], 1) / fmax(amounts[SIDE_A], 1));
+    series_add(&comparison->ratios, ratio_of(amounts));
     comparison->ratio = series_interval(&comparison->ratios);
     comparison->is_exact = comparison->options.gauge == GAUGE_INSTRUCTIONS &&
                            repeats(&comparison->amounts[SIDE_A]) &&
@@ -124,7 +137,7 @@ static int decide(struct comparison *comparison, struct runner *runner, struct e
     size_t least_pairs = gauge == GAUGE_INSTRUCTIONS ? 2 : 1;
     do {
         if (gauge == GAUGE_INSTRUCTIONS ? count_pair(comparison, runner, amounts, error)
-                                        : time_pair(gauge, runner, amounts, error))
+                                        : time_pair(comparison, runner, amounts, error))
             return -1;
         add_pair(comparison, amounts);
         comparison->elapsed_s = now_s() - start_s;
@@ -134,30 +147,80 @@ static int decide(struct comparison *comparison, struct runner *runner, struct e
     return 0;
 }
 
+/* Of `count` profiled pairs: their ratio of CPU times, over that of the timed pairs. */
+static double drift_of(const struct comparison *comparison, size_t first, size_t count)
+{
+    double cpu_ns[SIDES] = {0};
+
+    for (enum side side = 0; side < SIDES; side++)
+        for (size_t pair = first; pair < first + count; pair++)
+            cpu_ns[side] += (double)comparison->profiles[side][pair].run.cpu_ns;
+    return ratio_of(cpu_ns) / series_median(&comparison->cpu_ratios);
+}
+
+static double unsteadiness(const struct comparison *comparison, size_t pair)
+{
+    return fabs(log(drift_of(comparison, pair, 1)));
+}
+
 static int sample_pairs(struct comparison *comparison, struct runner *runner, struct error *error)
 {
     double end_s = now_s() + PROFILED_SHARE * comparison->options.budget_s, cpu_ns = 0;
+    size_t steady = 0, pairs;
+    bool is_enough;
 
     do {
         if (record_pair(comparison, runner, error))
             return -1;
+        pairs = comparison->profiled_pairs;
+        steady += unsteadiness(comparison, pairs - 1) <= MOST_STEADY_DRIFT;
         for (enum side side = 0; side < SIDES; side++)
-            cpu_ns += (double)comparison->profiles[side][comparison->profiled_pairs - 1].run.cpu_ns;
-    } while (comparison->profiled_pairs < MOST_PROFILED_PAIRS && cpu_ns < SIDES * PROFILED_CPU_NS &&
-             now_s() < end_s);
+            cpu_ns += (double)comparison->profiles[side][pairs - 1].run.cpu_ns;
+        is_enough =
+            cpu_ns >= SIDES * PROFILED_CPU_NS &&
+            (steady >= LEAST_STEADY_PAIRS || pairs >= LEAST_STEADY_PAIRS + MOST_SPARE_PAIRS);
+    } while (!is_enough && pairs < MOST_PROFILED_PAIRS && now_s() < end_s);
     return 0;
+}
+
+/* Leaves out the pairs in which the machine changed its speed most, up to half of them. */
+static void drop_unsteady_pairs(struct comparison *comparison)
+{
+    for (size_t left = comparison->profiled_pairs / 2; left > 0; left--) {
+        size_t last = comparison->profiled_pairs - 1, worst = last;
+
+        for (size_t pair = 0; pair < last; pair++)
+            if (unsteadiness(comparison, pair) > unsteadiness(comparison, worst))
+                worst = pair;
+        if (unsteadiness(comparison, worst) <= MOST_STEADY_DRIFT)
+            return;
+        free_pair(comparison, worst);
+        for (enum side side = 0; side < SIDES && worst != last; side++) {
+            struct profile *profile = &comparison->profiles[side][worst];
+
+            *profile = comparison->profiles[side][last];
+            comparison->selections[side][worst] = comparison->selections[side][last];
+            comparison->selections[side][worst].profile = profile;
+            comparison->profiles[side][last] = (struct profile){0};
+            comparison->selections[side][last] = (struct selection){0};
+        }
+        comparison->profiled_pairs--;
+    }
 }
 
 /* The verdict stands even if this fails. */
 static void find_functions(struct comparison *comparison, struct runner *runner)
 {
-    if (!comparison->profiled_pairs &&
-        sample_pairs(comparison, runner, &comparison->profile_failure))
+    bool is_counted = comparison->profiled_pairs > 0;
+
+    if (!is_counted && sample_pairs(comparison, runner, &comparison->profile_failure))
         return;
+    drop_unsteady_pairs(comparison);
     comparison->functions = changes_by_function(&(struct diff_input){
         .runs = {comparison->selections[SIDE_A], comparison->selections[SIDE_B]},
         .run_count = comparison->profiled_pairs,
         .measure = MEASURE_INSTRUCTIONS,
+        .drift = is_counted ? 0 : drift_of(comparison, 0, comparison->profiled_pairs),
     });
 }
 
@@ -186,6 +249,7 @@ void comparison_free(struct comparison *comparison)
     for (enum side side = 0; side < SIDES; side++)
         VEC_FREE(&comparison->amounts[side].sorted);
     VEC_FREE(&comparison->ratios.sorted);
+    VEC_FREE(&comparison->cpu_ratios.sorted);
     changes_free(&comparison->functions);
     secrets_free(&comparison->secrets);
 }

@@ -23,7 +23,8 @@ struct comparison {
     struct secrets secrets;
     const char *shown_lines[SIDES]; /* with their secrets masked */
     struct series amounts[SIDES], ratios;
-    struct interval ratio; /* B over A */
+    struct series cpu_ratios; /* of the timed pairs, whatever the gauge */
+    struct interval ratio;    /* B over A */
     enum verdict verdict;
     bool is_exact; /* the counts repeated, so there is no doubt */
     bool is_interrupted;

@@ -12,6 +12,27 @@ static const double CPU_DRIFT = 0.05, WALL_DRIFT = 0.1, WALL_JITTER_NS = 1e6;
 /* A greater shift of everything is not put down to the machine. */
 static const double MOST_SHARED_RATIO = 1.5;
 
+/* A change that only one pair of runs shows is one standard error, however large it is. */
+static const double STANDARD_ERRORS = 2;
+
+/* What the pairs of runs disagree by. */
+static double scatter_of(const struct changes *changes, const struct change *row)
+{
+    double count = (double)changes->run_count, sum = (double)change_amount(row);
+
+    if (count < 2)
+        return 0;
+    return STANDARD_ERRORS * sqrt(fmax(count * row->squared_changes - sum * sum, 0) / (count - 1));
+}
+
+/* How far the machine's drift may have moved the row in the way that it went. */
+static double drift_of(const struct changes *changes, const struct change *row)
+{
+    double moved = changes->drift > 0 ? (changes->drift - 1) * (double)row->self[SIDE_A] : 0;
+
+    return moved * (double)change_amount(row) > 0 ? fabs(moved) : 0;
+}
+
 /* The noise in B less `ratio` times A. Among more rows, chance alone goes further. */
 static double noise_of(const struct changes *changes, const struct change *row, double ratio)
 {
@@ -63,7 +84,7 @@ static enum judgement judge(const struct changes *changes, const struct change *
         return JUDGED_SAME;
     if (changes->is_exact)
         return JUDGED_REAL;
-    if (moved_by(changes, row, 1))
+    if (fabs((double)change_amount(row)) <= row->noise)
         return JUDGED_NOISE;
     return changes->shared_ratio > 0 && moved_by(changes, row, changes->shared_ratio)
                ? JUDGED_SHARED
@@ -86,7 +107,9 @@ void changes_judge(struct changes *changes)
     if (!changes->is_exact && !changes->is_of_regions)
         changes->shared_ratio = find_shared_ratio(changes);
     VEC_EACH(row, &changes->rows) {
-        row->noise = changes->is_exact ? 0 : noise_of(changes, row, 1);
+        row->noise = changes->is_exact ? 0
+                                       : fmax(noise_of(changes, row, 1) + drift_of(changes, row),
+                                              scatter_of(changes, row));
         row->judgement = judge(changes, row);
         for (enum side side = 0; side < SIDES; side++)
             changes->sum[side] += row->self[side];

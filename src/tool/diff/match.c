@@ -188,21 +188,40 @@ static void drop_empty_rows(struct changes *changes)
     changes->rows.count = kept;
 }
 
+static void add_pair(struct matcher *matcher, size_t run)
+{
+    struct changes *changes = &matcher->changes;
+    size_t known = changes->rows.count;
+    int64_t *before = alloc_array(known, sizeof *before);
+
+    for (size_t i = 0; i < known; i++)
+        before[i] = change_amount(&changes->rows.items[i]);
+    for (enum side side = 0; side < SIDES; side++)
+        (changes->is_of_regions ? add_regions : add_functions)(matcher, side,
+                                                               &matcher->input->runs[side][run]);
+    for (size_t i = 0; i < changes->rows.count; i++) {
+        struct change *row = &changes->rows.items[i];
+
+        row->squared_changes += pow((double)(change_amount(row) - (i < known ? before[i] : 0)), 2);
+    }
+    free(before);
+}
+
 static struct changes match(const struct diff_input *input, bool is_of_regions)
 {
     struct matcher matcher = {
         .input = input,
         .changes = {.is_exact = is_counted(input->runs[SIDE_A]->profile),
                     .is_of_regions = is_of_regions,
-                    .run_count = input->run_count},
+                    .run_count = input->run_count,
+                    .drift = input->drift},
     };
 
     for (enum side side = 0; side < SIDES; side++)
         for (size_t run = 0; run < input->run_count; run++)
             list_objects(&matcher, side, input->runs[side][run].profile);
-    for (enum side side = 0; side < SIDES; side++)
-        for (size_t run = 0; run < input->run_count; run++)
-            (is_of_regions ? add_regions : add_functions)(&matcher, side, &input->runs[side][run]);
+    for (size_t run = 0; run < input->run_count; run++)
+        add_pair(&matcher, run);
     for (enum side side = 0; side < SIDES; side++) {
         bytes_map_free(&matcher.object_names[side]);
         bytes_map_free(&matcher.builds[side]);

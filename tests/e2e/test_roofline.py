@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD
+from harness import BUILD, run
 
 SWEEPS = 600_000
 CPUS = sorted(os.sched_getaffinity(0))
@@ -136,7 +136,7 @@ def test_both_runs_read_the_input_and_one_is_heard(sonde, kind):
     text = "".join(f"{number}\n" for number in range(30_000))
     (sonde.folder / "input").write_text(text)
     with open(sonde.folder / "input") as file:
-        done = roofline(sonde, "tee", "-a", "seen", flags=["-q"],
+        done = roofline(sonde, "tee", "-a", "seen", flags=["-q", "--allow-writes"],
                         **({"input": text} if kind == "pipe" else {"stdin": file}))
     assert (done.stdout, done.stderr) == (text, "")
     assert (sonde.folder / "seen").read_text() == 2 * text
@@ -145,7 +145,8 @@ def test_both_runs_read_the_input_and_one_is_heard(sonde, kind):
 def test_unread_input_stays_in_a_pipe_that_never_ends(sonde):
     reader, writer = os.pipe()
     os.write(writer, b"first\nsecond\n")
-    roofline(sonde, "sh", "-c", "read line; echo $line >> seen", stdin=reader)
+    roofline(sonde, "sh", "-c", "read line; echo $line >> seen", stdin=reader,
+             flags=["--allow-writes"])
     os.close(writer)
     with open(reader) as rest:
         assert rest.read() == "second\n"
@@ -154,11 +155,47 @@ def test_unread_input_stays_in_a_pipe_that_never_ends(sonde):
 
 @pytest.mark.parametrize("flags, runs", [([], 1), (["--ignore-failure"], 2)])
 def test_failing_command(sonde, flags, runs):
-    done = roofline(sonde, "sh", "-c", "echo >> runs; exit 7", flags=flags, status=7)
+    done = roofline(sonde, "sh", "-c", "echo >> runs; exit 7", flags=[*flags, "--allow-writes"],
+                    status=7)
     assert (sonde.folder / "runs").read_text() == "\n" * runs
     assert ("no roofline" in done.stderr) == (runs == 1)
     assert sonde.view()["summary"]["exit_status"] == 7
     assert "not found" in roofline(sonde, "no-such-program", status=127).stderr
+
+
+def tree_of(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_bytes()
+            for path in folder.rglob("*")}
+
+
+CHANGES = """set -e
+echo x >> ledger; echo y >&3; cat in > out || :; rm -f in
+echo $$ > fresh; mv fresh atomic; test -s atomic
+mv -f rotated rotated.old; echo new > rotated
+rm -r made; mkdir made; ln -s ../ledger made/link; echo z >> made/link
+ln -f ledger alias; echo w >> alias; truncate -s +1 sparse; sed -i s/x/xx/ ledger
+mkdir scratch.$$; echo 7 > scratch.$$/n; test $(cat scratch.$$/n) = 7
+if [ -e marker ]; then echo litter > scratch.$$/litter; else rm -r scratch.$$; : > marker; fi
+echo same > atomic"""
+
+
+def test_the_second_run_changes_no_file(sonde):
+    for name in "bare", "twice":
+        (sonde.folder / name / "made").mkdir(parents=True)
+        for file in "in", "rotated":
+            (sonde.folder / name / file).write_text("data\n")
+    run(["sh", "-c", f"cd bare; exec 3>> log; {CHANGES}"], cwd=sonde.folder)
+    roofline(sonde, "sh", "-c", f"cd twice; {CHANGES}",
+             prefix=["sh", "-c", 'exec "$@" 3>> twice/log', "sh"])
+    assert tree_of(sonde.folder / "twice") == tree_of(sonde.folder / "bare")
+    summary = sonde.view("roofs")["summary"]
+    assert sonde.view("roofs")["rows"] and "exit status" not in str(summary["notes"])
+
+
+def test_no_second_run_where_files_cannot_be_guarded(sonde, compiler):
+    said = roofline(sonde, "sh", "-c", "echo >> runs",
+                    prefix=[compiler("without_perf.c", "-DREFUSED=SYS_seccomp")]).stderr
+    assert "--allow-writes" in said and (sonde.folder / "runs").read_text() == "\n"
 
 
 def test_interrupted_count_keeps_the_timed_run(sonde):

@@ -6,6 +6,7 @@
 #include "tool/render/first_screen.h"
 #include "tool/render/render.h"
 #include "tool/result/result.h"
+#include "tool/roofs/guard.h"
 #include "tool/roofs/join.h"
 #include "tool/roofs/replay.h"
 #include "tool/roofs/roofs.h"
@@ -17,7 +18,9 @@
 struct roofline_job {
     struct record_options record;
     struct roofs_options roofs;
-    bool quiet, ignores_failure;
+    bool quiet, ignores_failure, allows_writes;
+    bool is_unguarded; /* so the second run was not made */
+    int counted_status;
     struct replay replay;
     struct recording timed, counted;
     int wait_status; /* how sonde is to end */
@@ -46,21 +49,30 @@ static int print_machine(const struct invocation *invocation, const struct roofs
     return status;
 }
 
-static int run_counted(struct roofline_job *job)
+static void record_counted(void *context)
 {
+    struct roofline_job *job = context;
     struct record_options options = job->record;
 
     options.counts_exactly = true;
     options.hz = RECORD_DEFAULT_HZ;
     options.output = job->timed.result.path;
     options.save.in_memory = options.save.omit_source = true;
+    job->counted_status = record_run(&options, &job->counted, &job->error);
+}
+
+static int run_counted(struct roofline_job *job)
+{
     if (!job->quiet)
         command_say("running it again to count its work, with its output hidden");
     if (replay_begin_second(&job->replay, &job->error))
         return STATUS_WRAPPER_FAILED;
-    int status = record_run(&options, &job->counted, &job->error);
+    if (job->allows_writes)
+        record_counted(job);
+    else
+        job->is_unguarded = !guard_run(record_counted, job);
     replay_end_second(&job->replay);
-    return status;
+    return job->counted_status;
 }
 
 /* Why the timed run is all that there will be, or NULL. */
@@ -103,6 +115,9 @@ static int follow_timed_run(struct roofline_job *job)
     int status = reason ? 0 : run_counted(job);
 
     job->wait_status = job->timed.wait_status;
+    if (job->is_unguarded)
+        reason = "this system cannot keep a second run from changing the first one's files; "
+                 "--allow-writes makes it all the same";
     if (job->counted.interrupted) {
         reason = "the counted run was interrupted";
         job->wait_status = job->counted.wait_status;
@@ -141,6 +156,7 @@ static int run(const struct invocation *invocation)
         .roofs = {.measure_again = option_value(invocation, "measure"), .quiet = quiet},
         .quiet = quiet,
         .ignores_failure = option_value(invocation, "ignore-failure"),
+        .allows_writes = option_value(invocation, "allow-writes"),
     };
 
     if (option_value(invocation, "machine"))
@@ -163,6 +179,7 @@ static const struct command_option options[] = {
     NEW_OUTPUT_OPTION,
     FREQUENCY_OPTION,
     {"ignore-failure", .help = "count the program even if its timed run fails"},
+    {"allow-writes", .help = "let the second run change files, as the first one does"},
     {"measure", .help = "measure this machine again, instead of using the cache"},
     {"machine", .help = "only print this machine's limits"},
     KEEP_ARGUMENTS_OPTION,
@@ -181,8 +198,9 @@ const struct command command_roofline = {
     .name = "roofline",
     .summary = "set each hot loop against this machine's limits",
     PROGRAM_COMMAND,
-    .details = "The program runs twice: once to be timed, and once, with the same input and its "
-               "output hidden, to have its FLOPs and bytes counted. Bytes are those that the code "
+    .details = "The program runs twice: once to be timed, and once, with the same input, its "
+               "output hidden and its changes to files undone, to have its FLOPs and bytes "
+               "counted. Bytes are those that the code "
                "loads and stores, not DRAM traffic.\nAfter the timed run, " PROGRAM_ENDINGS,
     .options = options,
     .examples = examples,

@@ -23,6 +23,7 @@ struct step {
     const uint8_t *bytes;
     uint8_t size;
     enum flow flow;
+    uint64_t data; /* the address of an operand that lies at a distance from the code, or 0 */
 };
 
 /* Machine code at the address where it runs. */
@@ -32,7 +33,7 @@ struct stretch {
     size_t size;
 };
 
-/* The instruction at `offset`, which is less than the stretch's size. */
+/* The instruction at `offset`, which is less than the stretch's size. For one thread only. */
 struct step isa_step(const struct stretch *stretch, size_t offset);
 
 /* The size of the widest register or memory operand that the instruction names. */

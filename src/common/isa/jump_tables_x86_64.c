@@ -2,7 +2,12 @@
 #include "common/isa/decode_x86_64.h"
 #include "common/isa/flow.h"
 
+#include <string.h>
+
 enum { REGISTERS = 16, NO_REGISTER = REGISTERS };
+
+/* How many bytes before its jump an entry may be loaded, or its index checked. */
+enum { REACH = 256 };
 
 struct tracker {
     /* The last address that each register was given. It outlives other writes, since compilers
@@ -84,15 +89,47 @@ static void follow_bound(struct tracker *tracker, const struct x86_instruction *
         tracker->bound = decoded->info.mnemonic == ZYDIS_MNEMONIC_JNBE ? tracker->compared : 0;
 }
 
-static bool has_indirect_jump(const struct stretch *stretch)
+static void follow(struct tracker *tracker, const struct step *step, struct jump_table *table)
 {
-    for (size_t at = 0; at < stretch->size;) {
+    struct x86_instruction decoded;
+
+    if (!x86_decode(step->bytes, step->size, &decoded) || !decoded.info.operand_count)
+        return;
+    if (step->flow == FLOW_INDIRECT) {
+        *table = table_behind(tracker, &decoded.operands[0]);
+        table->jump = step->address;
+        table->entries = tracker->bound;
+    }
+    follow_write(tracker, &decoded, step->address + step->size);
+    follow_bound(tracker, &decoded, step->flow);
+}
+
+/* The offset of the first jump through a register from `at` on, or the stretch's size. */
+static size_t next_indirect_jump(const struct stretch *stretch, size_t at)
+{
+    while (at < stretch->size) {
         struct step step = isa_step(stretch, at);
         if (step.flow == FLOW_INDIRECT && !step.target)
-            return true;
+            break;
         at += step.size;
     }
-    return false;
+    return at;
+}
+
+/* Far from a jump only the addresses matter, and only an instruction that names one is decoded. */
+static size_t skim(struct tracker *tracker, const struct stretch *stretch, size_t at, size_t end)
+{
+    struct jump_table ignored;
+
+    while (at < end) {
+        struct step step = isa_step(stretch, at);
+        if (step.data && step.flow == FLOW_NEXT)
+            follow(tracker, &step, &ignored);
+        at += step.size;
+    }
+    memset(tracker->read_from, 0, sizeof tracker->read_from);
+    tracker->compared = tracker->bound = 0;
+    return at;
 }
 
 void isa_find_jump_tables(const struct stretch *stretch,
@@ -100,26 +137,22 @@ void isa_find_jump_tables(const struct stretch *stretch,
                           void *context)
 {
     struct tracker tracker = {0};
-    struct x86_instruction decoded;
-    struct step step;
+    size_t jump = next_indirect_jump(stretch, 0);
 
-    if (!has_indirect_jump(stretch))
-        return;
-    /* The first pass learns the addresses that are loaded below their jumps. */
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t at = 0; at < stretch->size; at += step.size) {
-            step = isa_step(stretch, at);
-            if (!x86_decode(step.bytes, step.size, &decoded) || !decoded.info.operand_count)
-                continue;
-            if (pass && step.flow == FLOW_INDIRECT) {
-                struct jump_table table = table_behind(&tracker, &decoded.operands[0]);
-                table.jump = step.address;
-                table.entries = tracker.bound;
-                if (table.address)
-                    found(&table, context);
-            }
-            follow_write(&tracker, &decoded, step.address + step.size);
-            follow_bound(&tracker, &decoded, step.flow);
+    /* This learns the addresses that are loaded below their jumps. */
+    if (jump < stretch->size)
+        skim(&tracker, stretch, 0, stretch->size);
+    for (size_t at = 0; jump < stretch->size; jump = next_indirect_jump(stretch, at)) {
+        struct jump_table table = {0};
+
+        if (jump - at > REACH)
+            at = skim(&tracker, stretch, at, jump - REACH);
+        while (at <= jump) {
+            struct step step = isa_step(stretch, at);
+            follow(&tracker, &step, &table);
+            at += step.size;
         }
+        if (table.address)
+            found(&table, context);
     }
 }

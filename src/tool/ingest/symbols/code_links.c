@@ -136,27 +136,25 @@ static bool never_returns(struct module *module, uint64_t address)
     return last != FLOW_NEXT && last != FLOW_BRANCH;
 }
 
-static void store_dead_ends(struct module *module, const struct code *code)
+static void store_dead_ends(struct module *module, const struct code *code, struct map *verdicts)
 {
     struct stretch stretch = {code->address, code->bytes, code->size};
-    struct map verdicts = {0};
     struct step step;
 
     for (size_t at = 0; at < stretch.size; at += step.size) {
         step = isa_step(&stretch, at);
         if (step.flow != FLOW_CALL || !step.target)
             continue;
-        if (map_find(&verdicts, step.target) == NONE)
-            map_set(&verdicts, step.target, never_returns(module, step.target));
-        if (map_find(&verdicts, step.target))
+        if (map_find(verdicts, step.target) == NONE)
+            map_set(verdicts, step.target, never_returns(module, step.target));
+        if (map_find(verdicts, step.target))
             VEC_PUSH(&module->catalog->profile->code_links,
                      (struct code_link){code->function, step.address, 0});
     }
-    map_free(&verdicts);
 }
 
-void code_links_store(struct module *module, const struct code *code)
+void code_links_store(struct module *module, const struct code *code, struct map *callees)
 {
     store_tables(module, code);
-    store_dead_ends(module, code);
+    store_dead_ends(module, code, callees);
 }

@@ -28,6 +28,7 @@ struct module_store {
     struct map heat_of_function;
     VEC(struct heat) heats;
     struct map stretches, labels; /* the addresses stored so far */
+    struct map callees;
     struct frame_chain chain;
     bool left_out;
 };
@@ -206,7 +207,7 @@ static void store_stretch(struct module_store *m, uint32_t function, uint64_t ad
                         .size = size};
     store_lines(m, &code);
     store_labels(m, &code);
-    code_links_store(m->module, &code);
+    code_links_store(m->module, &code, &m->callees);
     VEC_PUSH(&m->profile->code, code);
 }
 
@@ -270,5 +271,6 @@ void hot_store_module(struct hot_store *store, struct module *module, const uint
     VEC_FREE(&m.heats);
     map_free(&m.stretches);
     map_free(&m.labels);
+    map_free(&m.callees);
     VEC_FREE(&m.chain.frames);
 }

@@ -1,5 +1,7 @@
 #include "tool/ingest/symbols/references.h"
 
+#include "common/isa/flow.h"
+
 struct reference_scan references_in(const struct elf_file *file, uint64_t address, size_t size)
 {
     size_t available;
@@ -11,12 +13,19 @@ struct reference_scan references_in(const struct elf_file *file, uint64_t addres
 bool references_next(struct reference_scan *scan, struct instruction *instruction)
 {
     while (scan->size) {
-        isa_decode(scan->bytes, scan->size, scan->address, instruction);
-        scan->bytes += instruction->size;
-        scan->size -= instruction->size;
-        scan->address += instruction->size;
-        if (instruction->reference != ISA_REFERS_TO_NOTHING)
-            return true;
+        struct step step = isa_step(&(struct stretch){scan->address, scan->bytes, scan->size}, 0);
+        scan->bytes += step.size;
+        scan->size -= step.size;
+        scan->address += step.size;
+        if (!step.data && !step.target)
+            continue;
+        *instruction =
+            (struct instruction){.address = step.address,
+                                 .bytes = step.bytes,
+                                 .size = step.size,
+                                 .target = step.data ? step.data : step.target,
+                                 .reference = step.data ? ISA_REFERS_TO_DATA : ISA_REFERS_TO_CODE};
+        return true;
     }
     return false;
 }

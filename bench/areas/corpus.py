@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchlib.figures import Figure
+from benchlib.figures import Figure, number
 from benchlib.profilers import Perf, Profiler, Sonde, working
 from benchlib.runner import Bench, RunFailed, paired_ratio
 from corpus import CORPUS
@@ -49,7 +49,7 @@ def trial(workload: Workload, tree: Path, profiler: Profiler | None) -> Trial:
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds * 1e6:.1f} us" if seconds < 1e-3 else f"{seconds * 1e3:.4g} ms"
+    return f"{number(seconds * 1e6)} us" if seconds < 1e-3 else f"{number(seconds * 1e3)} ms"
 
 
 def measure_program(bench: Bench, workload: Workload, tree: Path,
@@ -67,7 +67,7 @@ def measure_program(bench: Bench, workload: Workload, tree: Path,
                  at_most=max(1.03, perfs), remark=f"bare {duration(statistics.median(own[None]))}"
                  + (f", perf {perfs:.3f}" if perf else ""))
     if perf:
-        yield Figure(f"{workload.name}: first screen / perf's report", report[sonde] / report[perf],
+        yield Figure(f"{workload.name}: report / perf's", report[sonde] / report[perf],
                      at_most=0.5,
                      remark=f"{duration(report[sonde])} against {duration(report[perf])}")
 

@@ -54,6 +54,7 @@ static void heat_by_counts(struct hot_store *store, const struct profile *profil
 
         work_add_execution(&work, profile, execution);
         heat->self += self;
+        heat->user += self;
         heat->total +=
             self + (flops ? (double)work_value(&work, MEASURE_FLOPS) / flops * whole : 0);
     }
@@ -67,6 +68,8 @@ void hot_store_init(struct hot_store *store, const struct profile *profile)
     *store = (struct hot_store){.locations = alloc_array(profile->locations.count, sizeof *stacks)};
     VEC_EACH(sample, &profile->samples) {
         stacks[sample->stack].self += (double)sample->weight_ns;
+        if (!(sample->flags & SAMPLE_KERNEL))
+            stacks[sample->stack].user += (double)sample->weight_ns;
         store->whole += (double)sample->weight_ns;
     }
     for (size_t i = profile->stacks.count; i-- > 0;) {
@@ -75,6 +78,7 @@ void hot_store_init(struct hot_store *store, const struct profile *profile)
         if (stack->parent != NONE)
             stacks[stack->parent].total += stacks[i].total;
         store->locations[stack->location].self += stacks[i].self;
+        store->locations[stack->location].user += stacks[i].user;
         store->locations[stack->location].total += stacks[i].total;
     }
     free(stacks);

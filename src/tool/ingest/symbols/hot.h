@@ -7,6 +7,7 @@
 /* CPU time, in nanoseconds. */
 struct heat {
     double self, total;
+    double user; /* the part of `self` that is not the kernel's */
 };
 
 struct hot_store {

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 /* A package's compressed debug information is read if the object itself ran for this long for each
- * byte of it: several times what the reading costs. */
+ * byte of it: several times what the reading costs. Its lines say nothing of the kernel's time. */
 #define NS_PER_EXPANDED_BYTE 25
 
 enum { LOCATIONS_PER_PROGRESS = 1024 };
@@ -36,11 +36,11 @@ static void report_progress(const struct resolver *resolver)
 
 static uint64_t expansion_limit(const struct hot_store *hot, const struct location_list *list)
 {
-    double self = 0;
+    double user = 0;
 
     VEC_EACH(index, &list->indexes)
-        self += hot->locations[*index].self;
-    return (uint64_t)(self / NS_PER_EXPANDED_BYTE);
+        user += hot->locations[*index].user;
+    return (uint64_t)(user / NS_PER_EXPANDED_BYTE);
 }
 
 static void give_frames(struct resolver *resolver, struct module *module, struct location *location)

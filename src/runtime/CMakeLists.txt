@@ -9,6 +9,8 @@ target_compile_options(sonde_inside INTERFACE
   -fasynchronous-unwind-tables)
 target_link_options(sonde_inside INTERFACE
   LINKER:-z,now,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic-functions,--as-needed)
+# Each segment costs every exec a mapping and a page fault.
+target_link_options(sonde_inside INTERFACE LINKER:-z,noseparate-code)
 
 add_library(sonde_strings OBJECT core/strings.c)
 set_target_properties(sonde_strings PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -18,16 +20,20 @@ target_link_libraries(sonde_strings PRIVATE sonde_inside)
 sonde_sources(sources runtime)
 list(FILTER sources EXCLUDE REGEX "/core/strings\\.c$")
 set(stream ${PROJECT_SOURCE_DIR}/src/common/stream)
-add_library(sonde SHARED ${sources} ${stream}/address.c ${stream}/lane.c ${stream}/mapping.c
-  ${stream}/run.c ${stream}/writer.c
+add_library(sonde_runtime_objects OBJECT ${sources}
+  ${stream}/address.c ${stream}/lane.c ${stream}/mapping.c ${stream}/run.c ${stream}/writer.c
   ${PROJECT_SOURCE_DIR}/src/common/base/nearest.c
   ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
+set_target_properties(sonde_runtime_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(sonde_runtime_objects PRIVATE sonde_inside)
+# So that a square root is an instruction, and needs no libm.
+target_compile_options(sonde_runtime_objects PRIVATE -fno-math-errno)
+
+add_library(sonde SHARED $<TARGET_OBJECTS:sonde_runtime_objects>)
 set_target_properties(sonde PROPERTIES
   SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(sonde PRIVATE sonde_inside sonde_strings)
 target_link_options(sonde PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-# So that a square root is an instruction, and needs no libm.
-target_compile_options(sonde PRIVATE -fno-math-errno)
 install(TARGETS sonde LIBRARY DESTINATION lib)
 
 sonde_headers(include ${PROJECT_SOURCE_DIR}/include/sonde.h)

@@ -1,6 +1,7 @@
 /* Finds the source that serves a name, and lists what the sources have. */
 #include "common/base/nearest.h"
 #include "runtime/counters/catalog.h"
+#include "runtime/counters/installed.h"
 #include "runtime/counters/source.h"
 
 #include <dlfcn.h>
@@ -38,14 +39,8 @@ enum { SLOT_COUNT = sizeof slots / sizeof *slots };
 static int load_plugin(struct slot *slot, struct counter_problem *problem)
 {
     char path[PATH_MAX];
-    Dl_info self;
 
-    if (!dladdr(slots, &self))
-        return -ENOENT;
-    const char *slash = strrchr(self.dli_fname, '/');
-    int folder_length = slash ? (int)(slash + 1 - self.dli_fname) : 0;
-    snprintf(path, sizeof path, "%.*s%s", folder_length, self.dli_fname, slot->file);
-    if (!slash || access(path, F_OK) != 0)
+    if (!installed_path(slot->file, path))
         return -ENOENT;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     slot->source = library ? dlsym(library, "sonde__counter_plugin") : NULL;

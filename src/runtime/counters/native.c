@@ -1,6 +1,7 @@
 /* Events by the CPU's own names, through libpfm4, which is loaded when one is first asked for. */
 #include "runtime/core/once.h"
 #include "runtime/counters/catalog.h"
+#include "runtime/counters/installed.h"
 #include "runtime/counters/perf.h"
 
 #include <dlfcn.h>
@@ -37,10 +38,11 @@ static bool describe_pmu(int number, pfm_pmu_info_t *pmu)
 static void load(void)
 {
     void *library = dlopen("libpfm.so.4", RTLD_NOW | RTLD_LOCAL);
+    char path[PATH_MAX];
 
     /* The tarball's copy comes second, since the system's is likelier to know the system's CPU. */
-    if (!library)
-        library = dlopen("$ORIGIN/sonde-bundled/libpfm-sonde.so.4", RTLD_NOW | RTLD_LOCAL);
+    if (!library && installed_path("sonde-bundled/libpfm-sonde.so.4", path))
+        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     bool is_whole = library;
     pfm_pmu_info_t pmu;
 

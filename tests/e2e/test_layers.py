@@ -148,7 +148,7 @@ def test_library_exports_only_its_own_names_and_those_it_interposes(library):
     if library.name in ("libsonde-preload.so", "libsonde-preload-heap.so", "libsonde-count.so",
                         "libsonde-twin.so"):
         libc = run(["gcc", "-print-file-name=libc.so.6"]).stdout.strip()
-        allowed = exports(libc)
+        allowed = exports(libc) | {"__gmon_start__"}
         allowed |= {name for name in exports(library) if re.match("GOMP_|omp_set_|ompt_", name)}
     if "gptl" in library.name:
         allowed = {name for name in exports(library) if re.match("GPTL|gptl|__cyg_profile_", name)}

@@ -4,18 +4,7 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
-
-enum { LIMIT_SHARE = 16 };
-
-uint64_t mapping_allowance(void)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-
-    SYSCALL(getrlimit, RLIMIT_AS, &limit);
-    return limit.rlim_cur / LIMIT_SHARE;
-}
 
 /* With an old size of 0, mremap maps the same file again. */
 static char *map_from_start(struct raw_run *run, size_t size)

@@ -8,9 +8,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The address space that a stream may take: a sixteenth of RLIMIT_AS. */
-uint64_t mapping_allowance(void);
-
 /* Both numbers are whole pages. On its way it takes at most `spare` bytes more. NULL on failure. */
 char *mapping_open(struct raw_run *run, uint64_t offset, size_t size, uint64_t spare);
 

@@ -185,6 +185,8 @@ enum stream_state stream_read(struct stream_index *index, size_t number,
     /* In a sound file, a chunk that is lacking was being begun just then. */
     bool is_whole = !index->is_damaged || stream->chunk_count >= header.chunks;
     for (size_t i = 1; i < stream->chunk_count; i++) {
+        if (chunks[i].kind == RAW_CHUNK_REQUEST)
+            continue;
         is_whole &= chunks[i].kind != RAW_CHUNK_HEADER && read_chunk(&reader, &chunks[i]);
         if (visitor->progress)
             visitor->progress(visitor->context, (double)(i + 1) / (double)stream->chunk_count);

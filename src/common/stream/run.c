@@ -20,6 +20,30 @@ uint64_t raw_run_claim(struct raw_run *run, uint64_t size)
     return offset;
 }
 
+enum { FACT_WAYS = 4 };
+
+static size_t first_way(uint64_t fact)
+{
+    return (fact >> 32) % (RAW_FACTS / FACT_WAYS) * FACT_WAYS;
+}
+
+/* The newest comes first, and the oldest drops out. */
+void raw_run_learn(struct raw_run *run, uint64_t fact)
+{
+    uint32_t moved = (uint32_t)fact | 1;
+
+    for (size_t way = 0; way < FACT_WAYS && moved; way++)
+        moved = atomic_exchange(&run->facts[first_way(fact) + way], moved);
+}
+
+bool raw_run_knows(const struct raw_run *run, uint64_t fact)
+{
+    for (size_t way = 0; way < FACT_WAYS; way++)
+        if (run->facts[first_way(fact) + way] == ((uint32_t)fact | 1))
+            return true;
+    return false;
+}
+
 void raw_run_note_miss(struct raw_run *run, enum raw_miss_cause cause, int error, const char *path)
 {
     uint32_t index = atomic_fetch_add(&run->miss_count, 1);

@@ -6,6 +6,7 @@
 #include "common/stream/rank.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define RAW_RUN_FILE "run"
@@ -67,6 +68,16 @@ struct raw_window {
     uint64_t delay_ns, duration_ns;
 };
 
+/* How processes reach the launcher's keeper; see kept_record.h. Both counts are futexes. */
+struct raw_keeper {
+    _Atomic uint64_t requests; /* the offset of the newest that it has not taken, or 0 */
+    _Atomic uint32_t asked, answered;
+    _Atomic uint32_t is_absent; /* it is gone or stuck, so nobody waits for it */
+    int32_t pid;                /* 0 if there is none */
+};
+
+enum { RAW_FACTS = 512 };
+
 /* All times are CLOCK_MONOTONIC unless named otherwise. */
 struct raw_run {
     uint64_t magic;
@@ -109,6 +120,8 @@ struct raw_run {
     _Atomic uint32_t is_clone_fatal; /* the same for the tasks of run_aside */
     _Atomic uint32_t asides;         /* how many of those have run */
     _Atomic uint32_t early_events;   /* perf events that were opened at a thread's start */
+    struct raw_keeper keeper;
+    _Atomic uint32_t facts[RAW_FACTS]; /* see raw_run_knows */
     struct raw_miss misses[RAW_NAMED_MISSES];
     _Atomic uint32_t death_count;
     struct raw_death deaths[RAW_DEATHS];
@@ -126,6 +139,11 @@ uint64_t raw_run_streams_offset(const struct raw_run *run);
 
 /* The offset of `size` fresh bytes of the file, or 0 if it is full. `size` is whole pages. */
 uint64_t raw_run_claim(struct raw_run *run, uint64_t size);
+
+/* What one process has found out or done for a file spares the others the work. `fact` is a hash
+ * of all that it depends on. The run may forget it. */
+void raw_run_learn(struct raw_run *run, uint64_t fact);
+bool raw_run_knows(const struct raw_run *run, uint64_t fact);
 
 /* Safe in any process, a vfork child too. */
 void raw_run_note_miss(struct raw_run *run, enum raw_miss_cause cause, int error, const char *path);

@@ -1,6 +1,6 @@
 #include "common/stream/writer.h"
 
-#include "common/base/syscall.h"
+#include "common/base/limit_share.h"
 #include "common/stream/mapping.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ static size_t segment_size(unsigned index)
 /* NULL if it would take too much of the program's address space. */
 static char *map_range(struct stream *stream, uint64_t offset, size_t size)
 {
-    uint64_t allowance = mapping_allowance(),
+    uint64_t allowance = share_of_limit(RLIMIT_AS),
              mapped = atomic_fetch_add(&stream->mapped, size) + size;
     char *memory =
         mapped <= allowance ? mapping_open(stream->run, offset, size, allowance - mapped) : NULL;
@@ -185,6 +185,16 @@ void stream_release(struct stream *stream, struct raw_chunk *chunk)
         unmap_range(stream, chunk, chunk->size);
     else if (chunk->size >= 2 * PAGE_BYTES)
         mapping_evict((char *)chunk, chunk->size);
+}
+
+uint64_t stream_offset_of(const struct stream *stream, const void *address)
+{
+    for (unsigned i = 0; i < STREAM_SEGMENTS; i++) {
+        uintptr_t inside = (uintptr_t)address - (uintptr_t)stream->segments[i].memory;
+        if (stream->segments[i].memory && inside < segment_size(i))
+            return stream->segments[i].offset + inside;
+    }
+    return 0;
 }
 
 bool stream_has_room(const struct stream *stream, size_t bytes, unsigned eighths)

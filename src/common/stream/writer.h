@@ -43,6 +43,9 @@ struct raw_chunk *stream_claim_passing(struct stream *stream, enum raw_chunk_kin
 /* Frees the memory of a chunk that is full, and the address space of a passing one. */
 void stream_release(struct stream *stream, struct raw_chunk *chunk);
 
+/* Where a part of a lasting chunk lies in the run file. */
+uint64_t stream_offset_of(const struct stream *stream, const void *address);
+
 /* Whether `bytes` more leave the stream, and the run file, within so many eighths of their caps. */
 bool stream_has_room(const struct stream *stream, size_t bytes, unsigned eighths);
 

@@ -15,6 +15,7 @@ struct image {
     bool is_recording;
     int pid;
     struct stream stream;
+    _Atomic uint32_t awaited_request; /* see keep.h */
     _Atomic uint32_t thread_count;
     _Atomic uint32_t perf_events;
     _Atomic uint32_t timers;

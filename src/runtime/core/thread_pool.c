@@ -1,7 +1,7 @@
 #include "runtime/core/thread_pool.h"
 
+#include "common/base/limit_share.h"
 #include "common/base/syscall.h"
-#include "runtime/core/limits.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "runtime/core/track.h"
 
+#include "runtime/core/keep.h"
 #include "runtime/core/thread.h"
 #include "runtime/unwind/unwind.h"
 
@@ -15,6 +16,7 @@ static bool write_object(uint32_t number, const struct code_object *object)
         .image_size = (uint32_t)object->image_size,
     };
 
+    keep_object(object);
     memcpy(record.build_id, object->build_id, sizeof record.build_id);
     return stream_define_object(&recording.image->stream, &record, object->path, object->image);
 }

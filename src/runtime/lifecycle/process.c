@@ -3,6 +3,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/address.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/keep.h"
 #include "runtime/core/resident.h"
 #include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
@@ -120,7 +121,11 @@ void recording_start(const char *address, char *const arguments[], struct raw_ra
     counting_init();
     pthread_atfork(NULL, NULL, recording_follow_fork);
 
-    struct thread *thread = open_image(RAW_BY_EXEC) ? thread_take() : NULL;
+    if (!open_image(RAW_BY_EXEC))
+        return;
+    keep_startup_objects();
+
+    struct thread *thread = thread_take();
     if (thread) {
         thread->stack = main_stack(arguments);
         thread->cpu_base_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
@@ -154,6 +159,7 @@ void recording_settle(enum raw_ending ending)
     }
     header->ending = ending;
     counting_settle(ending);
+    keep_await();
 }
 
 void recording_abandon(enum raw_miss_cause cause)

@@ -1,9 +1,9 @@
 #include "runtime/sampler/perf_trigger.h"
 
+#include "common/base/limit_share.h"
 #include "common/base/task_clock.h"
 #include "runtime/core/aside.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/limits.h"
 #include "runtime/core/thread.h"
 #include "runtime/sampler/chance.h"
 #include "runtime/sampler/signal_set.h"

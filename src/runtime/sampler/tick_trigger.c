@@ -1,8 +1,8 @@
 #include "runtime/sampler/tick_trigger.h"
 
+#include "common/base/limit_share.h"
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/limits.h"
 #include "runtime/sampler/sampler.h"
 
 /* A timer's value is this tag, which no address has, plus the address of its thread's block. */

@@ -1,5 +1,6 @@
 #include "runtime/unwind/loaded.h"
 
+#include "common/base/bulky.h"
 #include "common/base/syscall.h"
 #include "runtime/unwind/pair_cache.h"
 #include "runtime/unwind/startup.h"
@@ -10,7 +11,7 @@ enum { LOAD_SET_BITS = 8, HEADERS_BYTES = 1024, INDEX_BYTES = 1024, NUMBER_BITS 
 
 /* From a key for one loading of an object to its number and, above that, a digest of its
  * contents. An object from the start-up has its link map for a key, and needs no digest. */
-static struct pair_set loads[1 << LOAD_SET_BITS];
+BULKY static struct pair_set loads[1 << LOAD_SET_BITS];
 
 static uint64_t digest_bytes(uint64_t digest, uintptr_t start, size_t size)
 {
@@ -51,18 +52,18 @@ static uint64_t digest_contents(const struct dl_find_object *found, const struct
 }
 
 static const struct object *identify_unloadable(const struct dl_find_object *found,
-                                                struct memory *memory)
+                                                bool is_just_loaded, struct memory *memory)
 {
     uint64_t key = key_of_unloadable(found), value;
     struct pair_set *set = pair_set_of(loads, LOAD_SET_BITS, key);
     const struct object *object;
 
-    if (pair_get(set, key, &value)) {
+    if (!is_just_loaded && pair_get(set, key, &value)) {
         object = object_numbered((uint16_t)value);
         if (value == (digest_contents(found, object) | object->number))
             return object;
     }
-    object = object_intern(found, memory);
+    object = object_intern(found, is_just_loaded, memory);
     if (object)
         pair_put(set, key, digest_contents(found, object) | object->number);
     return object;
@@ -78,7 +79,7 @@ static const struct object *identify(const struct dl_find_object *found, bool is
     if (pair_get(set, key, &number))
         return object_numbered(number);
     if (startup_has(found->dlfo_link_map)) {
-        const struct object *object = object_intern(found, memory);
+        const struct object *object = object_intern(found, false, memory);
 
         if (object)
             pair_put(set, key, object->number);
@@ -88,7 +89,23 @@ static const struct object *identify(const struct dl_find_object *found, bool is
     /* dlclose unmaps an object before the loader stops reporting it. */
     if (is_guess && !memory_readable(memory, (uintptr_t)found->dlfo_map_start, 1))
         return NULL;
-    return identify_unloadable(found, memory);
+    return identify_unloadable(found, false, memory);
+}
+
+/* The new entry of `loads` hides any old one. */
+const struct code_object *unwind_object_anew(uintptr_t address)
+{
+    struct dl_find_object found;
+    struct memory memory;
+    bool is_permanent;
+
+    if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
+        return NULL;
+    memory_init(&memory, (struct stack_bounds){0}, 0);
+    const struct object *object = startup_has(found.dlfo_link_map)
+                                      ? identify(&found, false, &memory, &is_permanent)
+                                      : identify_unloadable(&found, true, &memory);
+    return object ? &object->described : NULL;
 }
 
 bool loaded_find(uintptr_t address, bool is_guess, struct memory *memory, struct loaded *loaded)

@@ -1,23 +1,46 @@
 #include "runtime/unwind/object.h"
 
+#include "common/base/bulky.h"
+#include "common/base/hash.h"
 #include "common/base/syscall.h"
 #include "runtime/unwind/eh_frame.h"
 #include "runtime/unwind/object_path.h"
 #include "runtime/unwind/startup.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { RESERVED_OBJECTS = 32 };
+enum { RESERVED_OBJECTS = 16, BLOCK_OBJECTS = PAGE_BYTES / sizeof(void *) };
 
-/* Filled from 1 upwards, with no gaps. */
-static const struct object *_Atomic objects[RAW_OBJECT_MARKER];
+typedef const struct object *_Atomic object_slot;
+
+/* Filled from 1 upwards, with no gaps. Each block but the first is mapped when it is reached. */
+BULKY static object_slot first_block[BLOCK_OBJECTS];
+BULKY static object_slot *_Atomic later_blocks[RAW_OBJECT_MARKER / BLOCK_OBJECTS + 1];
+
+static object_slot *block_of(uint32_t number)
+{
+    return number < BLOCK_OBJECTS ? first_block : later_blocks[number / BLOCK_OBJECTS];
+}
+
+static object_slot *make_slot(uint32_t number)
+{
+    object_slot *block = block_of(number), *fresh = block ? NULL : map_pages(PAGE_BYTES);
+
+    if (fresh &&
+        atomic_compare_exchange_strong(&later_blocks[number / BLOCK_OBJECTS], &block, fresh))
+        block = fresh;
+    else if (fresh)
+        SYSCALL(munmap, fresh, PAGE_BYTES);
+    return block ? &block[number % BLOCK_OBJECTS] : NULL;
+}
 
 const struct object *object_numbered(uint32_t number)
 {
-    return atomic_load_explicit(&objects[number], memory_order_acquire);
+    object_slot *block = block_of(number);
+
+    return block ? atomic_load_explicit(&block[number % BLOCK_OBJECTS], memory_order_acquire)
+                 : NULL;
 }
 
 const struct code_object *unwind_object(uint32_t number)
@@ -143,38 +166,24 @@ static void describe_vdso(struct object *object, const Elf64_Ehdr *elf, struct m
     object->described.image_size = size;
 }
 
-static void describe_file(struct object *object, const struct link_map *map)
-{
-    struct stat status = {0};
-
-    object_find_path(object, map);
-    if (object->described.build_id_size == 0 &&
-        SYSCALL(newfstatat, AT_FDCWD, object->path, &status, 0) == 0) {
-        object->described.file_size = status.st_size;
-        object->described.file_mtime_ns =
-            status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
-    }
-}
-
-static bool describe(struct object *object, const struct dl_find_object *found,
-                     struct memory *memory)
+/* Returns its ELF header, or NULL if that is unreadable. The program's is not needed. */
+static const Elf64_Ehdr *read_headers(struct object *object, const struct dl_find_object *found,
+                                      struct memory *memory)
 {
     const struct link_map *map = found->dlfo_link_map;
     const Elf64_Ehdr *elf = found->dlfo_map_start;
 
-    object->described.path = object->path;
     /* For a program with gaps between its segments, the loader gives one segment's range. */
     if (map == startup.program) {
         read_program_headers(object, map->l_addr, startup.program_headers,
                              startup.program_header_count);
-        describe_file(object, map);
-        return true;
+        return elf;
     }
     if (map->l_addr == startup.loader_bias)
         elf = (const Elf64_Ehdr *)startup.loader_bias;
     if (!memory_readable(memory, (uintptr_t)elf, sizeof *elf) ||
         memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0)
-        return false;
+        return NULL;
 
     const Elf64_Phdr *headers = find_program_headers(elf, found, memory);
 
@@ -182,11 +191,34 @@ static bool describe(struct object *object, const struct dl_find_object *found,
         read_program_headers(object, map->l_addr, headers, elf->e_phnum);
     if (map->l_addr == startup.loader_bias)
         object->loader_entry = elf->e_entry;
-    if (elf == startup.vdso)
+    return elf;
+}
+
+static bool describe(struct object *object, const struct dl_find_object *found, bool is_just_loaded,
+                     struct memory *memory)
+{
+    const Elf64_Ehdr *elf = read_headers(object, found, memory);
+
+    object->described.path = object->path;
+    if (elf && elf == startup.vdso)
         describe_vdso(object, elf, memory);
-    else
-        describe_file(object, map);
-    return true;
+    else if (elf)
+        object_find_file(object, found->dlfo_link_map, is_just_loaded);
+    return elf != NULL;
+}
+
+uint64_t unwind_build_digest(uintptr_t address)
+{
+    struct dl_find_object found;
+    struct memory memory;
+    struct object object;
+
+    memset(&object, 0, offsetof(struct object, path));
+    memory_init(&memory, (struct stack_bounds){0}, 0);
+    if (_dl_find_object((void *)address, &found) != 0 || !read_headers(&object, &found, &memory) ||
+        !object.described.build_id_size)
+        return 0;
+    return hash_bytes(object.described.build_id, object.described.build_id_size);
 }
 
 static bool same_object(const struct object *a, const struct object *b)
@@ -204,10 +236,13 @@ static bool same_object(const struct object *a, const struct object *b)
 static const struct object *enter(struct object *fresh)
 {
     for (uint32_t number = 1; number < RAW_OBJECT_MARKER; number++) {
-        const struct object *held = object_numbered(number);
+        object_slot *slot = make_slot(number);
 
+        if (!slot)
+            break;
+        const struct object *held = *slot;
         fresh->number = number;
-        if (!held && atomic_compare_exchange_strong(&objects[number], &held, fresh))
+        if (!held && atomic_compare_exchange_strong(slot, &held, fresh))
             return fresh;
         if (same_object(held, fresh))
             return held;
@@ -216,7 +251,7 @@ static const struct object *enter(struct object *fresh)
 }
 
 /* The first records are static, so that a program at its memory limit still gets names. */
-static struct object reserve[RESERVED_OBJECTS];
+BULKY static struct object reserve[RESERVED_OBJECTS];
 static atomic_bool reserve_taken[RESERVED_OBJECTS];
 
 static struct object *take_record(void)
@@ -239,14 +274,16 @@ static void return_record(struct object *record)
     }
 }
 
-const struct object *object_intern(const struct dl_find_object *found, struct memory *memory)
+const struct object *object_intern(const struct dl_find_object *found, bool is_just_loaded,
+                                   struct memory *memory)
 {
     struct object *fresh = take_record();
 
     if (!fresh)
         return NULL;
 
-    const struct object *object = describe(fresh, found, memory) ? enter(fresh) : NULL;
+    const struct object *object =
+        describe(fresh, found, is_just_loaded, memory) ? enter(fresh) : NULL;
 
     if (object != fresh)
         return_record(fresh);

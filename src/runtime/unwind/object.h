@@ -27,7 +27,8 @@ struct object {
 };
 
 /* The object that the loader has described so; NULL if it is unreadable or memory has run out. */
-const struct object *object_intern(const struct dl_find_object *found, struct memory *memory);
+const struct object *object_intern(const struct dl_find_object *found, bool is_just_loaded,
+                                   struct memory *memory);
 
 /* `number` must be one that an object has. */
 const struct object *object_numbered(uint32_t number);

@@ -5,6 +5,9 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#define OWN_PROGRAM "/proc/thread-self/exe"
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -22,18 +25,22 @@ static size_t append(char *path, size_t length, const char *text)
     return length;
 }
 
-static bool read_link(const char *link, char *path)
+enum link { LINK_NONE, LINK_NAMED, LINK_DELETED };
+
+/* `path` holds PATH_MAX. */
+static enum link read_link(const char *link, char *path)
 {
     static const char deleted[] = " (deleted)";
     long length = SYSCALL(readlinkat, AT_FDCWD, link, path, PATH_MAX - 1);
     long kept = length - (long)(sizeof deleted - 1);
 
     if (length <= 0 || path[0] != '/')
-        return false;
+        return LINK_NONE;
     path[length] = '\0';
-    if (kept > 0 && memcmp(path + kept, deleted, sizeof deleted) == 0)
-        path[kept] = '\0';
-    return true;
+    if (kept <= 0 || memcmp(path + kept, deleted, sizeof deleted) != 0)
+        return LINK_NAMED;
+    path[kept] = '\0';
+    return LINK_DELETED;
 }
 
 static char *put_hex(char *out, uint64_t number)
@@ -45,7 +52,7 @@ static char *put_hex(char *out, uint64_t number)
 
 /* The kernel names a mapping by its exact range, and a segment may have been split or merged;
  * so each is tried. */
-static bool ask_mappings(struct object *object, uintptr_t bias)
+static enum link ask_mappings(struct object *object, uintptr_t bias)
 {
     static const char folder[] = "/proc/self/map_files/";
     char link[sizeof folder + sizeof "0123456789abcdef-0123456789abcdef"];
@@ -57,10 +64,11 @@ static bool ask_mappings(struct object *object, uintptr_t bias)
 
         *end++ = '-';
         *put_hex(end, (bias + segment->end + PAGE_BYTES - 1) & -PAGE_BYTES) = '\0';
-        if (read_link(link, object->path))
-            return true;
+        enum link found = read_link(link, object->path);
+        if (found)
+            return found;
     }
-    return false;
+    return LINK_NONE;
 }
 
 static void make_absolute(char *path, const char *name)
@@ -77,20 +85,50 @@ static void make_absolute(char *path, const char *name)
     append(path, length, name);
 }
 
-void object_find_path(struct object *object, const struct link_map *map)
+static bool is_descriptors_name(const char *name)
+{
+    return starts_with(name, "/proc/") || starts_with(name, "/dev/fd/");
+}
+
+static enum link find_path(struct object *object, const struct link_map *map)
 {
     bool is_program = map == startup.program;
     const char *name = is_program ? startup.program_name : map->l_name;
     /* The name given to exec may be a script's, and one under /proc holds only in this process. */
-    bool name_holds = !is_program && name[0] == '/' && !starts_with(name, "/proc/") &&
-                      !starts_with(name, "/dev/fd/");
+    bool name_holds = !is_program && name[0] == '/' && !is_descriptors_name(name);
+    enum link found = LINK_NONE;
 
-    if (!name_holds) {
-        if (is_program && !startup.run_through_loader &&
-            read_link("/proc/thread-self/exe", object->path))
-            return;
-        if (ask_mappings(object, map->l_addr))
-            return;
-    }
-    make_absolute(object->path, name);
+    if (is_program && !startup.run_through_loader)
+        found = read_link(OWN_PROGRAM, object->path);
+    /* Without a build id, only the kernel can tell that the name is another file's by now. */
+    if (!found && (!name_holds || !object->described.build_id_size))
+        found = ask_mappings(object, map->l_addr);
+    if (!found || name_holds)
+        make_absolute(object->path, name);
+    return found;
+}
+
+static bool find_status(const char *path, struct stat *status)
+{
+    return SYSCALL(newfstatat, AT_FDCWD, path, status, 0) == 0;
+}
+
+void object_find_file(struct object *object, const struct link_map *map, bool is_just_loaded)
+{
+    enum link found = find_path(object, map);
+    struct stat status = {0};
+    bool is_known;
+
+    if (object->described.build_id_size)
+        return;
+    if (found != LINK_DELETED)
+        is_known = find_status(object->path, &status);
+    else if (map == startup.program)
+        is_known = !startup.run_through_loader && find_status(OWN_PROGRAM, &status);
+    else
+        is_known =
+            is_just_loaded && is_descriptors_name(map->l_name) && find_status(map->l_name, &status);
+    object->described.file_size = is_known ? (uint64_t)status.st_size : UINT64_MAX;
+    object->described.file_mtime_ns =
+        is_known ? status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec : UINT64_MAX;
 }

@@ -1,5 +1,7 @@
 #include "runtime/unwind/unwind.h"
 
+#include "common/base/bulky.h"
+#include "common/base/limit_share.h"
 #include "runtime/unwind/pair_cache.h"
 #include "runtime/unwind/walk.h"
 
@@ -15,12 +17,26 @@ enum {
 };
 
 /* From a frame to its rule. A return address and an interrupted instruction are judged apart. */
-static struct pair_set rules[1 << LAST_SET_BITS];
+BULKY static struct pair_set first_rules[1 << FIRST_SET_BITS];
 static const uint64_t interrupted_key = 1ULL << 47;
 
-/* The part in use grows with the misses, so that a small program pays for few pages. The rules
- * that growth leaves in the wrong set are merely worked out again. */
-static atomic_uint set_bits = FIRST_SET_BITS, misses;
+/* A larger cache takes over as the misses grow, so that a small program pays for few pages. Rules
+ * are then merely worked out again. This is its address plus its number of bits, or 0. */
+static _Atomic uintptr_t later_rules;
+static atomic_uint misses;
+
+struct rule_cache {
+    struct pair_set *sets;
+    unsigned bits;
+};
+
+static struct rule_cache rule_cache(void)
+{
+    uintptr_t word = atomic_load_explicit(&later_rules, memory_order_acquire);
+
+    return word ? (struct rule_cache){(void *)(word - word % PAGE_BYTES), word % PAGE_BYTES}
+                : (struct rule_cache){first_rules, FIRST_SET_BITS};
+}
 
 const struct loaded *walk_locate(struct walk *walk, uintptr_t address)
 {
@@ -35,12 +51,17 @@ const struct loaded *walk_locate(struct walk *walk, uintptr_t address)
     return loaded;
 }
 
-static void count_miss(void)
+/* One caller meets the count. The old cache stays, since other walks may be in it. */
+static void count_miss(unsigned bits)
 {
-    unsigned bits = set_bits;
+    size_t size = sizeof(struct pair_set) << (bits + 2);
 
-    if (bits < LAST_SET_BITS && ++misses > (unsigned)PAIR_WAYS << bits)
-        set_bits = bits + 2;
+    if (bits >= LAST_SET_BITS || ++misses != (unsigned)PAIR_WAYS << bits ||
+        size > share_of_limit(RLIMIT_AS) / 4)
+        return;
+    void *larger = map_pages(size);
+    if (larger)
+        later_rules = (uintptr_t)larger + bits + 2;
 }
 
 /* Generated code may be replaced at any time, so its key is a digest of the bytes around. */
@@ -62,8 +83,8 @@ rule walk_rule(struct position *at, const struct loaded *loaded, raw_frame frame
     if (__builtin_expect(!loaded, 0))
         key = key_of_generated(at, key);
 
-    struct pair_set *set =
-        pair_set_of(rules, atomic_load_explicit(&set_bits, memory_order_relaxed), key);
+    struct rule_cache cache = rule_cache();
+    struct pair_set *set = pair_set_of(cache.sets, cache.bits, key);
     rule found;
 
     if (__builtin_expect(!pair_get(set, key, &found), 0)) {
@@ -72,7 +93,7 @@ rule walk_rule(struct position *at, const struct loaded *loaded, raw_frame frame
         found = loaded ? rule_for_object(loaded, pc, at->is_return, &at->memory)
                        : rule_for_generated(pc, at->is_return, &at->memory);
         pair_put(set, key, found);
-        count_miss();
+        count_miss(cache.bits);
     }
     return found;
 }
@@ -119,7 +140,7 @@ static enum step walk_common_frames(struct position *at, const struct loaded *lo
 {
     const uintptr_t start = loaded->start, size = loaded->size;
     const raw_frame first = frame_in(loaded, start);
-    const unsigned bits = atomic_load_explicit(&set_bits, memory_order_relaxed);
+    const struct rule_cache cache = rule_cache();
     enum step step = STEP_CALLER;
     size_t added = *count;
 
@@ -128,7 +149,7 @@ static enum step walk_common_frames(struct position *at, const struct loaded *lo
         raw_frame frame = first + offset;
         rule how;
 
-        if (offset >= size || !pair_get(pair_set_of(rules, bits, frame), frame, &how) ||
+        if (offset >= size || !pair_get(pair_set_of(cache.sets, cache.bits, frame), frame, &how) ||
             rule_kind(how) != RULE_SIMPLE)
             break;
         add_frame(frames, &added, frame);

@@ -41,12 +41,18 @@ struct code_object {
     const char *path; /* absolute, or "[vdso]" */
     uint8_t build_id[RAW_BUILD_ID_BYTES];
     uint8_t build_id_size;
-    /* Only for an object with no build id: the file when it was first met, else 0. */
+    /* Only for an object with no build id, else 0: of its file; UINT64_MAX if that is gone. */
     uint64_t file_size, file_mtime_ns;
     /* Only for the vDSO, which has no file: its whole ELF image. */
     const void *image;
     size_t image_size;
 };
+
+/* The object that has just been loaded at `address`, never taken for an earlier one; or NULL. */
+const struct code_object *unwind_object_anew(uintptr_t address);
+
+/* A hash of the build id of the object at `address`, or 0. It does not look for the file. */
+uint64_t unwind_build_digest(uintptr_t address);
 
 /* The object that a frame names; NULL for RAW_OBJECT_NONE and RAW_OBJECT_MARKER. */
 const struct code_object *unwind_object(uint32_t number);

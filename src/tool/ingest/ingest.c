@@ -1,6 +1,7 @@
 #include "tool/ingest/ingest.h"
 
 #include "tool/ingest/commands.h"
+#include "tool/ingest/kept.h"
 #include "tool/ingest/state.h"
 
 #include <string.h>
@@ -64,11 +65,15 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
                             .stacks = {.profile = profile},
                             .regions = {.profile = profile}};
     struct stream_index index;
+    struct kept_files copies = {0};
 
     counts_begin(&ingest);
     stream_index_make(&index, file, run);
     read_images(&ingest, &index);
+    kept_read_copies(&index, &copies);
     stream_index_free(&index);
+    kept_match_objects(&ingest, options->held_files);
+    kept_match_objects(&ingest, &copies);
     describe_run(profile, run);
     commands_settle(profile, run->keeps_arguments);
     ingest_weigh(&ingest);
@@ -94,6 +99,7 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
     if (run->counts_exactly)
         ingest_total_executions(&ingest);
     executions_free(&ingest.executions);
+    kept_files_free(&copies);
     stacks_free(&ingest.stacks);
     regions_free(&ingest.regions);
     VEC_FREE(&ingest.images);

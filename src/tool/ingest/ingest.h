@@ -3,11 +3,13 @@
 #define SONDE_INGEST_INGEST_H
 
 #include "common/stream/run.h"
+#include "tool/ingest/symbols/kept_file.h"
 #include "tool/result/profile.h"
 
 struct ingest_options {
     bool store_source;
     bool use_debuginfod;
+    const struct kept_files *held_files; /* or NULL */
     /* Called often, if not NULL. `stage` is a phrase such as "reading samples". */
     void (*progress)(void *context, const char *stage, double share_done);
     void *context;

@@ -35,7 +35,8 @@ uint32_t stacks_object(struct stacks *stacks, const struct raw_object *object)
     uint32_t index = bytes_map_find(&stacks->objects, key, strlen(key));
 
     if (index == NONE && stacks->profile->objects.count < MOST_OBJECTS) {
-        struct object_origin origin = {object->file_size, object->file_mtime_ns, NULL, 0};
+        struct object_origin origin = {.file_size = object->file_size,
+                                       .file_mtime_ns = object->file_mtime_ns};
         if (object->image_size) {
             origin.image_size = object->image_size;
             origin.image = arena_copy(&stacks->profile->text, object->bytes + object->path_size,

@@ -1,8 +1,8 @@
 #include "tool/launch/raw_folder.h"
 
 #include "common/base/alloc.h"
+#include "common/base/file_copy.h"
 #include "common/stream/address.h"
-#include "tool/launch/file_copy.h"
 #include "tool/launch/installation.h"
 
 #include <dirent.h>

@@ -7,6 +7,7 @@
 #include "tool/launch/clock.h"
 #include "tool/launch/events.h"
 #include "tool/launch/installation.h"
+#include "tool/launch/keeper.h"
 #include "tool/launch/member.h"
 #include "tool/launch/memory_reader.h"
 #include "tool/launch/perf_probe.h"
@@ -159,7 +160,8 @@ static void await_program(const struct program *program, struct relay *relay, st
 }
 
 static int run_program(struct program *program, const struct raw_folder *folder,
-                       struct recording *recording, struct error *error)
+                       struct recording *recording, struct kept_files *held_files,
+                       struct error *error)
 {
     struct raw_run *run = folder->run;
     int held_event = run->perf_state == RAW_PERF_UNWANTED ? -1 : perf_probe_hold(run);
@@ -167,9 +169,15 @@ static int run_program(struct program *program, const struct raw_folder *folder,
 
     pid_t memory_reader = memory_reader_start(run);
     relay_start(&relay);
+    keeper_prepare(run);
     int status = start_program(program, folder, error);
-    if (status == 0)
+    if (status == 0) {
+        struct keeper keeper = {0};
+
+        keeper_start(&keeper, folder, program->path);
         await_program(program, &relay, run, recording);
+        keeper_stop(&keeper, held_files);
+    }
     relay_end(&relay);
     sidekick_end(memory_reader);
     if (held_event >= 0)
@@ -209,20 +217,25 @@ static int record_program(const struct record_options *options, struct program *
 {
     struct raw_folder folder = {.file = -1};
     struct member member = {0};
+    struct kept_files held_files = {0};
     struct error ignored;
     bool keeps_folder = false;
     int status = prepare_folder(options, &recording->result, &folder, error) ||
                          join_job(&member, &recording->result, &folder, error)
                      ? STATUS_WRAPPER_FAILED
-                     : run_program(program, &folder, recording, error);
+                     : run_program(program, &folder, recording, &held_files, error);
 
     if (status == 0) {
-        if (options->save.quiet && program->kind != EXECUTABLE_ORDINARY && !member.rank.number)
+        struct save_options save = options->save;
+
+        save.held_files = &held_files;
+        if (save.quiet && program->kind != EXECUTABLE_ORDINARY && !member.rank.number)
             warn_of_miss(program);
-        keeps_folder = save_recording(&options->save, &member, &folder, recording, error) != 0;
+        keeps_folder = save_recording(&save, &member, &folder, recording, error) != 0;
     } else {
         member_withdraw(&member);
     }
+    kept_files_free(&held_files);
     if (folder.path && !keeps_folder)
         raw_folder_remove(&folder, &ignored);
     raw_folder_close(&folder);

@@ -94,6 +94,7 @@ int save_folder(const struct raw_folder *folder, const struct save_options *opti
     struct ingest_options ingest = {
         .store_source = !options->omit_source,
         .use_debuginfod = options->use_debuginfod,
+        .held_files = options->held_files,
         .progress = show_progress,
         .context = &progress,
     };

@@ -2,14 +2,16 @@
 #ifndef SONDE_LAUNCH_SAVE_H
 #define SONDE_LAUNCH_SAVE_H
 
+#include "tool/ingest/symbols/kept_file.h"
 #include "tool/launch/destination.h"
 #include "tool/launch/raw_folder.h"
 
 struct save_options {
     bool omit_source;
     bool use_debuginfod;
-    bool in_memory; /* only fill the profile, and write no file */
-    bool quiet;     /* no progress and no first screen */
+    bool in_memory;                      /* only fill the profile, and write no file */
+    bool quiet;                          /* no progress and no first screen */
+    const struct kept_files *held_files; /* or NULL */
 };
 
 /* Fills the empty `profile`, saves it and prints the first screen on stderr. The folder is left

@@ -77,11 +77,18 @@ static const char *adopt(struct elf_file *file, Elf *elf)
 const char *elf_file_open(struct elf_file *file, const char *path)
 {
     struct stat status;
+
+    return elf_file_adopt(file, regular_file_open(path, &status), path);
+}
+
+const char *elf_file_adopt(struct elf_file *file, int fd, const char *path)
+{
+    struct stat status = {0};
     char real[PATH_MAX];
-    int fd = regular_file_open(path, &status);
 
     if (fd < 0)
         return errno == ENODEV ? "not a regular file" : strerror(errno);
+    fstat(fd, &status);
     *file = (struct elf_file){
         .fd = fd, .size = (uint64_t)status.st_size, .mtime_ns = regular_file_mtime_ns(&status)};
     file->path = arena_string(&file->memory, realpath(path, real) ? real : path);

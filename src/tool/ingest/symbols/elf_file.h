@@ -26,6 +26,8 @@ uint64_t regular_file_mtime_ns(const struct stat *status);
 
 /* These return NULL, or the reason for failure as a phrase. */
 const char *elf_file_open(struct elf_file *file, const char *path);
+/* Takes over the descriptor, or -1 and errno, of a file that is or was at `path`. */
+const char *elf_file_adopt(struct elf_file *file, int fd, const char *path);
 const char *elf_file_open_image(struct elf_file *file, const void *image, size_t size);
 void elf_file_close(struct elf_file *file);
 

@@ -27,13 +27,26 @@ static bool is_what_ran(const struct elf_file *file, const struct object *object
            (!origin->file_mtime_ns || origin->file_mtime_ns == file->mtime_ns);
 }
 
+/* The one at the path is cheaper to read than a copy, unless it was replaced or stripped. */
+static const char *open_best_file(struct elf_file *file, const struct object *object,
+                                  const struct object_origin *origin)
+{
+    const char *failure = elf_file_open(file, object->path);
+
+    if (!origin->kept ||
+        (!failure && is_what_ran(file, object, origin) && file->size >= origin->kept->size))
+        return failure;
+    elf_file_close(file);
+    return elf_file_adopt(file, kept_file_open(origin->kept), object->path);
+}
+
 static bool open_file(struct module *module, struct object *object,
                       const struct object_origin *origin)
 {
     struct profile *profile = module->catalog->profile;
     const char *failure =
         origin->image ? elf_file_open_image(&module->file, origin->image, origin->image_size)
-                      : elf_file_open(&module->file, object->path);
+                      : open_best_file(&module->file, object, origin);
 
     if (failure) {
         object->state = OBJECT_MISSING;

@@ -2,6 +2,7 @@
 #ifndef SONDE_INGEST_SYMBOLS_H
 #define SONDE_INGEST_SYMBOLS_H
 
+#include "tool/ingest/symbols/kept_file.h"
 #include "tool/result/profile.h"
 
 /* What the recording knows of an object beyond its path and build id. */
@@ -9,6 +10,7 @@ struct object_origin {
     uint64_t file_size, file_mtime_ns; /* to tell a changed file that has no build id; else 0 */
     const void *image;                 /* the vDSO's ELF image; else NULL */
     size_t image_size;
+    const struct kept_file *kept; /* or NULL */
 };
 
 /* An address in an object's data. */

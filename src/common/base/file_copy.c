@@ -1,4 +1,4 @@
-#include "tool/launch/file_copy.h"
+#include "common/base/file_copy.h"
 
 #include "common/base/alloc.h"
 

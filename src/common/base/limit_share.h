@@ -1,6 +1,6 @@
 /* How much sonde may take of a resource that is limited for the program. */
-#ifndef SONDE_CORE_LIMITS_H
-#define SONDE_CORE_LIMITS_H
+#ifndef SONDE_BASE_LIMIT_SHARE_H
+#define SONDE_BASE_LIMIT_SHARE_H
 
 #include "common/base/syscall.h"
 

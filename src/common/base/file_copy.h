@@ -1,6 +1,6 @@
 /* Work on files that are known by a descriptor, and may have lost their names. */
-#ifndef SONDE_LAUNCH_FILE_COPY_H
-#define SONDE_LAUNCH_FILE_COPY_H
+#ifndef SONDE_BASE_FILE_COPY_H
+#define SONDE_BASE_FILE_COPY_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,27 @@
+/* The file of a loaded object as it was during the run: held open, or copied into the run file. */
+#ifndef SONDE_SYMBOLS_KEPT_FILE_H
+#define SONDE_SYMBOLS_KEPT_FILE_H
+
+#include "common/base/vec.h"
+#include "common/stream/kept_record.h"
+
+struct kept_file {
+    char *path; /* where it was */
+    struct raw_build build;
+    int file;
+    uint64_t offset; /* of a copy in the run file `file`; 0 if `file` is the file itself */
+    uint64_t size, mtime_ns;
+    mode_t mode;
+};
+
+struct kept_files {
+    VEC(struct kept_file) all;
+};
+
+/* A new descriptor of a file with its contents, time and readers, or -1. */
+int kept_file_open(const struct kept_file *kept);
+
+/* Closes the files that were held open. */
+void kept_files_free(struct kept_files *files);
+
+#endif

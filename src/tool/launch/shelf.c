@@ -1,0 +1,213 @@
+#include "tool/launch/shelf.h"
+
+#include "common/base/alloc.h"
+#include "common/base/file_copy.h"
+#include "common/base/hash.h"
+#include "common/base/syscall.h"
+#include "common/stream/layout.h"
+#include "tool/ingest/symbols/elf_file.h"
+#include "tool/launch/clock.h"
+#include "tool/launch/loaded_file.h"
+
+#include <linux/magic.h>
+#include <sys/resource.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+enum {
+    /* Copying such a file takes a few milliseconds. */
+    SMALL_BYTES = 8 << 20,
+    /* Files that still exist are copied up to this much, and this much more each second: about a
+     * hundredth of one core's time. */
+    FIRST_BYTES = 32 << 20,
+    BYTES_PER_S = 10 << 20,
+    MOST_BYTES = 1 << 30,
+    SPARE_DISK_BYTES = 256 << 20,
+    STEP_BYTES = 4 << 20,
+    MOST_HELD = 4096,
+};
+
+void shelf_init(struct shelf *shelf, const struct raw_folder *folder, const char *program,
+                const _Atomic bool *must_stop)
+{
+    const char *const places[SHELF_DEVICES] = {"/", "/usr", ".", folder->path, program};
+    struct rlimit limit = {0};
+    struct stat status;
+
+    *shelf = (struct shelf){.folder = folder, .must_stop = must_stop};
+    for (int i = 0; i < SHELF_DEVICES; i++)
+        shelf->devices[i] = stat(places[i], &status) == 0 ? status.st_dev : 0;
+    stat(program, &shelf->program);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    /* The rest is for ingest. */
+    shelf->most_held = limit.rlim_cur / 2 < MOST_HELD ? limit.rlim_cur / 2 : MOST_HELD;
+}
+
+static bool is_unchanged(const struct kept_file *kept, struct stat *status)
+{
+    return fstat(kept->file, status) == 0 && (uint64_t)status->st_size == kept->size &&
+           regular_file_mtime_ns(status) == kept->mtime_ns;
+}
+
+/* Samples come first, on the disk and under a file-size limit. */
+static bool has_room_for(const struct shelf *shelf, uint64_t size)
+{
+    const struct raw_run *run = shelf->folder->run;
+    struct statfs disk;
+
+    raw_folder_make_room(shelf->folder, size);
+    return shelf->copied_bytes + size <= MOST_BYTES && run->claimed + size <= run->file_size / 2 &&
+           fstatfs(shelf->folder->file, &disk) == 0 &&
+           (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize / 2 >= size + SPARE_DISK_BYTES;
+}
+
+static bool copy_contents(const struct shelf *shelf, const struct kept_file *kept, uint64_t offset)
+{
+    struct stat status;
+
+    for (uint64_t done = 0; done < kept->size; done += STEP_BYTES) {
+        uint64_t step = kept->size - done < STEP_BYTES ? kept->size - done : STEP_BYTES;
+
+        if ((kept->size > SMALL_BYTES && *shelf->must_stop) ||
+            !file_copy(kept->file, done, shelf->folder->file, offset + done, step))
+            return false;
+    }
+    return is_unchanged(kept, &status);
+}
+
+/* The chunk's head is written first, so that readers pass over the contents whatever happens. */
+static bool copy_to_run_file(struct shelf *shelf, const struct kept_file *kept)
+{
+    size_t used = sizeof(struct raw_chunk) + sizeof(struct raw_copy) + strlen(kept->path) + 1;
+    uint64_t size = (used + kept->size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    uint64_t offset = has_room_for(shelf, size) ? raw_run_claim(shelf->folder->run, size) : 0;
+
+    if (!offset)
+        return false;
+    struct raw_chunk *chunk = alloc_array(used, 1);
+    struct raw_copy *copy = (void *)(chunk + 1);
+    *chunk = (struct raw_chunk){
+        .tag = RAW_CHUNK_TAG, .kind = RAW_CHUNK_COPY, .size = (uint32_t)size, .used = used};
+    *copy = (struct raw_copy){kept->build, kept->size, kept->mtime_ns, kept->mode, false};
+    strcpy(copy->path, kept->path);
+    shelf->copied_bytes += size;
+    copy->is_whole = pwrite(shelf->folder->file, chunk, used, (off_t)offset) == (ssize_t)used &&
+                     copy_contents(shelf, kept, offset + used);
+    bool is_copied =
+        copy->is_whole && pwrite(shelf->folder->file, chunk, used, (off_t)offset) == (ssize_t)used;
+    free(chunk);
+    return is_copied;
+}
+
+/* The ranks of a job would all copy the same files to one disk. */
+static bool can_afford(const struct shelf *shelf, uint64_t size)
+{
+    const struct raw_run *run = shelf->folder->run;
+    double elapsed_s = (double)(clock_now_ns(CLOCK_MONOTONIC) - run->start_ns) * 1e-9;
+
+    return !run->rank.size &&
+           (double)(shelf->copied_bytes + size) <= FIRST_BYTES + elapsed_s * BYTES_PER_S;
+}
+
+static bool is_program(const struct shelf *shelf, const struct stat *status)
+{
+    return status->st_dev == shelf->program.st_dev && status->st_ino == shelf->program.st_ino;
+}
+
+/* An open file keeps the job from unmounting its file system, and on NFS from removing its folder.
+ * The program's own files are in use until the run ends anyway. */
+static bool may_hold(const struct shelf *shelf, pid_t user, int file, const struct stat *status)
+{
+    struct statfs disk;
+    bool is_in_use = status->st_nlink == 0;
+
+    for (int i = 0; i < SHELF_DEVICES; i++)
+        is_in_use |= status->st_dev == shelf->devices[i];
+    return shelf->held.all.count < shelf->most_held &&
+           (user == shelf->folder->run->root_pid ||
+            (is_in_use && fstatfs(file, &disk) == 0 && disk.f_type != NFS_SUPER_MAGIC));
+}
+
+static bool is_worth_copying(const struct shelf *shelf, const struct kept_file *kept,
+                             const struct stat *status)
+{
+    if (status->st_nlink == 0)
+        return true;
+    return !is_packaged_path(kept->path) && can_afford(shelf, kept->size) &&
+           (kept->size <= SMALL_BYTES || is_fresh_file(status, shelf->folder->run->start_unix_ns));
+}
+
+static bool is_new(struct shelf *shelf, const struct raw_request *request,
+                   const struct stat *status)
+{
+    uint64_t key =
+        hash_add(hash_add(status->st_dev, status->st_ino), regular_file_mtime_ns(status));
+    uint32_t fresh = (uint32_t)shelf->taken.count;
+
+    key =
+        hash_add(key, request->build.id_size ? hash_bytes(request->build.id, request->build.id_size)
+                                             : hash_bytes(request->path, strlen(request->path)));
+    return map_intern(&shelf->taken, key, fresh) == fresh;
+}
+
+void shelf_take(struct shelf *shelf, const struct raw_request *request)
+{
+    struct stat status;
+    struct kept_file kept = {.build = request->build, .file = loaded_file_open(request, &status)};
+
+    if (kept.file < 0)
+        return;
+    kept.path = alloc_string(request->path);
+    kept.size = (uint64_t)status.st_size;
+    kept.mtime_ns = regular_file_mtime_ns(&status);
+    kept.mode = status.st_mode;
+    bool is_wanted = is_new(shelf, request, &status);
+    bool holds = may_hold(shelf, request->pid, kept.file, &status);
+    /* Nothing can write to the program while it runs. */
+    bool is_urgent = kept.size <= SMALL_BYTES && !is_program(shelf, &status) &&
+                     is_fresh_file(&status, shelf->folder->run->start_unix_ns);
+
+    if (is_wanted && (is_urgent || !holds) && is_worth_copying(shelf, &kept, &status))
+        is_wanted = !copy_to_run_file(shelf, &kept);
+    if (is_wanted && holds) {
+        VEC_PUSH(&shelf->held.all, kept);
+        return;
+    }
+    close(kept.file);
+    free(kept.path);
+}
+
+static void let_go(struct shelf *shelf, struct kept_file *kept)
+{
+    close(kept->file);
+    free(kept->path);
+    *kept = shelf->held.all.items[--shelf->held.all.count];
+}
+
+void shelf_review(struct shelf *shelf)
+{
+    const struct raw_keeper *shared = &shelf->folder->run->keeper;
+    uint64_t deleted_bytes = 0;
+
+    for (size_t i = shelf->held.all.count; i-- > 0 && !shared->requests && !*shelf->must_stop;) {
+        struct kept_file *kept = &shelf->held.all.items[i];
+        struct stat status;
+
+        /* A deleted file takes up its disk for as long as it is held. */
+        if (!is_unchanged(kept, &status) ||
+            (is_worth_copying(shelf, kept, &status) && copy_to_run_file(shelf, kept)) ||
+            (status.st_nlink == 0 && (deleted_bytes += kept->size) > 4ULL * MOST_BYTES))
+            let_go(shelf, kept);
+    }
+}
+
+void shelf_close(struct shelf *shelf, struct kept_files *held)
+{
+    struct stat status;
+
+    for (size_t i = shelf->held.all.count; i-- > 0;)
+        if (!is_unchanged(&shelf->held.all.items[i], &status))
+            let_go(shelf, &shelf->held.all.items[i]);
+    *held = shelf->held;
+    map_free(&shelf->taken);
+}

@@ -1,0 +1,36 @@
+/* Decides how each loaded file is kept. Holding it open costs nothing, but does not help if it is
+ * written over or sonde is killed. A copy in the run file does, and takes time and space. */
+#ifndef SONDE_LAUNCH_SHELF_H
+#define SONDE_LAUNCH_SHELF_H
+
+#include "common/base/map.h"
+#include "tool/ingest/symbols/kept_file.h"
+#include "tool/launch/raw_folder.h"
+
+enum { SHELF_DEVICES = 5 };
+
+struct shelf {
+    const struct raw_folder *folder;
+    const _Atomic bool *must_stop; /* ends a long copy */
+    struct kept_files held;
+    struct map taken;             /* the files that are dealt with */
+    dev_t devices[SHELF_DEVICES]; /* of the file systems that are in use anyway */
+    struct stat program;
+    size_t most_held;
+    uint64_t copied_bytes;
+};
+
+void shelf_init(struct shelf *shelf, const struct raw_folder *folder, const char *program,
+                const _Atomic bool *must_stop);
+
+/* Keeps the file if it can be found. A process may be waiting, so only a small one is copied now.
+ */
+void shelf_take(struct shelf *shelf, const struct raw_request *request);
+
+/* Copies the held files that were deleted, and others as far as the budget allows. */
+void shelf_review(struct shelf *shelf);
+
+/* Hands over the held files that are still as they were. */
+void shelf_close(struct shelf *shelf, struct kept_files *held);
+
+#endif

@@ -1,0 +1,120 @@
+"""Samples and names outlive what a job does to its files: its programs, its libraries and its
+temporary folder."""
+
+import os
+import shlex
+import shutil
+import signal
+
+import pytest
+
+from harness import PROGRAMS
+from jobs import job, raw_place_fixture, wait_for_state  # noqa: F401
+
+SOURCE = "changing_files.c"
+WORK_S = 0.06
+HOT_LINE = next(number for number, line in enumerate((PROGRAMS / SOURCE).open(), 1)
+                if "the hot line" in line)
+both_users = pytest.mark.parametrize("user", ["root", "ordinary"], indirect=True)
+build_ids = pytest.mark.parametrize("build_id", ["sha1", "none"])
+
+
+def built(compiler, name, build_id, *flags):
+    return compiler(SOURCE, f"-DNAME={name}", f"-Wl,--build-id={build_id}", *flags, name=name)
+
+
+def program(compiler, name, build_id="sha1"):
+    return built(compiler, name, build_id, "-DPROGRAM")
+
+
+def library(compiler, name, build_id):
+    return built(compiler, name, build_id, "-shared", "-fPIC")
+
+
+def check_named(sonde, *names):
+    """Each of the functions has its time, at its hot line, and no code is shown by address."""
+    rows = sonde.view()["rows"]
+    seconds = {name: sum(row["total_cpu_s"] for row in rows if row["name"] == name) for name in names}
+    assert all(WORK_S / 2 < found < 1.5 * WORK_S for found in seconds.values()), seconds
+    assert {row["state"] for row in sonde.view("objects")["rows"]} & {"changed", "missing"} == set()
+    lines = {(row["name"], row["line"]) for row in sonde.view("lines")["rows"]}
+    assert {(name, HOT_LINE) for name in names} <= lines
+    assert "the hot line" in sonde("annotate", "run.sonde", names[0]).stdout
+
+
+@both_users
+@build_ids
+@pytest.mark.parametrize("replace", ["rm app; cp later app", "cp later app"])
+def test_program_that_is_rebuilt_run_and_removed(user, compiler, build_id, replace):
+    for name in "early", "later":
+        user.take(program(compiler, name, build_id))
+    user.record("sh", "-c", f"cp early app; ./app; {replace}; ./app; rm -f app early later")
+    check_named(user, "early", "later")
+
+
+@both_users
+@build_ids
+def test_program_that_deletes_itself(user, compiler, build_id):
+    user.record(user.take(program(compiler, "early", build_id)), "delete")
+    check_named(user, "early")
+
+
+def test_program_that_is_stripped_after_it_ran(sonde, compiler):
+    shutil.copy(program(compiler, "early"), sonde.folder)
+    sonde.record("sh", "-c", "./early; strip early")
+    check_named(sonde, "early")
+
+
+@both_users
+@build_ids
+@pytest.mark.parametrize("case", ["unlinked", "memfd", "overwritten"])
+def test_library_that_loses_its_file(user, compiler, build_id, case):
+    names = ["early"] if case == "unlinked" else ["early", "later"]
+    files = [user.take(library(compiler, name, build_id)) for name in names]
+    files[0].chmod(0o777)
+    user.record(user.take(compiler(SOURCE)), case, *files)
+    check_named(user, *names)
+
+
+def test_names_of_a_deleted_program_are_recovered(sonde, compiler, raw_place):
+    shutil.copy(program(compiler, "early"), sonde.folder)
+    with job(sonde, "sh", "-c", "./early; rm early; echo $$; read line") as process:
+        os.killpg(process.pid, signal.SIGKILL)
+    wait_for_state(process.program, "Z")
+    sonde("recover")
+    check_named(sonde, "early")
+
+
+def test_program_goes_on_when_nobody_keeps_its_files(sonde, compiler, raw_place):
+    with job(sonde, "sh", "-c", 'echo $$; read line; "$0"; echo done',
+             shutil.copy(program(compiler, "early"), sonde.folder)) as process:
+        process.kill()
+        process.wait()
+        assert process.communicate("\n", timeout=60) == ("done\n", "")
+    wait_for_state(process.program, "Z")
+    sonde("recover")
+    check_named(sonde, "early")
+
+
+EMPTYING = './early; rm -r "$SONDE_TMPDIR"/*; ./later'
+
+
+@both_users
+def test_job_that_empties_its_temporary_folder(user, compiler):
+    for name in "early", "later":
+        user.take(program(compiler, name))
+    (place := user.folder / "raw").mkdir()
+    place.chmod(0o777)
+    user.record("sh", "-c", EMPTYING,
+                env={**user.options.get("env", os.environ), "SONDE_TMPDIR": str(place)})
+    check_named(user, "early", "later")
+    assert not user.view()["summary"]["dropped"] and not list(place.iterdir())
+
+
+def test_failed_save_keeps_the_raw_data_that_the_job_deleted(sonde, compiler, raw_place):
+    for name in "early", "later":
+        shutil.copy(program(compiler, name), sonde.folder)
+    done = sonde.record("sh", "-c", EMPTYING + "; rm early", output="/dev/full", status=125)
+    sonde(*shlex.split(done.stderr.rpartition(": sonde ")[2])[:-1], "run.sonde")
+    check_named(sonde, "early", "later")
+    assert not list(raw_place.iterdir())

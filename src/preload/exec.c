@@ -1,4 +1,6 @@
 /* The exec and spawn families. Inside libc they call each other directly, so each is wrapped. */
+#include "preload/exec.h"
+
 #include "common/base/decimal.h"
 #include "preload/handover.h"
 #include "preload/next.h"
@@ -16,6 +18,12 @@ NEXT(fexecve);
 NEXT_VERSIONED(posix_spawn, "GLIBC_2.2.5", "GLIBC_2.15");
 NEXT_VERSIONED(posix_spawnp, "GLIBC_2.2.5", "GLIBC_2.15");
 
+void exec_prepare_fork(void)
+{
+    (void)REAL(execve);
+    (void)REAL(execvpe);
+}
+
 static int start_by_name(const struct handover *handover, char *const environment[])
 {
     return (handover->is_searched ? REAL(execvpe) : REAL(execve))(handover->program,
@@ -26,7 +34,7 @@ static int exec_by_name(const char *name, bool is_searched, char *const argument
                         char *const environment[])
 {
     return handover_run(
-        &(struct handover){name, is_searched, true, environment, start_by_name, arguments});
+        &(struct handover){name, is_searched, true, environment, start_by_name, arguments, false});
 }
 
 INTERPOSED int execve(const char *path, char *const arguments[], char *const environment[])
@@ -110,7 +118,7 @@ static int exec_by_descriptor(const struct by_descriptor *call, char *const envi
         path = full;
     }
     return handover_run(
-        &(struct handover){path, false, true, environment, start_by_descriptor, call});
+        &(struct handover){path, false, true, environment, start_by_descriptor, call, false});
 }
 
 INTERPOSED int execveat(int folder, const char *path, char *const arguments[],
@@ -146,8 +154,8 @@ static int start_by_spawn(const struct handover *handover, char *const environme
         const posix_spawnattr_t *attributes, char *const arguments[], char *const environment[]) \
     {                                                                                            \
         struct spawn call = {child, actions, attributes, arguments};                             \
-        return handover_run(                                                                     \
-            &(struct handover){name, is_searched, false, environment, start_by_spawn, &call});   \
+        return handover_run(&(struct handover){name, is_searched, false, environment,            \
+                                               start_by_spawn, &call, false});                   \
     }
 
 SPAWN(posix_spawn, false)

@@ -1,31 +1,54 @@
 #include "preload/handover.h"
 
+#include "common/base/access.h"
 #include "common/base/executable.h"
-#include "common/base/syscall.h"
+#include "common/base/hash.h"
 #include "common/stream/address.h"
 #include "common/stream/environment.h"
+#include "runtime/core/aside.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/sampler/sampler.h"
 
 #include <alloca.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* A larger environment is built in a mapping, which the child of a vfork leaves behind. */
+/* A larger environment is built in a mapping. */
 enum { STACK_COPY_BYTES = 8192 };
 
 /* After a change of user or root the loader would complain on the program's stderr. */
 static bool can_reach_files(void)
 {
-    return faccessat(AT_FDCWD, recording.run->preload, R_OK, AT_EACCESS) == 0 &&
+    return check_access(recording.run->preload, R_OK) == 0 &&
            raw_address_is_reachable(recording.address);
 }
 
-static enum raw_miss_cause obstacle_to(const char *path)
+static long read_kind(void *path)
 {
-    switch (executable_kind_of(path)) {
+    return executable_kind_of(path);
+}
+
+/* An ordinary file is read once in a run. */
+static enum executable_kind kind_of(const char *path, const struct stat *status)
+{
+    const uint64_t marks[] = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                              (uint64_t)status->st_ctim.tv_sec, (uint64_t)status->st_ctim.tv_nsec};
+    uint64_t fact = hash_add(hash_bytes(marks, sizeof marks), hash_bytes(path, strlen(path)));
+
+    if (raw_run_knows(recording.run, fact))
+        return EXECUTABLE_ORDINARY;
+    long kind = run_aside(read_kind, (void *)path);
+    /* Whether a setuid file changes anything depends on who starts it. */
+    if (kind == EXECUTABLE_ORDINARY && !(status->st_mode & (S_ISUID | S_ISGID)))
+        raw_run_learn(recording.run, fact);
+    return kind < 0 ? EXECUTABLE_ORDINARY : (enum executable_kind)kind;
+}
+
+static enum raw_miss_cause obstacle_to(const char *path, const struct stat *status)
+{
+    switch (kind_of(path, status)) {
     case EXECUTABLE_STATIC:
         return RAW_MISS_STATIC;
     case EXECUTABLE_SETUID:
@@ -37,28 +60,38 @@ static enum raw_miss_cause obstacle_to(const char *path)
     }
 }
 
-/* Not inlined, so that its buffer is off the stack when the program starts. */
-__attribute__((noinline)) static bool should_inject(const struct handover *handover)
+static bool takes_injection(const struct handover *handover, const char *path)
 {
-    char found[PATH_MAX];
-    const char *path = handover->program;
+    struct stat status = {0};
 
-    /* An environment that names a run file comes from another `sonde record`. */
-    if (!recording.image || recording.is_abandoned || recording.run->finished || !path ||
-        environment_find(handover->environment, RAW_ADDRESS_VARIABLE))
-        return false;
-    if (handover->is_searched) {
-        if (!executable_find(path, environment_find(environ, "PATH"), found, sizeof found))
-            return false;
-        path = found;
-    } else if (access(path, X_OK) != 0 && errno == ENOENT) {
-        return !handover->replaces_caller; /* a spawn may change folder first */
-    }
-    enum raw_miss_cause cause = obstacle_to(path);
+    if (SYSCALL(newfstatat, AT_FDCWD, path, &status) ==
+        -ENOENT) /* a spawn may change folder first */
+        return !handover->replaces_caller && can_reach_files();
+    enum raw_miss_cause cause = obstacle_to(path, &status);
     if (cause)
         raw_run_note_miss(recording.run, cause, 0, path);
     /* A static program may start others that can be recorded. */
     return !cause || cause == RAW_MISS_STATIC;
+}
+
+/* Not inlined, so that its buffer is off the stack when the program starts. */
+__attribute__((noinline)) static bool found_takes_injection(const struct handover *handover)
+{
+    char found[PATH_MAX];
+
+    return executable_find(handover->program, environment_find(environ, "PATH"), found,
+                           sizeof found) &&
+           takes_injection(handover, found);
+}
+
+static bool should_inject(const struct handover *handover)
+{
+    /* An environment that names a run file comes from another `sonde record`. */
+    if (!recording.image || recording.is_abandoned || recording.run->finished ||
+        !handover->program || environment_find(handover->environment, RAW_ADDRESS_VARIABLE))
+        return false;
+    return handover->is_searched ? found_takes_injection(handover)
+                                 : takes_injection(handover, handover->program);
 }
 
 static int start_program(const struct handover *handover, char *const environment[])
@@ -72,23 +105,34 @@ static int start_program(const struct handover *handover, char *const environmen
     return result;
 }
 
+static int start_with_mapped_copy(const struct handover *handover,
+                                  const struct injection *injection, size_t size)
+{
+    struct environment_copy copy = {map_pages(size), size, SYSCALL(getpid)};
+
+    if (!copy.space)
+        return start_program(handover, handover->environment);
+    if (last_environment_copy.space && last_environment_copy.pid != copy.pid)
+        SYSCALL(munmap, last_environment_copy.space, last_environment_copy.size);
+    last_environment_copy = handover->replaces_caller ? copy : (struct environment_copy){0};
+    char **environment = environment_inject(handover->environment, injection, copy.space);
+    int result = start_program(handover, environment);
+
+    last_environment_copy.space = NULL;
+    SYSCALL(munmap, copy.space, size);
+    return result;
+}
+
 int handover_run(const struct handover *handover)
 {
-    int saved_errno = errno;
-    bool injects = should_inject(handover);
-
-    errno = saved_errno;
-    if (!injects)
+    if (!should_inject(handover))
         return start_program(handover, handover->environment);
 
     struct injection injection = {recording.run->preload, recording.address};
     size_t size = environment_injected_size(handover->environment, &injection);
-    void *space = size <= STACK_COPY_BYTES ? alloca(size) : map_pages(size);
-    if (!space)
-        return start_program(handover, handover->environment);
-    int result =
-        start_program(handover, environment_inject(handover->environment, &injection, space));
-    if (size > STACK_COPY_BYTES)
-        SYSCALL(munmap, space, size);
-    return result;
+
+    if (size > STACK_COPY_BYTES || handover->lends_environment)
+        return start_with_mapped_copy(handover, &injection, size);
+    return start_program(handover,
+                         environment_inject(handover->environment, &injection, alloca(size)));
 }

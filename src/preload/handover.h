@@ -12,6 +12,8 @@ struct handover {
     /* Starts the program with this environment. What it returns, and errno, are passed on. */
     int (*start)(const struct handover *handover, char *const environment[]);
     const void *details; /* for `start` */
+    /* `start` makes it `environ` for a while, so it must outlast a longjmp from a handler. */
+    bool lends_environment;
 };
 
 int handover_run(const struct handover *handover);

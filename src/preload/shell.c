@@ -1,5 +1,6 @@
-/* system and popen start their shell with `environ`, which other threads may be reading. So the
- * command is wrapped in one that starts a second shell with sonde's variables. */
+/* system and popen start their shell with `environ`. If the process has one thread, that has
+ * sonde's variables for the call. Otherwise other threads may be reading it, so the command is
+ * wrapped in one that starts a second shell with them. */
 #include "common/base/syscall.h"
 #include "preload/handover.h"
 #include "preload/timed.h"
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 NEXT(system);
@@ -49,20 +51,31 @@ static bool wrap_command(char *text, const char *command, char *const own[], cha
     return put(at, limit, "sh");
 }
 
-static int start_shell(const struct handover *handover, char *const environment[])
+static int call_libc(const struct shell_call *call, const char *command)
+{
+    if (!call->mode)
+        return REAL(system)(command);
+    *call->stream = REAL(popen)(command, call->mode);
+    return 0;
+}
+
+static int start_one_shell(const struct handover *handover, char *const environment[])
+{
+    const struct shell_call *call = handover->details;
+
+    environ = (char **)environment;
+    int status = call_libc(call, call->command);
+    environ = (char **)handover->environment;
+    return status;
+}
+
+static int start_two_shells(const struct handover *handover, char *const environment[])
 {
     const struct shell_call *call = handover->details;
     char *text = environment != handover->environment ? map_pages(ARGUMENT_MOST) : NULL;
-    const char *command =
-        text && wrap_command(text, call->command, handover->environment, environment)
-            ? text
-            : call->command;
-    int status = 0;
+    bool is_wrapped = text && wrap_command(text, call->command, handover->environment, environment);
+    int status = call_libc(call, is_wrapped ? text : call->command);
 
-    if (call->mode)
-        *call->stream = REAL(popen)(command, call->mode);
-    else
-        status = REAL(system)(command);
     if (text)
         SYSCALL(munmap, text, ARGUMENT_MOST);
     return status;
@@ -70,7 +83,13 @@ static int start_shell(const struct handover *handover, char *const environment[
 
 static int run_shell(const struct shell_call *call)
 {
-    return handover_run(&(struct handover){_PATH_BSHELL, false, false, environ, start_shell, call});
+    bool is_alone = __libc_single_threaded;
+
+    return handover_run(&(struct handover){.program = _PATH_BSHELL,
+                                           .environment = environ,
+                                           .start = is_alone ? start_one_shell : start_two_shells,
+                                           .details = call,
+                                           .lends_environment = is_alone});
 }
 
 INTERPOSED int system(const char *command)

@@ -1,7 +1,9 @@
 # The stand-ins for the libc of a dlmopen namespace: the preload's, without its other parts.
 
 sonde_sources(sources twin)
-add_library(sonde-twin SHARED ${sources} $<TARGET_OBJECTS:sonde_wait_objects>
+set(stream ${PROJECT_SOURCE_DIR}/src/common/stream)
+add_library(sonde-twin SHARED ${sources} ${stream}/address.c ${stream}/run.c
+  $<TARGET_OBJECTS:sonde_wait_objects>
   "$<FILTER:$<TARGET_OBJECTS:sonde_preload_objects>,EXCLUDE,/(loader/|openmp/|start\\.c|loads\\.c)[^/]*$>"
   "$<FILTER:$<TARGET_OBJECTS:sonde_heap_objects>,EXCLUDE,/(start|extras)\\.c[^/]*$>")
 set_target_properties(sonde-twin PROPERTIES

@@ -145,10 +145,17 @@ def test_memory_limits(record, case, works):
 
 
 @pytest.mark.parametrize("case", [
-    "no_file_size", "no_descriptors", "filter_kills_prctl", "strict_mode",
+    "no_file_size", "no_descriptors",
+    pytest.param("other_root", marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root"))])
+def test_forked_child_needs_no_file(record, case):
+    assert record("confined.c", case, works=2).summary["dropped"] == {}
+
+
+@pytest.mark.parametrize("case", [
+    "filter_kills_prctl", "strict_mode",
     pytest.param("other_user", marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root"))])
 def test_what_cannot_be_recorded_is_reported(record, case):
-    profile = record("confined.c", case)
+    profile = record("confined.c", case, works=2 if case == "other_user" else 1)
     assert "not_recorded" in profile.notes
     assert profile.own("[processes not recorded]") > 0
 

@@ -1,10 +1,8 @@
 #include "common/stream/address.h"
 
+#include "common/base/access.h"
 #include "common/base/decimal.h"
-#include "common/base/syscall.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,11 +46,7 @@ static long open_file(const char *path)
 
 static long check_file(const char *path)
 {
-    int kept_errno = errno;
-    long result = faccessat(AT_FDCWD, path, R_OK | W_OK, AT_EACCESS) == 0 ? 0 : -errno;
-
-    errno = kept_errno;
-    return result;
+    return check_access(path, R_OK | W_OK);
 }
 
 long raw_address_open(const char *address)

@@ -7,6 +7,7 @@
 #include "runtime/core/recording.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 NEXT(dlopen);
 NEXT(dlmopen);
@@ -72,8 +73,25 @@ static void expect_look_up(const void *handle, const char *name)
         redirect_once();
 }
 
+static void *open_own_runtime(const char *file, int flags)
+{
+    (void)file;
+    return REAL(dlopen)("libsonde.so.1", flags);
+}
+
+/* The preload holds the runtime. The loader knows that by its soname, but by a path it would load a
+ * second one. */
+static bool is_path_of_runtime(const char *file)
+{
+    const char *slash = strrchr(file, '/');
+
+    return slash && (strcmp(slash, "/libsonde.so") == 0 || strcmp(slash, "/libsonde.so.1") == 0);
+}
+
 HOOK void *before_dlopen(const char *file, int flags)
 {
+    if (file && is_path_of_runtime(file))
+        return open_own_runtime;
     if (file && (flags & RTLD_DEEPBIND))
         expect_deep_binding();
     return REAL(dlopen);

@@ -21,6 +21,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+_Thread_local struct environment_copy last_environment_copy;
+
 /* Kept for the headers of forked children. */
 static struct raw_rank launched_as;
 static char program_name[sizeof((struct raw_header *)0)->name];

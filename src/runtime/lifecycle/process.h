@@ -16,6 +16,14 @@ void recording_follow_fork(void) EXPORTED(recording_follow_fork);
  * RAW_NOT_ENDED takes it back. Does nothing in the child of a vfork. */
 void recording_settle(enum raw_ending ending) EXPORTED(recording_settle);
 
+/* The child of a vfork cannot unmap its copy of the environment once it has started its program. It
+ * shares this with its parent's thread, whose next exec or spawn does. */
+extern _Thread_local struct environment_copy {
+    void *space;
+    size_t size;
+    long pid;
+} last_environment_copy EXPORTED(last_environment_copy);
+
 /* Ends the recording of this process for good, so that sonde makes no more system calls in it. */
 void recording_abandon(enum raw_miss_cause cause);
 

@@ -59,6 +59,13 @@ CASE(other_user)
     CHECK(system("echo started") == 0);
 }
 
+CASE(other_root)
+{
+    work();
+    CHECK(chroot(".") == 0 && setgid(65534) == 0 && setuid(65534) == 0);
+    work_in_child(fork());
+}
+
 /* Kills for `call`, if its first argument is at least `least`. */
 static struct sock_fprog *killer_of(unsigned call, unsigned least)
 {

@@ -34,9 +34,10 @@ def library(compiler, name, build_id):
 def check_named(sonde, *names):
     """Each of the functions has its time, at its hot line, and no code is shown by address."""
     rows = sonde.view()["rows"]
-    seconds = {name: sum(row["total_cpu_s"] for row in rows if row["name"] == name) for name in names}
+    seconds = {name: sum(row["total_cpu_s"] for row in rows if row["name"] == name)
+               for name in names}
     assert all(WORK_S / 2 < found < 1.5 * WORK_S for found in seconds.values()), seconds
-    assert {row["state"] for row in sonde.view("objects")["rows"]} & {"changed", "missing"} == set()
+    assert not {row["state"] for row in sonde.view("objects")["rows"]} & {"changed", "missing"}
     lines = {(row["name"], row["line"]) for row in sonde.view("lines")["rows"]}
     assert {(name, HOT_LINE) for name in names} <= lines
     assert "the hot line" in sonde("annotate", "run.sonde", names[0]).stdout

@@ -97,10 +97,12 @@ def test_disk_that_fills_during_the_run(sonde, compiler):
     if run(["unshare", "-m", "true"], status=None).returncode:
         pytest.skip("needs to mount a small file system")
     (sonde.folder / "small").mkdir()
-    script = """mount -t tmpfs -o size=2m none small; echo earlier > small/run.sonde
+    script = """mount -t tmpfs -o size=2m none small
+        "$0" record -q -o earlier.sonde true; cp earlier.sonde small/run.sonde
         export SONDE_TMPDIR=small
         "$0" record -o small/run.sonde sh -c '"$0"; cat /dev/zero > small/filler; "$0"' "$1"
-        echo $?; cat small/run.sonde; "$0" recover -o run.sonde"""
+        echo $?; cmp earlier.sonde small/run.sonde && echo earlier
+        "$0" recover -o run.sonde"""
     done = run(["unshare", "-m", "sh", "-c", script, sonde.path, compiler("two_halves.c")],
                cwd=sonde.folder, input="")
     assert done.stdout.count("done\n") == 2 and done.stdout.endswith("125\nearlier\n")

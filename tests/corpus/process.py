@@ -86,11 +86,16 @@ class Process:
             stdin=subprocess.DEVNULL, stdout=self.stdout, stderr=self.stderr,
             user=account.pw_uid if account else None, group=account.pw_gid if account else None,
             extra_groups=[] if account else None, start_new_session=True)
+        # Its input ends if we are killed, and have no chance to clean up.
+        self.guard = subprocess.Popen(["/bin/sh", "-c", f"read _; kill -KILL -{self.child.pid}"],
+                                      stdin=subprocess.PIPE, start_new_session=True)
 
     def __enter__(self) -> "Process":
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.guard.kill()
+        self.guard.communicate()
         for pid in family(self.child.pid):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)

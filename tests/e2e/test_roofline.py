@@ -3,6 +3,7 @@ intensity alone decides its limit."""
 
 import os
 import re
+import resource
 import signal
 import subprocess
 import time
@@ -97,7 +98,11 @@ def test_threads_share_the_roof_of_all_cpus(sonde):
 
 
 def test_few_samples_give_no_rate(sonde, kernels):
-    roofline(sonde, kernels, 20_000, "axpy")
+    """About 8 samples on any machine: with none the loop has no row, and with 25 it has a rate."""
+    before_s = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    run([kernels, SWEEPS, "axpy"])
+    sweep_s = (resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before_s) / SWEEPS
+    roofline(sonde, kernels, round(0.08 / sweep_s), "axpy", flags=["-F", 100])
     loop = hottest_loops(sonde.view("roofline"))["axpy"]
     assert (loop["bytes_per_flop"], loop["bound"], loop["gflop_per_s"]) == (12, "few_samples", None)
 

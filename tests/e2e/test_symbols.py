@@ -127,6 +127,14 @@ def test_inline_chains_match_the_source(compiler, build):
             ("twin", "shapes.c")]]
 
 
+def test_intrinsics_are_charged_to_their_caller_under_lto(tmp_path):
+    (tmp_path / "a.c").write_text("#include <emmintrin.h>\nvolatile __m128d v;\n"
+                                  "int main(void) { v = _mm_sqrt_pd(v); }\n")
+    run(["gcc", "-O2", "-g", "-flto", "a.c", "-o", "a"], cwd=tmp_path)
+    found = Resolved(tmp_path / "a")
+    assert found.named("main") and not found.named("_mm_sqrt_pd")
+
+
 def addr2line(path, addresses):
     """Each address's (file name, line) pairs, innermost first."""
     text = run(["addr2line", "-a", "-i", "-e", path],

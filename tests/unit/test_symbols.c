@@ -88,6 +88,14 @@ static void symbols_get_readable_names(void **state)
         {"_ZThn8_N1S3runEv", "non-virtual thunk to S::run"},
         {"_Z4pickIiEPFvT_Ev", "pick<int>"},
         {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"_ZN44_$LT$r..G$LT$u64$C$_$GT$$u20$as$u20$r..S$GT$4step17h2735a6497d37305fE",
+         "r::G<u64,_>::step"},
+        {"_ZN4core3num21_$LT$impl$u20$u64$GT$3pow17h0123456789abcdefE", "u64::pow"},
+        {"_RNvXCs6GmmlP4bgsG_1rINtB2_1GyKj3_ENtB2_1S4stepB2_.llvm.7", "r::G<u64, 3>::step"},
+        {"_RNCNvC1r4mains_0", "r::main::{closure#1}"},
+        {"_RINvC1r3sumRShTlbEE", "r::sum<&[u8], (i32, bool)>"},
+        {"_RNvB_1f", "_RNvB_1f"},
+        {"_RINGBUFFER", "_RINGBUFFER"},
         {"_Znonsense", "_Znonsense"},
     };
     struct arena arena = {0};
@@ -120,6 +128,28 @@ static void any_text_gets_a_name(void **state)
         assert_true(*cxx_short_name(&arena, exact, 7));
         assert_true(*names_of_symbol(&arena, exact, 0).name);
         free(exact);
+        arena_free(&arena);
+    }
+}
+
+static void any_damage_to_a_rust_symbol_gets_a_name(void **state)
+{
+    static const char *const symbols[] = {
+        "_RNvXCs6GmmlP4bgsG_1rINtB2_1GFUKCRL0_hEyDNtB2_1Sp4ItemAlj3_EL_Kb1_ENtB2_1S4stepB2_",
+        "_ZN1a44_$LT$impl$u20$a..B$u20$for$u20$$RF$r..ST$GT$4step17h2735a6497d37305fE"};
+
+    (void)state;
+    srandom(3);
+    for (int round = 0; round < 20000; round++) {
+        struct arena arena = {0};
+        const char *whole = symbols[round % 2];
+        size_t length = strlen(whole);
+        char *text = alloc_format("%.*s", (int)(length - random() % 3 * (random() % 30)), whole);
+
+        for (int i = 0; i < 2; i++)
+            text[3 + random() % (strlen(text) - 3)] = whole[random() % length];
+        assert_true(*names_of_symbol(&arena, text, 0).name);
+        free(text);
         arena_free(&arena);
     }
 }
@@ -177,6 +207,7 @@ int main(void)
         cmocka_unit_test(spans_agree_with_a_naive_model),
         cmocka_unit_test(symbols_get_readable_names),
         cmocka_unit_test(any_text_gets_a_name),
+        cmocka_unit_test(any_damage_to_a_rust_symbol_gets_a_name),
         cmocka_unit_test(spellings_of_a_path_are_one_file),
         cmocka_unit_test(the_vdso_is_read_from_its_image),
     };

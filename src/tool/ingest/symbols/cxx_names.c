@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_ARGUMENTS = 20, RUST_HASH_DIGITS = 16 };
+enum { LONGEST_ARGUMENTS = 20 };
 
 struct shortener {
     const char *at;
@@ -213,16 +213,6 @@ static void take_preamble(struct shortener *s)
     s->name_start = s->out.count;
 }
 
-/* Rust's older mangling is that of C++, with a hash as the last part. */
-static void cut_rust_hash(char *name)
-{
-    char *last = strrchr(name, ':');
-
-    if (last && last > name && last[1] == 'h' && strlen(last + 2) == RUST_HASH_DIGITS &&
-        strspn(last + 2, "0123456789abcdef") == RUST_HASH_DIGITS)
-        last[-1] = '\0';
-}
-
 const char *cxx_short_name(struct arena *arena, const char *full_name, uint32_t line)
 {
     struct shortener s = {.at = full_name};
@@ -232,7 +222,6 @@ const char *cxx_short_name(struct arena *arena, const char *full_name, uint32_t 
         take_next(&s);
     char *name = arena_copy(arena, s.out.items, s.out.count);
     VEC_FREE(&s.out);
-    cut_rust_hash(name);
 
     const char *last = strrchr(name, '{');
     if (line && last && strncmp(last, "{lambda#", 8) == 0 && !last[strcspn(last, ":")])

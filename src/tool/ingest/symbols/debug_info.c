@@ -7,6 +7,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <fnmatch.h>
 #include <string.h>
 
 /* A function's own code, or one call that was inlined into it. */
@@ -226,6 +227,20 @@ static bool is_openmp_body(Dwarf_Die *die)
     return name && name_is_openmp_body(name);
 }
 
+/* With LTO, GCC does not record that these are artificial: the vector intrinsics, and the wrappers
+ * of _FORTIFY_SOURCE. */
+static bool is_system_wrapper(struct debug_info *info, Dwarf_Die *die)
+{
+    static const char *const headers[] = {"*/include/*intrin.h", "/usr/include/*bits/*_fortified.h",
+                                          "/usr/include/*bits/*2.h"};
+    uint32_t file = units_definition(&info->units, die).file;
+
+    for (size_t i = 0; file != NONE && i < COUNT_OF(headers); i++)
+        if (fnmatch(headers[i], info->units.catalog->profile->files.items[file].path, 0) == 0)
+            return true;
+    return false;
+}
+
 static const struct instance *known_instance(struct debug_info *info, struct unit *unit,
                                              uint32_t index)
 {
@@ -243,7 +258,8 @@ static const struct instance *known_instance(struct debug_info *info, struct uni
     /* Clang makes two functions of each OpenMP region, and inlines one into the other. */
     instance->is_wrapped = is_openmp_body(&instance->die) &&
                            is_openmp_body(&info->instances.items[instance->caller].die);
-    if (!instance->is_wrapped && !die_is_artificial(&instance->die))
+    if (!instance->is_wrapped && !die_is_artificial(&instance->die) &&
+        !is_system_wrapper(info, &instance->die))
         instance->function =
             function_of(info, unit, &instance->die, (struct source_place){NONE, 0});
     instance->is_folded = instance->function == NONE;

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "tool/ingest/symbols/cxx_names.h"
+#include "tool/ingest/symbols/rust_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,7 @@ bool name_is_clone(const char *symbol)
 
 bool name_is_mangled(const char *symbol)
 {
-    return starts_with(symbol, "_Z");
+    return starts_with(symbol, "_Z") || rust_is_v0(symbol);
 }
 
 int name_obscurity(const char *symbol)
@@ -148,6 +149,9 @@ struct names names_of_symbol(struct arena *arena, const char *symbol, uint32_t l
     char *plain = arena_string(arena, symbol + (starts_with(symbol, "__GI_") ? 5 : 0));
     cut_uniquifier(plain);
     const char *readable = demangle(arena, plain);
+    const char *rust = readable ? rust_unescape(arena, readable) : rust_demangle_v0(arena, plain);
+    if (rust)
+        return (struct names){rust_short_name(arena, rust), rust, symbol};
     if (readable)
         return (struct names){cxx_short_name(arena, readable, line), readable, symbol};
     readable = fortran_name(arena, plain);

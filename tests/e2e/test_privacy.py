@@ -80,7 +80,8 @@ def test_no_secret_reaches_a_file_or_the_screen(open_place):
 def test_the_peers_files_and_compare_hold_no_secret(open_place):
     sonde, command = open_place, ["./app", "--token=OPTIONSECRET", "VARIABLESECRET"]
     sonde("gprofng", "collect", "app", "-o", "a.er", *command, env=ENVIRONMENT)
-    sonde("gprofng", "display", "text", "-outfile", "listing", "-header", "-source", "first", "a.er")
+    sonde("gprofng", "display", "text", "-outfile", "listing", "-header", "-source", "first",
+          "a.er")
     sonde("rocprof-sys-run", "-TPS", "-o", "roc", "%argv%-", "--", *command, env=ENVIRONMENT)
     files = [*sonde.folder.glob("roc/**/*.*"), *sonde.folder.glob("a.er/*"), "listing"]
     assert "SECRET" not in str(files)
@@ -203,7 +204,8 @@ def test_every_way_out_keeps_a_result_private(open_place):
     sonde.record("./app")
     sonde("export", "run.sonde", "-o", "earlier.html")
     run(["sh", "-c", '"$0" export run.sonde --format html -o - > dash.html; '
-                     '"$0" record -o /dev/stdout ./app > shell.sonde', sonde.path], cwd=sonde.folder)
+                     '"$0" record -o /dev/stdout ./app > shell.sonde', sonde.path],
+        cwd=sonde.folder)
     sonde("gprofng", "collect", "app", "-o", "a.er", "./app")
     sonde("gprofng", "display", "text", "-outfile", "listing", "-source", "first", "a.er")
     sonde("rocprof-sys-run", "-TPS", "-o", "roc", "--", "./app")

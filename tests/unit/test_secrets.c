@@ -53,8 +53,8 @@ static void secrets_are_masked(void **state)
         "app#--api-key#%k1%#--authToken=%t1%#--client_secret=%s%#--password#%-dash%",
         "env#PGPASSWORD=%a b%#AWS_SECRET_ACCESS_KEY=%x/y=%#STRIPE_KEY=%sk%#MYSQL_PWD=%p%#app",
         "java#-Dspring.datasource.password=%p%#-jar#a.jar",
-        "psql#postgres://me:%p@ss%@db:5432/x#redis://:%a/b%@h#https://%ghp_0123456789abcdefghij%@h/"
-        "r",
+        "psql#postgres://me:%p@ss%@db:5432/x#redis://:%a/b%@h",
+        "git#clone#https://%ghp_0123456789abcdefghij%@h/r",
         "curl#https://h/v1?user=me&token=%abc%&page=2#-u#me:%pw%#-H#Authorization: %Bearer x%",
         "curl#-d#{\"user\": \"me\", \"password\": \"%a b%\"}#--header=X-Api-Key:%k%",
         "psql#host=db password=%pw% user=me",

@@ -19,8 +19,8 @@ struct page_line {
 struct page {
     struct sheet sheet;
     VEC(struct page_line) lines;
-    VEC(const struct source_file *) texts; /* numbers the different source files */
-    struct map printed;                    /* of texts, or of first instructions */
+    VEC(struct source_file) texts; /* numbers the different source files */
+    struct map printed;            /* of texts, or of first instructions */
 };
 
 static void page_close(struct page *page)
@@ -126,10 +126,11 @@ static uint32_t *number_texts(struct page *page, const struct profile *profile)
     for (size_t i = 0; i < profile->files.count; i++) {
         const struct source_file *file = &profile->files.items[i];
 
-        while (numbers[i] < page->texts.count && !is_same_text(page->texts.items[numbers[i]], file))
+        while (numbers[i] < page->texts.count &&
+               !is_same_text(&page->texts.items[numbers[i]], file))
             numbers[i]++;
         if (numbers[i] == page->texts.count)
-            VEC_PUSH(&page->texts, file);
+            VEC_PUSH(&page->texts, *file);
     }
     return numbers;
 }

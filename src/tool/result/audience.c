@@ -68,7 +68,7 @@ static struct circle circle_of_way(const char *path)
 {
     char *folder = alloc_format("%.*s.", path_folder_length(path), path);
     char *way = realpath(path, NULL), *real_folder = way ? NULL : realpath(folder, NULL);
-    struct circle circle = {REACH_ALL};
+    struct circle circle = {.reach = REACH_ALL};
 
     if (!way)
         way = real_folder ? alloc_format("%s/", real_folder) : alloc_string(path);

@@ -76,9 +76,10 @@ static void write_thread(struct stream *stream, uint32_t object, uint32_t number
         struct raw_sample *sample = lane_append(&lane, &event);
         sample->time_ns = account->seen_ns += PERIOD_NS + random_bits() % JITTER_NS;
         sample->weight_ns = PERIOD_NS;
+        sample->by_perf = true;
         lane_commit(&lane);
     }
-    account->cpu_ns = account->seen_ns;
+    account->cpu_ns = (uint64_t)samples * PERIOD_NS;
 }
 
 int main(int argc, char **argv)

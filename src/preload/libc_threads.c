@@ -8,8 +8,12 @@
 #include "preload/threads.h"
 #include "runtime/core/once.h"
 #include "runtime/core/recording.h"
+#include "runtime/sampler/tick_trigger.h"
 
+#include <errno.h>
+#include <mqueue.h>
 #include <signal.h>
+#include <time.h>
 
 NEXT(pthread_create);
 
@@ -80,16 +84,6 @@ static void *expect_threads_if(bool may_start_one, struct next *next)
     }                                                 \
     STAND_BEFORE(name, before_##name)
 
-/* These two have the event as their second argument. */
-#define MAY_NOTIFY(name)                                                                      \
-    NEXT(name);                                                                               \
-    HOOK void *before_##name(int first, const struct sigevent *event)                         \
-    {                                                                                         \
-        (void)first;                                                                          \
-        return expect_threads_if(event && event->sigev_notify == SIGEV_THREAD, &next_##name); \
-    }                                                                                         \
-    STAND_BEFORE(name, before_##name)
-
 STARTS_THREADS(aio_read);
 STARTS_THREADS(aio_read64);
 STARTS_THREADS(aio_write);
@@ -99,5 +93,28 @@ STARTS_THREADS(aio_fsync64);
 STARTS_THREADS(lio_listio);
 STARTS_THREADS(lio_listio64);
 STARTS_THREADS(getaddrinfo_a);
-MAY_NOTIFY(timer_create);
-MAY_NOTIFY(mq_notify);
+
+NEXT(mq_notify);
+NEXT(timer_create);
+
+static bool notifies_by_thread(const struct sigevent *event)
+{
+    return event && event->sigev_notify == SIGEV_THREAD;
+}
+
+INTERPOSED int mq_notify(mqd_t queue, const struct sigevent *event)
+{
+    expect_threads_if(notifies_by_thread(event), &next_mq_notify);
+    return REAL(mq_notify)(queue, event);
+}
+
+INTERPOSED int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
+{
+    int saved_errno = errno, result;
+
+    expect_threads_if(notifies_by_thread(event), &next_timer_create);
+    while ((result = REAL(timer_create)(clock, event, timer)) != 0 && errno == EAGAIN &&
+           tick_trigger_give_way())
+        errno = saved_errno;
+    return result;
+}

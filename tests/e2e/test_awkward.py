@@ -3,7 +3,6 @@ function `work` takes WORK_S of CPU time."""
 
 import os
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -34,7 +33,8 @@ def record(sonde, compiler):
         profile = Profile(sonde)
         if "not_recorded" not in profile.notes:
             assert own_lines == bare.result().stderr.splitlines()
-        assert profile.total("work") == approx(works * WORK_S, abs=SLACK_S * works ** 0.5)
+        if works is not None:
+            assert profile.total("work") == approx(works * WORK_S, abs=SLACK_S * works ** 0.5)
         assert sum(row["self_cpu_s"] for row in profile.rows) == approx(profile.cpu_s, rel=0.001)
         return profile
 
@@ -49,9 +49,16 @@ def test_whole_stacks(record, case):
     record("stacks.c", case).check_path("main", case.split()[0], "work")
 
 
+def check_work_without_callers(profile, works):
+    """While the signal is blocked only a perf event can see the thread, and not its stack."""
+    if "perf" in profile.summary["triggers"]:
+        assert profile.own("work") == approx(works * WORK_S, abs=SLACK_S)
+    else:
+        assert profile.own(BLOCKED, "[not sampled]") == approx(works * WORK_S, abs=SLACK_S)
+
+
 def test_no_sample_overflows_a_small_alternate_stack(record):
-    profile = record("stacks.c", "on_alternate_stack 32768", works=0)
-    assert profile.own(BLOCKED, "[not sampled]") == approx(WORK_S, abs=SLACK_S)
+    check_work_without_callers(record("stacks.c", "on_alternate_stack 32768", works=None), 1)
 
 
 def test_no_unwind_table(record):
@@ -72,7 +79,9 @@ def test_very_deep_stack_is_cut_and_throttled(record):
 
 
 def test_low_rate(record):
-    assert record("tasks.c", "c11_thread", flags=["-F", "10"]).summary["samples"] <= 4
+    profile = record("own_sigurg.c", "inherited", works=None, flags=["-F", "10"])
+    assert profile.summary["samples"] <= 8
+    assert profile.own("work", "[too short to sample]") > 2 * WORK_S
 
 
 def test_high_rate(record):
@@ -101,11 +110,39 @@ def test_the_largest_sample_fits_any_alternate_stack(record):
     record("signal_rules.c", "stacks_of_all_sizes", flags=["-e", "rss,page-faults,cycles"])
 
 
-@pytest.mark.parametrize("case", ["raw_mask", "raw_mask_lifted"])
-def test_raw_mask_is_reported(record, case):
-    profile = record("own_sigurg.c", case, works=0)
-    assert profile.own(BLOCKED) == approx(3 * WORK_S, abs=2 * SLACK_S)
+@pytest.mark.parametrize("case", [
+    "all_handled", "all_handled_raw", "all_reset_raw", "all_blocked_raw", "all_masked_in_handler",
+    "full_queue", "default_actions_kill", "after_cancellations"])
+def test_every_signal(record, case):
+    record("every_signal.c", case).check_path("main", "work")
+
+
+@pytest.mark.parametrize("case", ["all_blocked_inline", "exec_while_blocked_inline"])
+def test_signals_blocked_behind_libc(record, case):
+    check_work_without_callers(record("every_signal.c", case, works=None), 1)
+
+
+def test_stacks_return_with_the_signal(record):
+    profile = record("every_signal.c", "all_blocked_inline_for_a_while", works=None)
+    assert profile.total("main") == approx(WORK_S, abs=SLACK_S)
+    assert profile.own("work", BLOCKED, "[not sampled]") == approx(2 * WORK_S, abs=SLACK_S)
+
+
+@pytest.mark.alone
+def test_blocked_signals_do_not_fill_the_queue(record):
+    profile = record("every_signal.c", "all_blocked_inline_for_long", works=None)
+    assert profile.own("work") < SLACK_S
+    assert profile.own("work", BLOCKED, "[not sampled]") == approx(3 * WORK_S, abs=SLACK_S)
     assert "signal_blocked" in profile.notes
+
+
+@pytest.mark.parametrize("case, flags", [
+    ("lowest_descriptor", []), ("lowest_descriptor", ["--trace", "--heap"]),
+    ("lowest_descriptor", ["-e", "rss,page-faults,cpu-migrations"]),
+    ("many_threads_in_little_space", []),
+    pytest.param("many_threads_and_timers", [], marks=pytest.mark.alone)])
+def test_the_programs_resources(record, case, flags):
+    record("resources.c", case, flags=flags)
 
 
 @pytest.mark.parametrize("case", [
@@ -179,17 +216,6 @@ def test_sanitizer_builds(record, compiler, driver, sanitizer):
     except AssertionError:
         pytest.skip(f"{driver}'s {sanitizer} sanitizer does not work here")
     record("confined.c", "threads_and_children", works=3, build=build, driver=driver)
-
-
-def test_timer_on_a_busy_core(sonde, compiler):
-    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    program = compiler("known_split.c")
-    with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as rival:
-        try:
-            sonde.record(program, flags=["--trigger", "timer"], prefix=pin)
-        finally:
-            rival.kill()
-    Profile(sonde).check_seconds(0.2, main=1, burn_60=0.6, burn_30=0.3)
 
 
 def test_nested_record(sonde, compiler):

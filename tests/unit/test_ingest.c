@@ -48,12 +48,34 @@ static struct raw_thread *add_child(struct raw_fixture *raw, uint32_t number, ui
     return account;
 }
 
+static struct raw_sample *add_sample(struct raw_fixture *raw, uint32_t owner, enum work work,
+                                     uint64_t clock_ns)
+{
+    struct raw_sample *sample = add_event(raw, RAW_SAMPLE, sizeof *sample, owner, work);
+
+    sample->weight_ns = TICK_NS;
+    sample->clock_ns = clock_ns;
+    return sample;
+}
+
+/* Ticks `gap_ns` apart, after `clock_ns`; returns the clock at the last. */
+static uint64_t add_ticks(struct raw_fixture *raw, uint32_t owner, enum work work, int count,
+                          uint64_t clock_ns, uint64_t gap_ns)
+{
+    while (count--)
+        add_sample(raw, owner, work, clock_ns += gap_ns);
+    return clock_ns;
+}
+
 static void add_samples(struct raw_fixture *raw, uint32_t owner, enum work work, int count)
 {
-    while (count--) {
-        struct raw_sample *sample = add_event(raw, RAW_SAMPLE, sizeof *sample, owner, work);
-        sample->weight_ns = TICK_NS;
-    }
+    add_ticks(raw, owner, work, count, 0, TICK_NS);
+}
+
+static void add_perf_samples(struct raw_fixture *raw, uint32_t owner, enum work work, int count)
+{
+    while (count--)
+        add_sample(raw, owner, work, 0)->by_perf = true;
 }
 
 static struct profile *ingested(struct raw_fixture *raw)
@@ -92,15 +114,68 @@ static uint64_t micros(const struct profile *profile, uint64_t work, const char 
     return (sum_ns + 500) / 1000;
 }
 
-static void samples_are_scaled_to_the_clock(void **state)
+static void samples_are_weighed_by_the_time_around_them(void **state)
 {
     add_process(*state, 1, 0);
-    add_thread(*state, 1, 440 * MS);
-    add_samples(*state, 1, WORK_A, 75);
-    add_samples(*state, 1, WORK_B, 25);
+    add_thread(*state, 1, 896 * MS);
+    uint64_t clock_ns = add_ticks(*state, 1, WORK_A, 32, 0, 4 * TICK_NS);
+    add_ticks(*state, 1, WORK_B, 96, clock_ns, TICK_NS);
     const struct profile *profile = ingested(*state);
-    assert_int_equal(micros(profile, WORK_A, NULL), 330000);
-    assert_int_equal(micros(profile, WORK_B, NULL), 110000);
+    assert_int_equal(micros(profile, WORK_A, NULL), 512000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 384000);
+}
+
+static void a_stretch_without_ticks_is_unplaced(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 1000 * MS);
+    uint64_t clock_ns = add_ticks(*state, 1, WORK_A, 100, 0, TICK_NS);
+    add_ticks(*state, 1, WORK_B, 100, clock_ns + 200 * MS, TICK_NS);
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 404000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 404000);
+    assert_int_equal(micros(profile, 0, "[not sampled]"), 192000);
+}
+
+static void time_in_the_kernel_is_not_spread_over_user_mode(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 1000 * MS);
+    add_perf_samples(*state, 1, WORK_A, 200);
+    add_ticks(*state, 1, WORK_B, 10, 0, 2 * TICK_NS);
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 800000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 84000);
+    assert_int_equal(micros(profile, 0, "[not sampled]"), 116000);
+}
+
+static void ticks_at_one_age_speak_for_no_other(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 0);
+    for (uint32_t i = 0; i < 600; i++) {
+        add_child(*state, 2 + i, 6 * MS, WORK_A);
+        add_sample(*state, 2 + i, WORK_B, 4 * MS + 1000);
+    }
+    const struct profile *profile = ingested(*state);
+    /* One of the 64 ages into which four ticks are split. */
+    assert_int_equal(micros(profile, WORK_B, NULL), 600 * 250);
+    assert_int_equal(micros(profile, 0, "[too short to sample]"), 600 * 5750);
+}
+
+/* Half of these threads have two ticks, so scaling each to its clock would favour the middle. */
+static void short_threads_share_out_fairly(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 0);
+    for (uint32_t i = 0; i < 640; i++) {
+        add_child(*state, 2 + i, 6 * MS, WORK_A);
+        for (uint64_t age_ns = i % 16 * 250000 + 1000; age_ns < 6 * MS; age_ns += TICK_NS)
+            add_sample(*state, 2 + i, age_ns / (2 * MS) == 1 ? WORK_B : WORK_A, age_ns);
+    }
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 640 * 4000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 640 * 2000);
 }
 
 static void time_that_sampling_missed_is_not_spread(void **state)
@@ -111,10 +186,10 @@ static void time_that_sampling_missed_is_not_spread(void **state)
     account->no_space_ns = 200 * MS;
     add_samples(*state, 1, WORK_A, 100);
     const struct profile *profile = ingested(*state);
-    assert_int_equal(micros(profile, WORK_A, NULL), 400000);
+    assert_int_equal(micros(profile, WORK_A, NULL), 404000);
     assert_int_equal(micros(profile, 0, "[lost: signal blocked]"), 300000);
     assert_int_equal(micros(profile, 0, "[lost: no space]"), 200000);
-    assert_int_equal(micros(profile, 0, "[not sampled]"), 1100000);
+    assert_int_equal(micros(profile, 0, "[not sampled]"), 1096000);
 }
 
 static void short_threads_borrow_only_from_their_like(void **state)
@@ -125,7 +200,7 @@ static void short_threads_borrow_only_from_their_like(void **state)
     for (uint32_t i = 0; i < 2000; i++) {
         add_child(*state, 2 + i, 200000, WORK_A);
         if (i % 20 == 0)
-            add_samples(*state, 2 + i, i % 80 ? WORK_A : WORK_B, 1);
+            add_sample(*state, 2 + i, i % 80 ? WORK_A : WORK_B, 100000);
     }
     add_child(*state, 5000, 700000, WORK_B);
     header->ending = RAW_ENDED_BY_EXIT;
@@ -151,7 +226,7 @@ static void starting_short_threads_is_not_their_work(void **state)
     for (uint32_t i = 0; i < 2000; i++) {
         add_child(*state, 2 + i, 240000, WORK_A)->set_up_ns = 40000;
         if (i % 20 == 0)
-            add_samples(*state, 2 + i, WORK_A, 1);
+            add_sample(*state, 2 + i, WORK_A, 100000);
     }
     const struct profile *profile = ingested(*state);
     assert_int_equal(micros(profile, WORK_A, NULL), 400000);
@@ -205,7 +280,8 @@ static void exec_and_daemons_count_once(void **state)
     assert_int_equal(profile->run.cpu_ns, 250 * MS);
     assert_int_equal(micros(profile, WORK_A, NULL), 200000);
     assert_int_equal(micros(profile, 0, "[program start-up]"), 3000);
-    assert_int_equal(micros(profile, 0, "[program exit, or not recorded]"), 7000);
+    assert_int_equal(micros(profile, 0, "[program exit]"), 1000);
+    assert_int_equal(micros(profile, 0, "[program exit, or not recorded]"), 6000);
 }
 
 static void much_unseen_time_gets_a_note(void **state)
@@ -227,7 +303,11 @@ static void much_unseen_time_gets_a_note(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RAW_TEST(samples_are_scaled_to_the_clock),
+        RAW_TEST(samples_are_weighed_by_the_time_around_them),
+        RAW_TEST(a_stretch_without_ticks_is_unplaced),
+        RAW_TEST(time_in_the_kernel_is_not_spread_over_user_mode),
+        RAW_TEST(ticks_at_one_age_speak_for_no_other),
+        RAW_TEST(short_threads_share_out_fairly),
         RAW_TEST(time_that_sampling_missed_is_not_spread),
         RAW_TEST(short_threads_borrow_only_from_their_like),
         RAW_TEST(starting_short_threads_is_not_their_work),

@@ -83,10 +83,12 @@ struct raw_header {
     uint64_t trace_full_ns;           /* when the trace ran out of room, or 0 */
     struct raw_exact exact;
     struct raw_rank launched_as;
-    char name[256];            /* the program's base name */
-    uint32_t is_translated;    /* some thread ran translated, so its times are perturbed */
-    uint32_t mpi_unseen;       /* an enum raw_mpi_unseen */
-    uint32_t has_unseen_calls; /* a library was bound to libc past the stand-ins */
+    char name[256];             /* the program's base name */
+    uint32_t is_translated;     /* some thread ran translated, so its times are perturbed */
+    uint32_t mpi_unseen;        /* an enum raw_mpi_unseen */
+    uint32_t has_unseen_calls;  /* a library was bound to libc past the stand-ins */
+    uint32_t most_resident_kib; /* at its end, by getrusage, which counts earlier images too */
+    _Atomic uint32_t asides;    /* tasks of run_aside, whose CPU time is in no thread */
     _Atomic uint64_t peak_resident_bytes; /* the kernel's mark, under --heap; else 0 */
     char command[1536];                   /* must stay last: the chunk ends soon after its NUL */
 };

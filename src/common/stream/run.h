@@ -3,6 +3,7 @@
 #ifndef SONDE_STREAM_RUN_H
 #define SONDE_STREAM_RUN_H
 
+#include "common/stream/dither.h"
 #include "common/stream/rank.h"
 
 #include <stdatomic.h>
@@ -118,7 +119,6 @@ struct raw_run {
     _Atomic uint32_t counted_forks;  /* each of these should have opened a stream */
     _Atomic uint32_t is_perf_fatal;  /* a seccomp filter of the program's may kill for it */
     _Atomic uint32_t is_clone_fatal; /* the same for the tasks of run_aside */
-    _Atomic uint32_t asides;         /* how many of those have run */
     _Atomic uint32_t early_events;   /* perf events that were opened at a thread's start */
     struct raw_keeper keeper;
     _Atomic uint32_t facts[RAW_FACTS]; /* see raw_run_knows */
@@ -126,6 +126,7 @@ struct raw_run {
     _Atomic uint32_t death_count;
     struct raw_death deaths[RAW_DEATHS];
     _Atomic uint64_t memory[RAW_MEMORY_WORDS];
+    struct raw_dither dither;
 
     /* Set by the launcher. It comes last, so that most processes touch only the first page. */
     struct raw_event events[RAW_MOST_EVENTS];

@@ -61,7 +61,8 @@ static long work_in_task_if_safe(aside_work *work, void *argument)
     recording.image->risky_calls++;
     long result = recording.run->is_clone_fatal ? -EPERM : work_in_task(work, argument);
     recording.image->risky_calls--;
-    recording.run->asides++;
+    if (is_recording())
+        recording.image->stream.header->asides++;
     return result;
 }
 

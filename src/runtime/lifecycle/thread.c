@@ -12,6 +12,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static pthread_key_t exit_key;
 
@@ -131,7 +132,10 @@ void threads_settle(void)
 {
     uint64_t now_ns = clock_now();
     int tid = (int)SYSCALL(gettid);
+    struct rusage usage = {0};
 
+    SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+    recording.image->stream.header->most_resident_kib = (uint32_t)usage.ru_maxrss;
     for (struct thread *thread = recording.image->threads; thread; thread = thread->next) {
         if (thread->is_live && thread->tid == tid) {
             thread_update_name(thread);

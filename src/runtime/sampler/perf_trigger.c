@@ -19,10 +19,10 @@ enum {
     /* The first events of a process get a ring that holds seconds, where that limit is roomy. */
     LARGE_RINGS_PER_CPU = 2,
     LARGE_RING_BYTES = 8 * PAGE_BYTES,
-    /* An event at a thread's start costs up to 100 us. A run gets this many, and then one for
-     * each interval, which is 1% of its time. */
-    FREE_EARLY_EVENTS = 128,
-    EARLY_EVENT_INTERVAL_NS = 10000000,
+    /* An event at a thread's start costs up to 200 us. A run gets this many, and then one for
+     * each interval, which is 0.4% of its time. */
+    FREE_EARLY_EVENTS = 32,
+    EARLY_EVENT_INTERVAL_NS = 50000000,
     /* So few threads cannot fall in step with each other. */
     UNSHIFTED_EVENTS = 8,
     /* Above this rate, every thread is worth the cost. */
@@ -136,7 +136,7 @@ static void open_unshifted(struct thread *thread, bool is_alone)
 /* The last few are given out by chance, so that those who get one are like those who do not. */
 static bool can_afford_early_event(const struct thread *thread)
 {
-    enum { BY_CHANCE = 32 };
+    enum { BY_CHANCE = 16 };
     const struct raw_run *run = recording.run;
     uint64_t earned =
         FREE_EARLY_EVENTS + (thread->account->start_ns - run->start_ns) / EARLY_EVENT_INTERVAL_NS;

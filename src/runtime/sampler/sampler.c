@@ -7,6 +7,7 @@
 #include "runtime/counting/counting.h"
 #include "runtime/sampler/chance.h"
 #include "runtime/sampler/context_x86_64.h"
+#include "runtime/sampler/crowding.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/sample.h"
 #include "runtime/sampler/signal_action.h"
@@ -81,8 +82,8 @@ static void take_overflows(struct thread *thread, const ucontext_t *context)
     }
 }
 
-/* Enters the ticks since the last call as owed, or as lost. Returns what the thread's present
- * place may be charged with, or NULL. */
+/* Enters the ticks since the last call as owed, or as lost. The account must be up to date. Returns
+ * what the thread's present place may be charged with, or NULL. */
 static uint64_t *count_ticks(struct thread *thread, bool leaves_system_call)
 {
     struct sampler *sampler = &thread->sampler;
@@ -90,7 +91,6 @@ static uint64_t *count_ticks(struct thread *thread, bool leaves_system_call)
     uint64_t cpu_before = sampler->tick_cpu_ns;
 
     read_ticked_clocks(sampler);
-    thread_update_account(thread, clock_now());
     sampler->tick_cpu_ns = thread->account->cpu_ns;
     uint64_t user_ns = sampler->user_ns - user_before;
     uint64_t kernel_ns = sampler->kernel_ns - kernel_before;
@@ -143,6 +143,9 @@ static void on_trigger(struct thread *thread, const ucontext_t *context, bool is
         perf_trigger_close(thread);
     }
     take_overflows(thread, context);
+    if (is_tick)
+        thread_update_account(thread, clock_now());
+    crowding_check(thread);
     if (is_tick)
         on_tick(thread, context);
     if (thread->sampler.perf.ring ||
@@ -202,17 +205,21 @@ void sampler_start(struct thread *thread)
     if (!sampler->perf.ring)
         thread_update_account(thread, clock_now());
     sampler->tick_cpu_ns = thread->account->set_up_ns = thread->account->cpu_ns;
+    crowding_start(thread);
     sampler->is_on = true;
     change_real_mask(SIG_UNBLOCK, SAMPLE_BIT);
 }
 
 void sampler_settle(struct thread *thread)
 {
-    if (!thread->sampler.is_on || thread->sampler.is_handling ||
-        !(change_real_mask(SIG_BLOCK, 0) & SAMPLE_BIT))
+    if (!thread->sampler.is_on || thread->sampler.is_handling)
         return;
-    take_overflows(thread, NULL);
-    count_ticks(thread, false);
+    crowding_finish(thread);
+    if (change_real_mask(SIG_BLOCK, 0) & SAMPLE_BIT) {
+        take_overflows(thread, NULL);
+        thread_update_account(thread, clock_now());
+        count_ticks(thread, false);
+    }
 }
 
 void sampler_stop(struct thread *thread)

@@ -24,6 +24,11 @@ struct perf_trigger {
     bool is_refused;
 };
 
+struct schedule_reading {
+    uint64_t time_ns, cpu_ns;
+    uint64_t sleeps;
+};
+
 struct sampler {
     volatile bool is_on;
     volatile bool is_handling; /* the thread is in the signal handler */
@@ -32,6 +37,7 @@ struct sampler {
     int timer;
     uint32_t ticks;
     struct perf_trigger perf;
+    struct schedule_reading schedule;
     uint64_t user_ns, kernel_ns;           /* the ticked clocks, when last read */
     uint64_t user_owed_ns, kernel_owed_ns; /* their growth that no sample stands for yet */
     uint64_t tick_cpu_ns;                  /* the thread's CPU time at the last tick */

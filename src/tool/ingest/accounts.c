@@ -2,14 +2,27 @@
 #include "common/base/alloc.h"
 #include "tool/ingest/state.h"
 
+#include <math.h>
+
 enum {
     /* The kernel's work to end a thread comes after the last read of its clock. */
     MOST_THREAD_EXIT_NS = 100000,
+    /* So does its work to end a process, which grows with the process's memory. */
+    MOST_PROCESS_EXIT_NS = 1000000,
+    MOST_EXIT_NS_PER_KIB = 150,
+    /* Nor is a task of run_aside in any thread's clock. */
+    LEAST_ASIDE_NS = 20000,
+    MOST_ASIDE_NS = 200000,
     /* A process's clock and its threads' are not read at one moment. */
     CLOCK_SKEW_NS = 300000,
     /* Time that no process accounts for gets a note from this length, if it is a quarter of all. */
     NOTABLE_MISSING_NS = 100000000,
 };
+
+static uint64_t at_most(uint64_t value, uint64_t bound)
+{
+    return value < bound ? value : bound;
+}
 
 void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint64_t weight_ns,
                    uint32_t flags)
@@ -34,6 +47,42 @@ void ingest_remainder(struct ingest *ingest, uint32_t thread, const char *name, 
     ingest_derive(ingest, thread, stacks_child(&ingest->stacks, NONE, label), weight_ns, 0);
 }
 
+void ingest_overhead(struct ingest *ingest, uint32_t thread, enum overhead kind, uint64_t weight_ns)
+{
+    static const struct {
+        const char *name;
+        bool is_at_start, is_estimate;
+    } kinds[] = {
+        [OVERHEAD_PROGRAM_START] = {"[program start-up]", true, false},
+        [OVERHEAD_PROGRAM_EXIT] = {"[program exit]", false, true},
+        [OVERHEAD_THREAD_START] = {"[thread start]", true, false},
+        [OVERHEAD_THREAD_EXIT] = {"[thread exit]", false, true},
+        [OVERHEAD_SONDE] = {"[sonde itself]", false, true},
+    };
+    struct profile *profile = ingest->profile;
+
+    if (!weight_ns)
+        return;
+    if (thread == NONE) {
+        ingest_remainder(ingest, NONE, "[threads not recorded]", weight_ns);
+        return;
+    }
+    uint32_t label = stacks_label(&ingest->stacks, kinds[kind].name, FUNCTION_MARKER);
+    ingest_derive(ingest, thread, stacks_child(&ingest->stacks, NONE, label), weight_ns,
+                  SAMPLE_KERNEL | (kinds[kind].is_estimate ? SAMPLE_ESTIMATE : 0));
+    if (kinds[kind].is_at_start)
+        VEC_LAST(&profile->samples)->time_ns = profile->threads.items[thread].start_ns;
+}
+
+/* For time that the thread's own clock lacks. */
+static void add_overhead(struct ingest *ingest, uint32_t thread, enum overhead kind,
+                         uint64_t weight_ns)
+{
+    ingest_overhead(ingest, thread, kind, weight_ns);
+    if (thread != NONE)
+        ingest->profile->threads.items[thread].cpu_ns += weight_ns;
+}
+
 static bool has_exit_cost(const struct thread_facts *facts)
 {
     return facts->has_ended && facts->spawn_stack != NONE;
@@ -50,29 +99,12 @@ static uint64_t charge_thread_exits(struct ingest *ingest, const struct image_fa
     for (uint32_t i = image->first_thread; i < end; i++)
         ended += has_exit_cost(&ingest->threads.items[i]);
     uint64_t each_ns = ended ? extra_ns / ended : 0;
-    each_ns = each_ns < MOST_THREAD_EXIT_NS ? each_ns : MOST_THREAD_EXIT_NS;
+    each_ns = at_most(each_ns, MOST_THREAD_EXIT_NS);
 
-    for (uint32_t i = image->first_thread; each_ns && i < end; i++) {
-        const struct thread_facts *facts = &ingest->threads.items[i];
-        if (!has_exit_cost(facts))
-            continue;
-        uint32_t label = stacks_label(&ingest->stacks, "[thread exit]", FUNCTION_MARKER);
-        ingest_derive(ingest, i, stacks_child(&ingest->stacks, NONE, label), each_ns,
-                      SAMPLE_KERNEL | SAMPLE_ESTIMATE);
-        ingest->profile->threads.items[i].cpu_ns += each_ns;
-    }
+    for (uint32_t i = image->first_thread; i < end; i++)
+        if (has_exit_cost(&ingest->threads.items[i]))
+            add_overhead(ingest, i, OVERHEAD_THREAD_EXIT, each_ns);
     return each_ns * ended;
-}
-
-static void charge_start_up(struct ingest *ingest, uint32_t thread, uint64_t weight_ns)
-{
-    struct profile *profile = ingest->profile;
-
-    ingest_remainder(ingest, thread, "[program start-up]", weight_ns);
-    if (weight_ns && thread != NONE) {
-        VEC_LAST(&profile->samples)->time_ns = profile->threads.items[thread].start_ns;
-        profile->threads.items[thread].cpu_ns += weight_ns;
-    }
 }
 
 /* `base_ns` is the process's clock when the image before this one ended. */
@@ -88,12 +120,17 @@ static void settle_process(struct ingest *ingest, uint32_t index, uint64_t base_
     uint64_t extra_ns = image->ending ? less(less(image->end_cpu_ns, base_ns), known_ns) : 0;
     profile->processes.items[index].cpu_ns = known_ns + extra_ns;
 
+    uint64_t likely_aside_ns = at_most(extra_ns, (uint64_t)image->asides * LEAST_ASIDE_NS);
+    extra_ns -= likely_aside_ns;
     extra_ns -= charge_thread_exits(ingest, image, extra_ns);
+    uint64_t more_aside_ns = at_most(extra_ns, (uint64_t)image->asides * MOST_ASIDE_NS);
+    extra_ns -= more_aside_ns;
+    add_overhead(ingest, image->main_thread, OVERHEAD_SONDE, likely_aside_ns + more_aside_ns);
     if (extra_ns < CLOCK_SKEW_NS + 1000ULL * image->thread_count)
         start_up_ns += extra_ns;
     else
         ingest_remainder(ingest, image->main_thread, "[threads not recorded]", extra_ns);
-    charge_start_up(ingest, image->main_thread, start_up_ns);
+    add_overhead(ingest, image->main_thread, OVERHEAD_PROGRAM_START, start_up_ns);
 }
 
 /* A process over all of its images. */
@@ -144,6 +181,36 @@ static uint64_t unwaited_ns(struct lives *lives, const struct ingest *ingest)
     return sum_ns;
 }
 
+static double most_exit_ns(const struct image_facts *image)
+{
+    if (image->main_thread == NONE)
+        return 0;
+    return MOST_PROCESS_EXIT_NS + (double)image->most_resident_kib * MOST_EXIT_NS_PER_KIB;
+}
+
+/* Charges as much of `missing_ns` as ending processes can explain to them, and returns that. */
+static uint64_t charge_process_exits(struct ingest *ingest, const struct lives *lives,
+                                     uint64_t missing_ns)
+{
+    const struct image_facts *images = ingest->images.items;
+    double bound_ns = 0;
+    uint64_t charged_ns = 0;
+
+    VEC_EACH(life, &lives->all)
+        bound_ns += life->is_unwaited ? 0 : most_exit_ns(&images[life->last_image]);
+    VEC_EACH(life, &lives->all) {
+        const struct image_facts *image = &images[life->last_image];
+        if (life->is_unwaited || image->main_thread == NONE)
+            continue;
+        double share_ns = most_exit_ns(image) * fmin((double)missing_ns / bound_ns, 1);
+        uint64_t exit_ns = at_most((uint64_t)ceil(share_ns), missing_ns - charged_ns);
+        add_overhead(ingest, image->main_thread, OVERHEAD_PROGRAM_EXIT, exit_ns);
+        ingest->profile->processes.items[life->last_image].cpu_ns += exit_ns;
+        charged_ns += exit_ns;
+    }
+    return charged_ns;
+}
+
 static void charge_missing(struct ingest *ingest, uint64_t missing_ns)
 {
     if (ingest->run->miss_count || ingest->damaged_streams) { /* other notes give the cause */
@@ -190,7 +257,7 @@ void ingest_settle_accounts(struct ingest *ingest)
     }
     uint64_t missing_ns = less(waited_ns(ingest) + unwaited_ns(&lives, ingest), recorded_ns);
     profile->run.cpu_ns = recorded_ns + missing_ns;
-    charge_missing(ingest, missing_ns);
+    charge_missing(ingest, missing_ns - charge_process_exits(ingest, &lives, missing_ns));
     VEC_FREE(&lives.all);
     map_free(&lives.by_pid);
 }

@@ -30,6 +30,8 @@ static void on_header(void *context, const struct raw_header *header)
                                   .launched_as = header->launched_as,
                                   .start_cpu_ns = sane_ns(header->start_cpu_ns),
                                   .end_cpu_ns = sane_ns(header->end_cpu_ns),
+                                  .asides = header->asides,
+                                  .most_resident_kib = header->most_resident_kib,
                                   .first_thread = (uint32_t)profile->threads.count,
                                   .main_thread = NONE,
                                   .exact = header->exact,

@@ -48,6 +48,7 @@ static void on_account(struct image_reader *reader, uint32_t index,
     facts->queued_ns = sane_ns(account->queued_ns);
     facts->sleeps = sane_ns(account->sleeps);
     facts->has_account = true;
+    facts->has_early_perf = account->triggers & RAW_TRIGGER_EARLY_PERF;
     facts->has_ended = account->has_ended;
 }
 
@@ -75,6 +76,8 @@ static void on_sample(struct image_reader *reader, uint32_t thread, const struct
     if (raw->in_openmp_wait && VEC_LAST(&reader->trail.steps)->in_openmp)
         sample.flags |= SAMPLE_OPENMP_WAIT;
     VEC_PUSH(&profile->samples, sample);
+    VEC_PUSH(&reader->ingest->sample_clocks,
+             (struct sample_clock){sane_ns(raw->clock_ns), raw->by_perf});
     extend(&profile->threads.items[thread].end_ns, sample.time_ns);
     reader->ingest->cut_stacks += VEC_LAST(&reader->trail.steps)->is_cut;
 }

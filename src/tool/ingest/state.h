@@ -20,6 +20,7 @@ struct image_facts {
     enum raw_ending ending;
     struct raw_rank launched_as;
     uint64_t start_cpu_ns, end_cpu_ns;
+    uint32_t asides, most_resident_kib;
     uint32_t first_thread, thread_count;
     uint32_t main_thread; /* the one that it began with; NONE if that was lost */
     struct raw_exact exact;
@@ -32,8 +33,14 @@ struct thread_facts {
     uint32_t routine;     /* a location; NONE if unknown */
     uint64_t set_up_ns, no_space_ns, blocked_ns;
     uint64_t preempted_ns, queued_ns, sleeps;
-    bool has_waits;
+    bool has_waits, has_early_perf;
     bool has_account, has_regions, has_counts, has_mpi_calls, has_teams, has_ended;
+};
+
+/* See struct raw_sample. */
+struct sample_clock {
+    uint64_t ns : 63;
+    uint64_t by_perf : 1;
 };
 
 struct ingest {
@@ -49,8 +56,9 @@ struct ingest {
     struct executions executions;
     struct wait_records waits;
     struct heap_records heap;
-    VEC(struct image_facts) images;   /* beside the profile's processes */
-    VEC(struct thread_facts) threads; /* beside its threads */
+    VEC(struct image_facts) images;         /* beside the profile's processes */
+    VEC(struct thread_facts) threads;       /* beside its threads */
+    VEC(struct sample_clock) sample_clocks; /* beside its samples, until they are weighed */
     uint64_t tick_ns;
     uint64_t drops[RAW_DROPS];
     uint32_t damaged_streams;
@@ -83,6 +91,18 @@ void ingest_derive(struct ingest *ingest, uint32_t thread, uint32_t stack, uint6
 
 /* The same for time that no stack explains. `name` is the row's, in brackets. */
 void ingest_remainder(struct ingest *ingest, uint32_t thread, const char *name, uint64_t weight_ns);
+
+enum overhead {
+    OVERHEAD_PROGRAM_START,
+    OVERHEAD_PROGRAM_EXIT,
+    OVERHEAD_THREAD_START,
+    OVERHEAD_THREAD_EXIT,
+    OVERHEAD_SONDE,
+};
+
+/* The same for work whose cause is known, but which no function of the program's was there for. */
+void ingest_overhead(struct ingest *ingest, uint32_t thread, enum overhead kind,
+                     uint64_t weight_ns);
 
 /* No real time is this long (about 200 days); a damaged one could overflow the sums. */
 #define MOST_NS (1ULL << 54)

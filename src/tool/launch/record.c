@@ -5,6 +5,7 @@
 #include "common/base/plain.h"
 #include "common/stream/environment.h"
 #include "tool/launch/clock.h"
+#include "tool/launch/dither.h"
 #include "tool/launch/events.h"
 #include "tool/launch/installation.h"
 #include "tool/launch/keeper.h"
@@ -168,6 +169,7 @@ static int run_program(struct program *program, const struct raw_folder *folder,
     struct relay relay;
 
     pid_t memory_reader = memory_reader_start(run);
+    pid_t dither = dither_start(run);
     relay_start(&relay);
     keeper_prepare(run);
     int status = start_program(program, folder, error);
@@ -179,6 +181,7 @@ static int run_program(struct program *program, const struct raw_folder *folder,
         keeper_stop(&keeper, held_files);
     }
     relay_end(&relay);
+    sidekick_end(dither);
     sidekick_end(memory_reader);
     if (held_event >= 0)
         close(held_event);

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,18 +24,6 @@ NAMED static void work(void)
     errno = EDOM;
     BURN(80 * MS);
     CHECK(errno == EDOM);
-}
-
-/* On a busy machine, time that met no tick goes to the next sample. So that this is not one in
- * `work`, the rest is measured by the thread's clock that advances only at ticks. */
-static inline void work_after_a_rest(void)
-{
-    const clockid_t ticked_clock = -4;
-    int64_t end_ns = clock_ns(ticked_clock) + 30 * MS;
-
-    while (clock_ns(ticked_clock) < end_ns)
-        BURN(MS);
-    work();
 }
 
 static inline void *work_in_thread(void *result)
@@ -65,6 +54,20 @@ static inline void work_in_child(pid_t child)
         _exit(0);
     }
     await(child);
+}
+
+/* Leaves room for `count` more signals and timers. The limit is on all of the user's, so root takes
+ * a user of its own. */
+static inline void limit_queued_signals(rlim_t count)
+{
+    char line[256] = "";
+
+    CHECK(geteuid() != 0 || setresuid(60000 + getpid() % 4000, -1, -1) == 0);
+    FILE *status = fopen("/proc/self/status", "r");
+    while (strncmp(line, "SigQ:", 5) != 0)
+        CHECK(status && fgets(line, sizeof line, status));
+    count += strtoul(line + 5, NULL, 10);
+    CHECK(fclose(status) == 0 && setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){count, count}) == 0);
 }
 
 struct named_case {

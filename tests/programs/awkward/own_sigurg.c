@@ -1,4 +1,4 @@
-/* A program that itself uses SIGURG, the sampling signal. */
+/* A program that uses SIGURG in every way, as Go's run time and PostgreSQL do. */
 #include "awkward.h"
 
 #include <netinet/in.h>
@@ -81,7 +81,7 @@ CASE(suspended)
     CHECK(received == 5);
     for (int i = 0; i < 30000; i++)
         CHECK(ppoll(NULL, 0, &(struct timespec){0}, &none) == 0);
-    work_after_a_rest();
+    work();
     CHECK(is_blocked());
 }
 
@@ -140,17 +140,4 @@ CASE(raw_unblock)
     CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, NULL, sizeof(long)) == 0);
     CHECK(raise(SIGURG) == 0 && received == 1);
     work();
-}
-
-CASE(raw_mask)
-{
-    CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){~0L}, NULL, sizeof(long)) == 0);
-    for (int i = 0; i < 3; i++)
-        work();
-}
-
-CASE(raw_mask_lifted)
-{
-    raw_mask();
-    CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, NULL, sizeof(long)) == 0);
 }

@@ -12,7 +12,7 @@
 
 sighandler_t bsd_signal(int number, sighandler_t handler);
 
-/* All are ignored by default, and one comes on each side of the sampling signal. */
+/* All are ignored by default. */
 static const int signals[] = {SIGCHLD, SIGURG, SIGWINCH};
 static volatile sig_atomic_t calls[NSIG];
 static volatile unsigned urgent_mask;
@@ -171,7 +171,7 @@ CASE(random_calls)
         print_state();
     }
     sigsetmask(0);
-    work_after_a_rest();
+    work();
 }
 
 CASE(bad_numbers)
@@ -218,7 +218,7 @@ CASE(never_lost)
         CHECK(sighold(SIGURG) == 0 && raise(SIGURG) == 0 && calls[SIGURG] == i);
         CHECK(sigrelse(SIGURG) == 0 && calls[SIGURG] == i + 1);
     }
-    work_after_a_rest();
+    work();
 }
 
 CASE(descriptor_for_all)
@@ -234,7 +234,6 @@ CASE(descriptor_for_all)
     CHECK(info.ssi_signo == SIGURG && info.ssi_code == SI_TKILL);
 }
 
-/* A sample is pending when the wait lets it in. */
 CASE(wait_under_raw_mask)
 {
     sigset_t none = {0};
@@ -266,7 +265,7 @@ CASE(wait_ended_by_two)
                                                     &(struct timespec){0, 30 * MS}, &none) == 0;
     }
     CHECK(missed < 8);
-    work_after_a_rest();
+    work();
 }
 
 /* As a program does that keeps its set-up out of `perf stat`. */

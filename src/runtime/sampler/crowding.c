@@ -1,0 +1,96 @@
+#include "runtime/sampler/crowding.h"
+
+#include "common/base/syscall.h"
+#include "runtime/core/clock.h"
+
+#include <linux/futex.h>
+#include <sys/resource.h>
+
+enum {
+    /* Chance leaves a thread without a tick for so many once in 3000 times. */
+    STARVED_TICKS = 8,
+    CROWD_PER_CPU = 8,
+    EARLY_IN_RUN_NS = 100000000,
+    /* How long a request lasts. Dithering hides starvation, which is therefore given longest. */
+    AT_START_NS = 30000000,
+    PREEMPTED_NS = 250000000,
+    STARVED_NS = 2000000000,
+};
+
+static void request_dither(uint64_t duration_ns)
+{
+    struct raw_dither *dither = &recording.run->dither;
+    uint64_t now_ns = clock_now();
+    unsigned cpu = 0;
+
+    if (!dither->is_offered || SYSCALL(getcpu, &cpu, NULL, NULL) != 0)
+        return;
+    _Atomic uint64_t *slot = &dither->slots[cpu % RAW_DITHER_SLOTS];
+    if (*slot > now_ns + duration_ns / 2)
+        return;
+    if (atomic_exchange(slot, ((now_ns + duration_ns) & ~RAW_DITHER_CPU_BITS) | cpu) < now_ns) {
+        dither->requests++;
+        SYSCALL(futex, &dither->requests, FUTEX_WAKE, INT32_MAX);
+    }
+}
+
+static struct schedule_reading read_schedule(const struct thread *thread)
+{
+    struct rusage usage = {0};
+
+    SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+    return (struct schedule_reading){thread->account->seen_ns, thread->account->cpu_ns,
+                                     (uint64_t)usage.ru_nvcsw};
+}
+
+void crowding_start(struct thread *thread)
+{
+    const struct raw_thread *account = thread->account;
+
+    /* A program that starts out in the kernel would get no signal at which to notice. */
+    if (!thread->created_ns && account->start_ns < recording.run->start_ns + EARLY_IN_RUN_NS)
+        request_dither(AT_START_NS);
+    if (thread->created_ns && account->start_ns > thread->created_ns + recording.tick_ns / 2)
+        request_dither(PREEMPTED_NS);
+    /* Opening a perf event is the only cause that the thread has yet had to sleep. */
+    thread->sampler.schedule =
+        thread->sampler.perf.ring ? read_schedule(thread)
+                                  : (struct schedule_reading){account->seen_ns, account->cpu_ns, 0};
+}
+
+void crowding_check(struct thread *thread)
+{
+    struct sampler *sampler = &thread->sampler;
+    struct schedule_reading last = sampler->schedule;
+
+    if (sampler->has_timer &&
+        thread->account->cpu_ns > sampler->tick_cpu_ns + STARVED_TICKS * recording.tick_ns)
+        request_dither(STARVED_NS);
+    /* A crowd of threads that each meet a tick or none cannot tell that they are being missed. */
+    if (!sampler->ticks && !sampler->perf.ring &&
+        recording.image->thread_count > CROWD_PER_CPU * recording.run->cpus)
+        request_dither(PREEMPTED_NS);
+    if (thread->account->seen_ns < last.time_ns + 2 * recording.tick_ns)
+        return;
+    struct schedule_reading now = sampler->schedule = read_schedule(thread);
+    if (now.sleeps == last.sleeps &&
+        now.cpu_ns < last.cpu_ns + (now.time_ns - last.time_ns) / 4 * 3)
+        request_dither(PREEMPTED_NS);
+}
+
+void crowding_finish(struct thread *thread)
+{
+    _Atomic uint64_t *tickless_ns = &recording.run->dither.tickless_ns;
+    const struct raw_thread *account = thread->account;
+
+    if (!(account->triggers & RAW_TRIGGER_TIMER))
+        return;
+    if (thread->sampler.ticks) {
+        *tickless_ns = 0;
+        return;
+    }
+    thread_update_account(thread, clock_now());
+    uint64_t own_ns = account->cpu_ns - account->set_up_ns;
+    if (atomic_fetch_add(tickless_ns, own_ns) + own_ns > STARVED_TICKS * recording.tick_ns)
+        request_dither(STARVED_NS);
+}

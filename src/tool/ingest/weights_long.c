@@ -1,0 +1,194 @@
+/* Weighs the samples of long threads. A sample by perf stands for its period. The rest of the
+ * thread's clock is for the ticks to account for, and each window of it is shared out among the
+ * ticks in that window. So no error outlasts a window. */
+#include "common/base/alloc.h"
+#include "tool/ingest/weights.h"
+
+#include <math.h>
+
+/* In grains. */
+enum {
+    /* Long enough for equal shares to be fair to functions that take turns. */
+    WINDOW = 16,
+    /* Ticks that fall at random leave a gap so much longer than usual once in 60,000 times. */
+    STARVED_GAP = 10,
+    /* What the tick at each end of such a gap still stands for. */
+    REACH = 1,
+    /* Less than this, with no tick to place it, is within the grain of the samples by perf. */
+    NOISE = 2,
+};
+
+enum { LENDERS = 32 };
+
+struct window {
+    double perf_ns, ticks_ns; /* the weights of its samples as taken; at its close, their factors */
+    double tick_time_ns;      /* what its ticks stand for; perf's errors can make it negative */
+};
+
+struct progress {
+    uint32_t window;      /* the open one */
+    uint32_t tick_window; /* the last that has a tick, or NONE */
+    double clock_ns;      /* the ticks' clock, at the last one */
+    double perf_ns;       /* of all its samples by perf */
+};
+
+/* The latest ticks in the kernel of a pool's long threads. */
+struct lenders {
+    size_t samples[LENDERS];
+    size_t count, next;
+};
+
+struct windows {
+    struct weighing *weighing;
+    VEC(struct window) all;
+    struct progress *threads;
+    struct lenders **pools;
+};
+
+static struct window *open_window(struct windows *windows, struct progress *progress)
+{
+    progress->window = (uint32_t)windows->all.count;
+    VEC_PUSH(&windows->all, (struct window){0});
+    return VEC_LAST(&windows->all);
+}
+
+/* The last tick keeps its reach, and all but `kept_ns` more of the gap is unplaced. */
+static void leave_gap(struct windows *windows, uint32_t thread, double gap_ns, uint64_t time_ns)
+{
+    const struct progress *progress = &windows->threads[thread];
+    double reach_ns = progress->tick_window == NONE ? 0 : REACH * windows->weighing->grain_ns;
+
+    if (reach_ns)
+        windows->all.items[progress->tick_window].tick_time_ns += reach_ns;
+    weighing_leave_unplaced(windows->weighing, thread, "[not sampled]", gap_ns - reach_ns, time_ns);
+}
+
+static void offer_to_lend(struct windows *windows, size_t index, uint32_t thread)
+{
+    struct lenders **pool = &windows->pools[windows->weighing->balances[thread].pool];
+
+    if (!*pool)
+        *pool = alloc_array(1, sizeof **pool);
+    (*pool)->samples[(*pool)->count++ % LENDERS] = index;
+}
+
+/* Returns the tick's window. */
+static uint32_t add_tick(struct windows *windows, struct sample tick, double clock_ns)
+{
+    const double grain_ns = windows->weighing->grain_ns, weight_ns = (double)tick.weight_ns;
+    struct progress *progress = &windows->threads[tick.thread];
+    struct window *window = &windows->all.items[progress->window];
+    double gap_ns = clock_ns - progress->clock_ns;
+
+    if (gap_ns > weight_ns + STARVED_GAP * grain_ns) {
+        double kept_ns = weight_ns + REACH * grain_ns;
+        leave_gap(windows, tick.thread, gap_ns - kept_ns, tick.time_ns);
+        window = open_window(windows, progress);
+        gap_ns = kept_ns;
+    }
+    window->ticks_ns += weight_ns;
+    window->tick_time_ns += gap_ns;
+    progress->clock_ns = clock_ns;
+    progress->tick_window = progress->window;
+    if (fmax(window->ticks_ns, 4 * fabs(fmin(window->tick_time_ns, 0))) >= WINDOW * grain_ns ||
+        window->tick_time_ns >= WINDOW * grain_ns)
+        open_window(windows, progress);
+    return progress->tick_window;
+}
+
+/* Afterwards each sample's clock holds the number of its window. */
+static void fill_windows(struct windows *windows)
+{
+    const struct weighing *weighing = windows->weighing;
+    struct ingest *ingest = weighing->ingest;
+
+    for (size_t i = 0; i < weighing->sample_count; i++) {
+        const struct sample sample = ingest->profile->samples.items[i];
+        struct sample_clock *clock = &ingest->sample_clocks.items[i];
+        struct progress *progress = &windows->threads[sample.thread];
+        if (weighing->balances[sample.thread].is_short)
+            continue;
+        if (clock->by_perf) {
+            windows->all.items[progress->window].perf_ns += (double)sample.weight_ns;
+            progress->perf_ns += (double)sample.weight_ns;
+            clock->ns = progress->window;
+            continue;
+        }
+        clock->ns = add_tick(windows, sample, (double)clock->ns);
+        if (sample.flags & SAMPLE_KERNEL)
+            offer_to_lend(windows, i, sample.thread);
+    }
+}
+
+/* The time after the thread's last tick. */
+static void settle_tail(struct windows *windows, uint32_t thread)
+{
+    struct weighing *weighing = windows->weighing;
+    const struct profile *profile = weighing->ingest->profile;
+    const struct progress *progress = &windows->threads[thread];
+    const struct balance *balance = &weighing->balances[thread];
+    struct window *last = &windows->all.items[progress->window];
+    struct lenders *lenders = windows->pools[balance->pool];
+    double tail_ns = (double)balance->measured_ns - progress->perf_ns - progress->clock_ns;
+    uint64_t end_ns = profile->threads.items[thread].end_ns;
+
+    if (tail_ns > (STARVED_GAP + 1) * weighing->grain_ns) {
+        leave_gap(windows, thread, tail_ns, end_ns);
+    } else if (progress->tick_window != NONE && (tail_ns > 0 || !last->perf_ns)) {
+        windows->all.items[progress->tick_window].tick_time_ns += tail_ns;
+    } else if (lenders && progress->perf_ns && tail_ns > weighing->period_ns) {
+        size_t lender = lenders->samples[lenders->next++ % lenders->count % LENDERS];
+        weighing_borrow(weighing, thread, profile->samples.items[lender], tail_ns);
+    } else if (tail_ns > NOISE * weighing->grain_ns || !last->perf_ns) {
+        leave_gap(windows, thread, tail_ns, end_ns);
+    } else {
+        last->tick_time_ns += tail_ns;
+    }
+}
+
+static void close_window(struct window *window)
+{
+    double tick_time_ns = window->ticks_ns ? fmax(window->tick_time_ns, 0) : 0;
+    double perf_time_ns = fmax(window->perf_ns + window->tick_time_ns - tick_time_ns, 0);
+
+    window->ticks_ns = window->ticks_ns ? tick_time_ns / window->ticks_ns : 0;
+    window->perf_ns = window->perf_ns ? perf_time_ns / window->perf_ns : 0;
+}
+
+void weigh_long_threads(struct weighing *weighing)
+{
+    struct ingest *ingest = weighing->ingest;
+    struct profile *profile = ingest->profile;
+    struct windows windows = {
+        .weighing = weighing,
+        .threads = alloc_array(profile->threads.count, sizeof *windows.threads),
+        .pools = alloc_array(weighing->pool_count, sizeof(struct lenders *)),
+    };
+
+    VEC_PUSH(&windows.all, (struct window){0}); /* for short threads, which never use it */
+    for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
+        windows.threads[thread].tick_window = NONE;
+        if (!weighing->balances[thread].is_short)
+            open_window(&windows, &windows.threads[thread]);
+    }
+    fill_windows(&windows);
+    for (uint32_t thread = 0; thread < profile->threads.count; thread++)
+        if (!weighing->balances[thread].is_short)
+            settle_tail(&windows, thread);
+    VEC_EACH(window, &windows.all)
+        close_window(window);
+    for (size_t i = 0; i < weighing->sample_count; i++) {
+        struct sample *sample = &profile->samples.items[i];
+        struct sample_clock clock = ingest->sample_clocks.items[i];
+        if (weighing->balances[sample->thread].is_short)
+            continue;
+        const struct window *window = &windows.all.items[clock.ns];
+        weighing_scale(sample, clock.by_perf ? window->perf_ns : window->ticks_ns);
+    }
+
+    for (uint32_t pool = 0; pool < weighing->pool_count; pool++)
+        free(windows.pools[pool]);
+    free(windows.pools);
+    free(windows.threads);
+    VEC_FREE(&windows.all);
+}

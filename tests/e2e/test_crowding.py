@@ -1,0 +1,98 @@
+"""Profiles hold on a core that busy loops crowd, where the scheduler's ticks miss a thread or
+always find it at one place."""
+
+import math
+import os
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from pytest import approx
+
+from profiles import USUAL_TICK_S, Profile, sampling_error
+
+pytestmark = pytest.mark.accuracy
+
+PIN = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+TRIGGERS = ["auto", "timer"]
+# With this event sonde leaves the scheduler alone, so the ticks are as bad as they can be.
+UNDITHERED = ["-e", "context-switches"]
+
+
+@contextmanager
+def crowd(loops=2):
+    with ExitStack() as stack:
+        for _ in range(loops):
+            loop = stack.enter_context(subprocess.Popen([*PIN, "sh", "-c", "while :; do :; done"]))
+            stack.callback(loop.kill)
+        yield
+
+
+def record_crowded(sonde, *command, flags=()):
+    with crowd():
+        sonde.record(*PIN, *command, flags=flags)
+    return Profile(sonde)
+
+
+def unplaced_s(profile):
+    return profile.cpu_s - profile.summary["attributed_cpu_s"]
+
+
+def edge_error_s(edges):
+    """Four standard deviations of the time that is misplaced at so many changes of function. At
+    each, a window of up to 16 ticks is shared out by ticks that fall at random."""
+    return 4 * math.sqrt(edges * 16 / 4) * USUAL_TICK_S
+
+
+@pytest.mark.parametrize("trigger", TRIGGERS)
+@pytest.mark.parametrize("threads, half_us", [(100, 3000), (300, 1000)])
+def test_short_threads(sonde, compiler, trigger, threads, half_us):
+    profile = record_crowded(sonde, compiler("crowded.c"), "threads", threads, half_us,
+                             flags=["--trigger", trigger])
+    placed_s = profile.total("first", "second")
+    error = sampling_error(0.5, profile.summary["samples"])
+    assert profile.total("first") / placed_s == approx(0.5, abs=error)
+    assert profile.summary["samples"] > 0.5 * profile.cpu_s / USUAL_TICK_S
+
+
+def test_ticks_at_one_age_speak_for_no_other(sonde, compiler):
+    profile = record_crowded(sonde, compiler("crowded.c"), "threads", 150, 3000,
+                             flags=["--trigger", "timer", *UNDITHERED])
+    most_s = profile.cpu_s * (0.5 + sampling_error(0.5, profile.cpu_s / USUAL_TICK_S))
+    assert max(profile.total("first"), profile.total("second")) < most_s
+
+
+def record_phases(sonde, compiler, *flags):
+    """The core is crowded in the first phase only."""
+    command = [sonde.path, "record", "-q", "-o", "run.sonde", *flags, "--", *PIN,
+               compiler("crowded.c"), "phases"]
+    with ExitStack() as crowded:
+        crowded.enter_context(crowd(3))
+        with subprocess.Popen(command, cwd=sonde.folder, stdout=subprocess.PIPE) as recorder:
+            assert recorder.stdout.readline() == b"half way\n"
+            crowded.close()
+    assert recorder.returncode == 0
+    return Profile(sonde)
+
+
+@pytest.mark.parametrize("trigger", TRIGGERS)
+def test_a_crowded_phase(sonde, compiler, trigger):
+    profile = record_phases(sonde, compiler, "--trigger", trigger)
+    error_s = edge_error_s(1)
+    assert profile.total("second") < 0.4 + error_s
+    assert error_s < profile.total("first") < 0.2 + error_s
+    if "perf" in profile.summary["triggers"]:
+        profile.check_seconds(error_s / 2, first=0.2, second=0.4)
+
+
+def test_a_phase_without_ticks_is_given_to_no_other(sonde, compiler):
+    profile = record_phases(sonde, compiler, "--trigger", "timer", *UNDITHERED)
+    assert profile.total("second") < 0.4 + edge_error_s(1)
+    assert profile.total("first") + unplaced_s(profile) > 0.2 - edge_error_s(1)
+
+
+@pytest.mark.parametrize("trigger", TRIGGERS)
+def test_kernel_heavy_phases(sonde, compiler, trigger):
+    profile = record_crowded(sonde, compiler("kernel_time.c"), flags=["--trigger", trigger])
+    # Each function has five stretches.
+    profile.check_seconds(edge_error_s(10), in_user=0.5, in_syscall=0.5, in_faults=0.5)

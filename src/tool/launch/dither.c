@@ -53,6 +53,8 @@ static _Noreturn void serve(void)
     pthread_attr_t small;
     pthread_t thread;
 
+    /* Linux schedules sessions as groups, and this must not queue behind the program's threads. */
+    setsid();
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, STACK_BYTES);
     for (;;) {

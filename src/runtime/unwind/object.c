@@ -4,6 +4,7 @@
 #include "common/base/hash.h"
 #include "common/base/syscall.h"
 #include "runtime/unwind/eh_frame.h"
+#include "runtime/unwind/go_x86_64.h"
 #include "runtime/unwind/object_path.h"
 #include "runtime/unwind/startup.h"
 
@@ -75,12 +76,12 @@ static struct cursor contents(const struct object *object, uintptr_t bias, const
     return cursor_over(start, start + (header->p_memsz < room ? header->p_memsz : room));
 }
 
-static void read_build_id(struct object *object, uintptr_t bias, const Elf64_Phdr *header)
+static void read_notes(struct object *object, uintptr_t bias, const Elf64_Phdr *header)
 {
     struct cursor notes = contents(object, bias, header);
     uintptr_t padding = header->p_align == 8 ? 7 : 3;
 
-    while (cursor_left(&notes) > 0 && object->described.build_id_size == 0) {
+    while (cursor_left(&notes) > 0) {
         uint64_t name_size = cursor_unsigned(&notes, 4);
         uint64_t size = cursor_unsigned(&notes, 4);
         uint64_t type = cursor_unsigned(&notes, 4);
@@ -90,7 +91,10 @@ static void read_build_id(struct object *object, uintptr_t bias, const Elf64_Phd
 
         struct cursor id = cursor_take(&notes, size);
 
-        if (!id.failed && type == NT_GNU_BUILD_ID && name_size == sizeof ELF_NOTE_GNU &&
+        object->has_go_note |=
+            !id.failed && name_size >= sizeof "Go" && memcmp(name.at, "Go", sizeof "Go") == 0;
+        if (!id.failed && !object->described.build_id_size && type == NT_GNU_BUILD_ID &&
+            name_size == sizeof ELF_NOTE_GNU &&
             memcmp(name.at, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
             object->described.build_id_size = size < RAW_BUILD_ID_BYTES ? size : RAW_BUILD_ID_BYTES;
             memcpy(object->described.build_id, id.at, object->described.build_id_size);
@@ -123,7 +127,7 @@ static void read_program_headers(struct object *object, uintptr_t bias, const El
                 header->p_vaddr, header->p_vaddr + header->p_filesz, header->p_flags};
     for (const Elf64_Phdr *header = headers; header < headers + count; header++) {
         if (header->p_type == PT_NOTE)
-            read_build_id(object, bias, header);
+            read_notes(object, bias, header);
         else if (header->p_type == PT_GNU_EH_FRAME)
             locate_tables(object, bias, header);
     }
@@ -204,6 +208,8 @@ static bool describe(struct object *object, const struct dl_find_object *found, 
         describe_vdso(object, elf, memory);
     else if (elf)
         object_find_file(object, found->dlfo_link_map, is_just_loaded);
+    if (object->has_go_note)
+        object->go_module = go_find_module(object, found->dlfo_link_map->l_addr);
     return elf != NULL;
 }
 

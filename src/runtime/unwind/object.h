@@ -22,6 +22,8 @@ struct object {
     uint64_t header, header_end;       /* .eh_frame_hdr */
     uint64_t tables_start, tables_end; /* the segment that holds .eh_frame */
     uint64_t build_id_address;
+    bool has_go_note;
+    uint64_t go_module;    /* see go_x86_64.h */
     uint64_t loader_entry; /* the entry point if this is ld.so, else 0 */
     char path[PATH_MAX];
 };

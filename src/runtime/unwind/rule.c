@@ -1,6 +1,7 @@
 #include "runtime/unwind/rule.h"
 
 #include "runtime/unwind/cfi.h"
+#include "runtime/unwind/go_x86_64.h"
 #include "runtime/unwind/idioms_x86_64.h"
 #include "runtime/unwind/trace_x86_64.h"
 
@@ -75,6 +76,9 @@ rule rule_for_object(const struct loaded *loaded, uintptr_t pc, bool is_return,
     if (is_return && !object_segment(loaded->object, address - loaded->bias, PF_X))
         return rule_of_kind(RULE_NOT_A_CALL_SITE);
     if (idiom_rule(pc, is_return, memory, &special))
+        return special;
+    special = go_rule(loaded, pc, is_return, memory);
+    if (rule_kind(special) != RULE_UNKNOWN)
         return special;
 
     struct table_answer table = ask_table(loaded, pc, is_return, memory);

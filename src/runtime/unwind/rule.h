@@ -9,6 +9,7 @@ enum rule_kind {
     RULE_SIMPLE,          /* CFA = base + offset; the return address and saves lie just under it */
     RULE_TRACED,          /* the same, worked out from the machine code */
     RULE_TRACED_NO_STACK, /* as RULE_TRACED, but the CFA only bounds the caller's stack pointer */
+    RULE_OTHER_STACK,     /* as RULE_SIMPLE, but the caller's frame may lie anywhere */
     RULE_TABLE,           /* run the table entry that is `offset` bytes into the tables */
     RULE_THROWING,        /* as RULE_TABLE, in a throw that is overwriting this frame */
     RULE_ROOT,            /* there is no caller */
@@ -66,13 +67,15 @@ static inline uint32_t rule_save_at(int64_t offset)
     return offset % 8 == 0 && words > 0 && words < SAVE_LOST ? words : SAVE_LOST;
 }
 
-/* The saves of a frame that is known only by its frame pointer. */
-static inline uint32_t rule_frame_pointer_saves(void)
+/* The saves of a frame that loses all but the frame pointer. That is unchanged, or else saved just
+ * under the return address. */
+static inline uint32_t rule_only_frame_pointer(bool is_saved)
 {
     uint32_t saves = 0;
 
     for (unsigned i = 0; i < CALLEE_SAVED_COUNT; i++)
-        saves |= (callee_saved_register(i) == FRAME_POINTER ? 1U : SAVE_LOST) << i * SAVE_BITS;
+        saves |= (callee_saved_register(i) == FRAME_POINTER ? (unsigned)is_saved : SAVE_LOST)
+                 << i * SAVE_BITS;
     return saves;
 }
 

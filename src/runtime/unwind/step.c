@@ -77,7 +77,7 @@ static enum step step_by_frame_pointer(struct position *at)
         if (!memory_read(&at->memory, address, &word) || is_return_into_object(word, &at->memory))
             return STEP_LOST;
     return step_simple(
-        at, rule_make(RULE_TRACED, FRAME_POINTER, 2 * WORD_BYTES, rule_frame_pointer_saves()));
+        at, rule_make(RULE_TRACED, FRAME_POINTER, 2 * WORD_BYTES, rule_only_frame_pointer(true)));
 }
 
 static enum step step_without_stack_pointer(struct position *at, rule how)
@@ -86,6 +86,14 @@ static enum step step_without_stack_pointer(struct position *at, rule how)
 
     at->registers.known &= ~(1U << STACK_POINTER);
     return step;
+}
+
+static enum step step_to_other_stack(struct position *at, rule how)
+{
+    uintptr_t stack_pointer = at->registers.value[STACK_POINTER];
+
+    at->registers.value[STACK_POINTER] = 0;
+    return step_simple(at, how) == STEP_CALLER ? arrive(at, stack_pointer, true) : STEP_LOST;
 }
 
 enum step step_by_rule(struct position *at, rule how, const struct loaded *loaded)
@@ -101,6 +109,9 @@ enum step step_by_rule(struct position *at, rule how, const struct loaded *loade
         return step_simple(at, how);
     case RULE_TRACED_NO_STACK:
         return step_without_stack_pointer(at, how);
+    case RULE_OTHER_STACK:
+        at->is_guess = true;
+        return step_to_other_stack(at, how);
     case RULE_TABLE:
     case RULE_THROWING:
         return loaded ? step_by_table(at, loaded, how) : STEP_LOST;

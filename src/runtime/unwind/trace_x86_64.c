@@ -241,7 +241,7 @@ static rule rule_at_return(const struct path *path)
     if (cfa.form != SUM || same(path->value[RSP], path->last_push))
         return same(path->value[RBP], (struct value){.form = LOADED, .base = RBP})
                    ? rule_make(RULE_TRACED_NO_STACK, RBP, 2 * WORD_BYTES,
-                               rule_frame_pointer_saves())
+                               rule_only_frame_pointer(true))
                    : rule_of_kind(RULE_LOST);
     if (cfa.base == RSP && cfa.offset < WORD_BYTES)
         return rule_of_kind(RULE_UNKNOWN);

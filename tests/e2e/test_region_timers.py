@@ -167,7 +167,7 @@ def test_reading_beside_writers_has_no_data_race(compiler):
     program = compiler(
         "regions/readers.c", "-fsanitize=thread", "-O1", "-D_GNU_SOURCE", f"-I{sources}",
         *sorted((sources / "runtime/regions").glob("*.c")),
-        sources / "runtime/core/clock.c", sources / "runtime/core/ticks.c",
+        *(sources / f"runtime/core/{name}.c" for name in ("clock", "kernel_file", "ticks")),
         *(sources / f"common/stream/{name}.c" for name in ("lane", "mapping", "run", "writer")),
         *(sources / f"runtime/trace/{name}.c" for name in ("regions", "trace", "writer")),
         sources / "common/base/plain.c", "-lm", package="sonde")

@@ -2,11 +2,11 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/kernel_file.h"
 #include "runtime/core/once.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/ticks_x86_64.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -32,14 +32,10 @@ static _Atomic uint64_t next_span_ns;
 static bool kernel_offers_counter(void)
 {
     char list[256] = " ";
-    long file = SYSCALL(openat, AT_FDCWD,
-                        "/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                        O_RDONLY | O_CLOEXEC);
+    long length =
+        kernel_file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource", 0,
+                         list + 1, sizeof list - sizeof " tsc ");
 
-    if (file < 0)
-        return false;
-    long length = SYSCALL(read, file, list + 1, sizeof list - sizeof " tsc ");
-    SYSCALL(close, file);
     for (long i = 0; i < length; i++)
         if (memcmp(list + i, " tsc ", strlen(" tsc ")) == 0)
             return true;

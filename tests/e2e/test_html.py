@@ -117,10 +117,13 @@ def test_the_flame_graph_zooms_searches_inverts_and_weighs_wall_time(page, subje
     page.tab("Flame graph")
     page.find("canvas").send_keys("/")
     page.driver.switch_to.active_element.send_keys("HEAVY")
-    for label, flags in ("Wall time", ["--metric", "wall"]), ("CPU time", []):
+    tree = subject.view("calltree", "--metric", "wall")["rows"]
+    active = 1 - sum(row["self_idle_s"] for row in tree) / sum(row["self_wall_s"] for row in tree)
+    for label, flags, whole in (("Wall time", ["--metric", "wall"], active),
+                                ("With idle time", ["--metric", "wall"], 1), ("CPU time", [], 1)):
         page.click("button", label)
         assert share_in(page.find("#found").text) == approx(
-            function_row(subject, "heavy", "calltree", *flags)["total_percent"], abs=0.06)
+            function_row(subject, "heavy", "calltree", *flags)["total_percent"] / whole, abs=0.06)
     page.click("button", "Inverted")
     page.click_flame(5, 1)
     assert page.texts("#function h2")[0] == "spin"

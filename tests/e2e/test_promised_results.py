@@ -12,6 +12,11 @@ from stored import Stored
 
 # Sentences for people: their keys must stay, and their wording may improve.
 PROSE = {"text", "meaning"}
+# Judgements, which are not stored: their keys must stay, and their values may be corrected.
+JUDGED = {"saving_s", "saving_percent", "idle_s"}
+# Idle waits now come last, and these options give the first release's order.
+ORDERS = {"report FILE --view waits": " --sort wall_s", "report FILE --view io": " --sort wall_s",
+          "report FILE --view calltree --metric wall": " --sort total_wall_s"}
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -25,6 +30,8 @@ def breaches(old, new, place=""):
         for key, value in old.items():
             if key not in new:
                 yield f"{place}.{key} is gone"
+            elif key in JUDGED and isinstance(new[key], float):
+                continue
             elif key not in PROSE or not isinstance(new[key], str):
                 yield from breaches(value, new[key], f"{place}.{key}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
@@ -47,7 +54,8 @@ def test_keys_may_be_added_but_not_lost_or_changed():
 def test_json_is_kept(sonde, file):
     expected = read_expected(file.with_suffix(".json.expected"))
     assert len(expected) > 20
-    now = {command: json_of(sonde, command, file) for command in expected}
+    now = {command: json_of(sonde, command + ORDERS.get(command, ""), file)
+           for command in expected}
     assert list(breaches(expected, now))[:20] == []
 
 

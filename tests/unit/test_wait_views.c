@@ -1,6 +1,7 @@
 /* The views of waits against a naive model, and findings on profiles with known answers. */
 #include "tool/views/findings/findings.h"
 #include "tool/views/wall_selection.h"
+#include "tool/views/wall_split.h"
 #include "view_fixture.h"
 
 #define MS 1000000ULL
@@ -187,7 +188,8 @@ static void run_thread(struct profile *p, uint32_t stack, uint64_t cpu_ms, uint6
     uint32_t thread = (uint32_t)p->thread_times.count;
 
     p->threads.items[thread].cpu_ns = cpu_ms * MS;
-    VEC_PUSH(&p->samples, (struct sample){0, cpu_ms * MS, stack, thread, 0, 0});
+    for (uint64_t ms = 1; ms <= 1000; ms++)
+        VEC_PUSH(&p->samples, (struct sample){ms * MS, cpu_ms * MS / 1000, stack, thread, 0, 0});
     VEC_PUSH(&p->thread_times,
              (struct thread_time){thread, .user_ns = cpu_ms * MS, .queued_ns = queued_ms * MS,
                                   .blocked_ns = (1000 - cpu_ms - queued_ms) * MS});
@@ -228,7 +230,8 @@ static void test_only_a_holder_that_computes_little_is_said_to_sleep(void **stat
             run_thread(&p, WORK, 0, 0);
             add_wait(&p, i, WORK, WAIT_MUTEX, 500);
         }
-        expect(&p, computes ? "contended_lock" : "lock_across_sleep", 500);
+        /* The waiters may have waited by turns, and be done at once without the lock. */
+        expect(&p, computes ? "contended_lock" : "lock_across_sleep", computes ? 875 : 1000);
     }
 }
 
@@ -243,9 +246,9 @@ static void test_load_is_neither_crowding_nor_imbalance(void **state)
         {2, {200, 200}, {800, 0}, 0, NULL},
         {2, {900, 100}, {100, 900}, 0, NULL},
         {2, {1000, 200}, {0, 0}, 400, "thread_imbalance"},
-        {2, {250, 50}, {750, 150}, 100, "thread_imbalance"},
+        {2, {250, 50}, {750, 150}, 850, "thread_imbalance"},
         {8, {250, 250}, {750, 750}, 750, "oversubscription"},
-        {8, {50, 50}, {950, 950}, 150, "oversubscription"},
+        {8, {50, 50}, {950, 950}, 950, "oversubscription"},
         {8, {50, 50}, {600, 600}, 0, NULL},
     };
 
@@ -273,6 +276,49 @@ static void test_a_thread_that_is_kept_from_its_cpu_is_no_openmp_imbalance(void 
     }
 }
 
+/* The first thread's wait and a second's, beside `others` more like the second. */
+static void test_a_wait_is_idle_only_if_something_else_explains_its_time(void **state)
+{
+    static const struct {
+        uint64_t cpu_ms[2];
+        enum wait_kind kinds[2];
+        uint32_t others;
+        bool is_idle[2];
+    } cases[] = {
+        {{50, 0}, {WAIT_POLL, WAIT_CONDITION}, 0, {false, true}},  /* a server, and a helper */
+        {{50, 0}, {WAIT_POLL, WAIT_SLEEP}, 0, {false, true}},      /* or a watchdog */
+        {{10, 0}, {WAIT_SLEEP, WAIT_POLL}, 0, {false, true}},      /* or a listener */
+        {{10, 200}, {WAIT_POLL, WAIT_CONDITION}, 2, {true, true}}, /* a pool that does the work */
+        {{10, 0}, {WAIT_JOIN, WAIT_SLEEP}, 0, {true, false}},      /* the worker's wait counts */
+        {{10, 0}, {WAIT_CONDITION, WAIT_READ}, 0, {true, false}},
+        {{10, 0}, {WAIT_SLEEP, WAIT_READ}, 0, {false, false}},
+        {{1, 1}, {WAIT_SLEEP, WAIT_SLEEP}, 2, {false, false}}, /* peers explain nothing */
+        {{1, 1}, {WAIT_CONDITION, WAIT_CONDITION}, 2, {false, false}},
+        {{900, 0}, {WAIT_SLEEP, WAIT_MUTEX}, 2, {false, false}},
+        {{900, 300}, {WAIT_BARRIER, WAIT_BARRIER}, 2, {false, false}},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct profile p = begin(2 + cases[i].others, 4);
+
+        for (uint32_t thread = 0; thread < p.threads.count; thread++) {
+            uint64_t cpu_ms = cases[i].cpu_ms[thread > 0];
+
+            run_thread(&p, WORK, cpu_ms, 0);
+            add_wait(&p, thread, thread ? WORK : MAIN, cases[i].kinds[thread > 0], 1000 - cpu_ms);
+        }
+        struct selection selection = select_samples(&p, (struct filter){0});
+        struct wall_split split = wall_split_of(&selection);
+
+        if (memcmp(split.is_idle, cases[i].is_idle, sizeof cases[i].is_idle) != 0)
+            fail_msg("case %zu gives %d and %d", i, split.is_idle[0], split.is_idle[1]);
+        wall_split_free(&split);
+        selection_free(&selection);
+        profile_free(&p);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +327,7 @@ int main(void)
         cmocka_unit_test(test_only_a_holder_that_computes_little_is_said_to_sleep),
         cmocka_unit_test(test_load_is_neither_crowding_nor_imbalance),
         cmocka_unit_test(test_a_thread_that_is_kept_from_its_cpu_is_no_openmp_imbalance),
+        cmocka_unit_test(test_a_wait_is_idle_only_if_something_else_explains_its_time),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,24 +118,29 @@ static void write_tables(FILE *data, const struct selection *selection)
 
 int export_html(const struct export_source *source, FILE *out, struct error *error)
 {
-    struct selection cpu;
+    struct selection cpu, active;
     struct wall_selection wall;
     struct error no_waits;
 
     if (selection_make(source->profile, &(struct filter){0}, &cpu, error) < 0)
         return -1;
     bool has_wall = wall_selection_make(&cpu, METRIC_WALL, &wall, &no_waits) == 0;
-    struct html_series series[] = {{"CPU time", &cpu, NULL}, {"Wall time", &wall.selection, NULL}};
+    bool has_idle = has_wall && wall_selection_without_idle(&wall, &active);
+    struct html_series series[] = {{"CPU time", &cpu, NULL},
+                                   {"Wall time", has_idle ? &active : &wall.selection, NULL},
+                                   {"With idle time", &wall.selection, NULL}};
     FILE *data = begin_page(out, &cpu);
 
     /* The wall profile's functions begin with the original's. */
     write_functions(data, has_wall ? &wall.profile : source->profile);
-    html_write_tree(data, series, has_wall ? 2 : 1);
-    html_write_lines(data, series, has_wall ? 2 : 1);
+    html_write_tree(data, series, 1 + has_wall + has_idle);
+    html_write_lines(data, series, 1 + has_wall + has_idle);
     html_write_files(data, source->profile);
     html_write_heat(data, &cpu);
     write_tables(data, &cpu);
     end_page(out, data);
+    if (has_idle)
+        selection_free(&active);
     if (has_wall)
         wall_selection_free(&wall);
     selection_free(&cpu);

@@ -2,6 +2,7 @@
 
 #include "tool/ingest/commands.h"
 #include "tool/ingest/kept.h"
+#include "tool/ingest/spinning.h"
 #include "tool/ingest/state.h"
 
 #include <string.h>
@@ -96,6 +97,7 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
                                               .context = (void *)options});
     waits_end(&ingest);
     openmp_end(&ingest);
+    spinning_mark(&ingest.stacks);
     if (run->counts_exactly)
         ingest_total_executions(&ingest);
     executions_free(&ingest.executions);

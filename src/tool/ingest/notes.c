@@ -98,7 +98,7 @@ static bool is_mostly_on_timer(const struct ingest *ingest)
     uint64_t timer_ns = 0;
 
     VEC_EACH(thread, &ingest->profile->threads)
-        if (!(thread->triggers & TRIGGER_PERF) && thread->cpu_ns > SETTLED_TICKS * ingest->tick_ns)
+        if (thread->triggers == TRIGGER_TIMER && thread->cpu_ns > SETTLED_TICKS * ingest->tick_ns)
             timer_ns += thread->cpu_ns;
     return timer_ns > ingest->profile->run.cpu_ns / 10;
 }
@@ -114,7 +114,9 @@ static void note_timer(const struct ingest *ingest)
                      "%s on the scheduler's tick, at most %.0f Hz: work that repeats in step with "
                      "the tick is misjudged.",
                      state == RAW_PERF_UNWANTED ? "Samples came"
-                                                : "perf is refused here, so samples came",
+                     : state == RAW_PERF_REFUSED
+                         ? "perf is refused here, so samples came"
+                         : "Some threads had no perf event, so their samples came",
                      1e9 / (double)ingest->tick_ns);
 }
 

@@ -272,8 +272,11 @@ static void print_cautions(const struct screen *screen)
         terminal_field(terminal, "Note", COLOUR_WARM,
                        "No sample was taken, so no function can be named.");
     else if (summary->sampled.samples < FEW_SAMPLES)
-        terminal_field(terminal, "Note", COLOUR_WARM,
-                       "With so few samples the shares are rough; a longer run firms them up.");
+        terminal_field(
+            terminal, "Note", COLOUR_WARM,
+            summary->attributed_ns < summary->cpu_ns / 2
+                ? "With so few samples the shares are rough."
+                : "With so few samples the shares are rough; a longer run firms them up.");
     /* A job's wall time includes its launch, and its own lines say who waited. */
     if (!summary->is_filtered && !screen->selection->rank_count && summary->wall_ns > 100000000 &&
         !summary->profile->thread_times.count && summary->cpu_ns < summary->wall_ns / 3)

@@ -34,7 +34,7 @@ static void suggest(struct hints *hints, const char *command, const char *argume
     fputc('\n', terminal->out);
 }
 
-/* The code with the most of its own, or NONE. */
+/* The code with the most of its own, or NONE. Generated code is not kept, so it is passed over. */
 static uint32_t find_hottest(const struct selection *selection, bool *is_flat)
 {
     const struct profile *profile = selection->profile;
@@ -42,10 +42,12 @@ static uint32_t find_hottest(const struct selection *selection, bool *is_flat)
     uint32_t hottest = NONE;
 
     for (uint32_t i = 0; i < profile->functions.count; i++) {
-        if (profile->functions.items[i].kind > FUNCTION_UNNAMED)
+        const struct function *function = &profile->functions.items[i];
+
+        if (function->kind > FUNCTION_UNNAMED)
             continue;
         all += own[i];
-        if (own[i] > most) {
+        if (own[i] > most && profile->objects.items[function->object].state != OBJECT_NO_FILE) {
             most = own[i];
             hottest = i;
         }

@@ -54,12 +54,19 @@ void shares_print_programs(const struct terminal *terminal, const struct selecti
     const struct profile *profile = selection->profile;
     uint32_t *places = alloc_array(profile->processes.count, sizeof *places);
     struct shares shares = {0};
+    struct map pids = {0};
     char *text = NULL;
 
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        places[i] = share_of(&shares, profile->processes.items[i].name);
-        shares.list.items[places[i]].members += selection->processes[i];
+    /* A process counts for the last program that it ran. */
+    for (size_t i = profile->processes.count; i-- > 0;) {
+        const struct process *process = &profile->processes.items[i];
+        uint64_t key = map_pair(process->rank, (uint32_t)process->pid);
+
+        places[i] = share_of(&shares, process->name);
+        shares.list.items[places[i]].members +=
+            map_intern(&pids, key, (uint32_t)i) == i && selection->processes[i];
     }
+    map_free(&pids);
     VEC_EACH(sample, &profile->samples)
         if (sample->thread != NONE && selection_holds(selection, sample))
             shares.list.items[places[profile->threads.items[sample->thread].process]].amount +=

@@ -56,6 +56,6 @@ void waiting_tabulate(const struct selection *selection, size_t most, struct tab
     table->rows.count = notable < most ? notable : most;
     table->columns.items[SITE_BLOCKED].is_spare = false;
     table->columns.items[SITE_KIND].title = "Wait";
-    table->columns.items[SITE_WALL].title = NULL;
+    table->columns.items[SITE_WALL].title = table->columns.items[idle].title = NULL;
     table->columns.items[table_find_column(table, "waiters")].title = NULL;
 }

@@ -12,26 +12,56 @@ static bool starts_with_any(const char *text, const char *const *starts)
     return false;
 }
 
+/* Python's wheels rename the libraries that they bundle, as in libgomp-a34b3233.so.1. */
 static bool is_system_object(const struct object *object)
 {
     static const char *const starts[] = {
-        "libc.so",      "libm.so",    "libmvec.so",     "libpthread.so",
-        "libstdc++.so", "libc++.so",  "libgcc_s.so",    "ld-linux",
-        "libgomp.so",   "libomp.so",  "libgfortran.so", "libiomp5.so",
-        "libsonde",     "linux-vdso", "[vdso",          NULL};
+        "libc.so",   "libm.so",      "libmvec.so",  "libpthread.so", "libstdc++",
+        "libc++.so", "libc++abi.so", "libgcc_s",    "ld-linux",      "libgomp",
+        "libomp.so", "libomp-",      "libgfortran", "libiomp5",      "libcaf_",
+        "libstd-",   "libsonde",     "linux-vdso",  "[vdso",         NULL};
 
     return starts_with_any(object->name, starts);
+}
+
+/* Such a symbol ends in a hash: 17h, sixteen digits and E. */
+static bool is_rust(const struct function *function)
+{
+    enum { HASH_LENGTH = 20 };
+    size_t length = strlen(function->symbol_name);
+
+    return strncmp(function->symbol_name, "_R", 2) == 0 ||
+           (length > HASH_LENGTH &&
+            strncmp(function->symbol_name + length - HASH_LENGTH, "17h", 3) == 0);
 }
 
 /* The standard libraries' templates and inline functions are compiled into the program. */
 static bool is_standard(const struct profile *profile, const struct function *function)
 {
     static const char *const names[] = {"std::", "__gnu_cxx::", "__gthread_", "__glibcxx_", NULL};
+    static const char *const crates[] = {
+        "core::", "alloc::", "<std::", "<core::", "<alloc::", NULL};
     const char *path = function->file == NONE ? "" : profile->files.items[function->file].path;
 
     return starts_with_any(function->name, names) || strcmp(function->name, "_start") == 0 ||
-           strstr(path, "/include/c++/") ||
+           (starts_with_any(function->name, crates) && is_rust(function)) ||
+           strncmp(path, "/rustc/", strlen("/rustc/")) == 0 || strstr(path, "/include/c++/") ||
            (strstr(path, "/usr/include/") && strstr(path, "/bits/"));
+}
+
+/* The slow path of a lock that sleeps on a futex, a semaphore or a condition. */
+static bool is_lock(const struct function *function)
+{
+    static const char *const starts[] = {"parking_lot::raw_mutex::",
+                                         "parking_lot::raw_rwlock::",
+                                         "ObjectMonitor::enter",
+                                         "ObjectMonitor::EnterI",
+                                         "LWLockAcquire",
+                                         NULL};
+    const char *name = function->name;
+
+    return starts_with_any(name, starts) ||
+           (strncmp(name, "std::sys::", strlen("std::sys::")) == 0 && strstr(name, "_contended"));
 }
 
 static uint32_t own_frame_at(const struct program_frames *frames, uint32_t location)
@@ -45,26 +75,43 @@ static uint32_t own_frame_at(const struct program_frames *frames, uint32_t locat
     return NONE;
 }
 
+void program_frames_update(struct program_frames *frames)
+{
+    const struct profile *profile = frames->profile;
+
+    for (size_t i = 0; i < profile->stacks.count; i++) {
+        struct stack stack = profile->stacks.items[i];
+        uint32_t own = frames->is_in_lock[i] ? NONE : own_frame_at(frames, stack.location);
+
+        frames->innermost[i] =
+            own == NONE && stack.parent != NONE ? frames->innermost[stack.parent] : own;
+    }
+}
+
 struct program_frames program_frames_find(const struct profile *profile, bool no_inline)
 {
     struct program_frames frames = {profile, no_inline,
                                     alloc_array(profile->functions.count, sizeof(bool)),
-                                    alloc_array(profile->stacks.count, sizeof(uint32_t))};
+                                    alloc_array(profile->stacks.count, sizeof(uint32_t)),
+                                    alloc_array(profile->stacks.count, sizeof(bool))};
+    bool *locks = alloc_array(profile->functions.count, sizeof *locks);
 
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
 
+        locks[i] = is_lock(function);
         frames.is_own[i] = function->kind <= FUNCTION_UNNAMED &&
                            !is_system_object(&profile->objects.items[function->object]) &&
                            !is_standard(profile, function);
     }
     for (size_t i = 0; i < profile->stacks.count; i++) {
         struct stack stack = profile->stacks.items[i];
-        uint32_t own = own_frame_at(&frames, stack.location);
 
-        frames.innermost[i] =
-            own == NONE && stack.parent != NONE ? frames.innermost[stack.parent] : own;
+        frames.is_in_lock[i] = locks[profile_holder(profile, stack.location)] ||
+                               (stack.parent != NONE && frames.is_in_lock[stack.parent]);
     }
+    free(locks);
+    program_frames_update(&frames);
     return frames;
 }
 
@@ -72,6 +119,7 @@ void program_frames_free(struct program_frames *frames)
 {
     free(frames->is_own);
     free(frames->innermost);
+    free(frames->is_in_lock);
     *frames = (struct program_frames){0};
 }
 

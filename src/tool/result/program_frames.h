@@ -10,10 +10,13 @@ struct program_frames {
     /* By function: it is code, and no part of a language's run time, inlined or not. */
     bool *is_own;
     uint32_t *innermost; /* by stack: the last own frame, or NONE */
+    bool *is_in_lock;    /* by stack: it is inside a lock that a library builds on other waits */
 };
 
 /* With `no_inline`, only the functions that hold the code count. */
 struct program_frames program_frames_find(const struct profile *profile, bool no_inline);
+/* Call after changing `is_own`. */
+void program_frames_update(struct program_frames *frames);
 void program_frames_free(struct program_frames *frames);
 
 /* Each gives the function NONE for a stack or location of NONE. */

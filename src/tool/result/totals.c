@@ -2,7 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/walk.h"
-#include "tool/result/program_frames.h"
+#include "tool/result/lock_waits.h"
 
 static void add_cost(struct self_cost *sum, struct self_cost part)
 {
@@ -169,12 +169,12 @@ static void place_waits(const struct profile *profile, struct totals *totals)
 {
     if (!profile->waits.count)
         return;
-    struct program_frames frames = program_frames_find(profile, false);
+    struct program_frames frames = lock_waits_frames(profile, false);
 
     VEC_EACH(wait, &profile->waits)
-        VEC_PUSH(&totals->wait_places, (struct wait_place){program_caller(&frames, wait->stack),
-                                                           program_frame_at(&frames, wait->holder),
-                                                           wait_kind_name(wait->kind)});
+        VEC_PUSH(&totals->wait_places,
+                 (struct wait_place){program_caller(&frames, wait->stack),
+                                     wait_holder(&frames, wait), wait_kind_name(wait->kind)});
     program_frames_free(&frames);
 }
 

@@ -168,8 +168,8 @@ static uint64_t least_needed_ns(const struct tree *tree)
     size_t by_top_bit[64] = {0}, count = 0;
 
     VEC_EACH(node, &tree->nodes)
-        if (has_row(node) && node->tally.total.ns)
-            by_top_bit[63 - __builtin_clzll(node->tally.total.ns)]++;
+        if (has_row(node) && cost_active_ns(node->tally.total))
+            by_top_bit[63 - __builtin_clzll(cost_active_ns(node->tally.total))]++;
     for (int bit = 63; bit >= 0 && tree->request->needed_rows; bit--) {
         count += by_top_bit[bit];
         if (count >= tree->request->needed_rows)
@@ -203,7 +203,7 @@ static void add_rows(const struct tree *tree, struct table *table)
         uint32_t abridged = abridged_count(node);
 
         rows[i] = node->parent == NONE ? NONE : rows[node->parent];
-        if (!has_row(node) || node->tally.total.ns < least_ns) {
+        if (!has_row(node) || cost_active_ns(node->tally.total) < least_ns) {
             table->left_out += has_row(node);
             continue;
         }

@@ -4,7 +4,8 @@
 #include "tool/views/lookup.h"
 #include "tool/views/wall_selection.h"
 
-/* A tally is two runs of a time and its cost columns, the emphasised one first. */
+/* A tally is two runs of a time and its cost columns, the emphasised one first. Where there
+ * are waits, each time less its idle part follows: those order the rows, and are not shown. */
 enum { SECONDS, COST, TIME_COLUMNS = COST + COST_COLUMNS };
 
 /* A smaller part of the time is not worth a column in text, where names need the room. */
@@ -27,20 +28,22 @@ size_t columns_add_cost(struct table *table, const struct selection *selection, 
     bool shows_off_cpu = shows_parts && selection->metric != METRIC_CPU;
     bool shows_other = shows_parts && cost_part_reaches(all, all.other_ns, SHOWN_PERCENT);
     bool shows_estimate = shows_parts && cost_part_reaches(all, all.estimate_ns, SHOWN_PERCENT);
+    bool shows_idle = shows_parts && cost_part_reaches(all, all.idle_ns, SHOWN_PERCENT);
     struct column columns[COST_COLUMNS] = {
         {"percent", title, COLUMN_PERCENT, source, false},
         {"user_s", shows_cpu ? "User s" : NULL, COLUMN_SECONDS, source, false},
         {"kernel_s", shows_cpu ? "Kernel s" : NULL, COLUMN_SECONDS, source, false},
         {"other_s", shows_other ? "Other s" : NULL, COLUMN_SECONDS, SOURCE_KERNEL, false},
-        {"estimated_s", shows_estimate ? "Estim. s" : NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, false},
+        {"estimated_s", shows_estimate ? "Estim. s" : NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, true},
         {"off_cpu_s", shows_off_cpu ? "Off CPU s" : NULL, COLUMN_SECONDS, SOURCE_TIMED, false},
+        {"idle_s", shows_idle ? "Idle s" : NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, false},
         {"samples", NULL, COLUMN_COUNT, SOURCE_SAMPLED, false},
     };
 
     for (size_t i = 0; i < COST_COLUMNS; i++)
         columns[i].key = arena_format(&table->text, "%s%s", prefix, columns[i].key);
     if (selection->metric == METRIC_CPU)
-        columns[COST_OFF_CPU].key = NULL;
+        columns[COST_OFF_CPU].key = columns[COST_IDLE].key = NULL;
     return table_add_columns(table, columns, COST_COLUMNS);
 }
 
@@ -52,6 +55,7 @@ void columns_fill_cost(union cell *cells, struct cost cost, uint64_t all_ns)
     cells[COST_OTHER] = cell_whole(cost.other_ns);
     cells[COST_ESTIMATED] = cell_whole(cost.estimate_ns);
     cells[COST_OFF_CPU] = cell_whole(cost.off_cpu_ns);
+    cells[COST_IDLE] = cell_whole(cost.idle_ns);
     cells[COST_SAMPLES] = cell_whole(cost.samples);
 }
 
@@ -72,11 +76,16 @@ static void add_time(struct table *table, const struct selection *selection, boo
 struct tally_columns columns_add_tally(struct table *table, const struct selection *selection,
                                        enum emphasis emphasis)
 {
-    struct tally_columns columns = {table->columns.count, emphasis, selection->total.ns};
+    struct tally_columns columns = {table->columns.count, emphasis, selection->total.ns, {0}};
 
     add_time(table, selection, emphasis == EMPHASIS_SELF, true);
     add_time(table, selection, emphasis != EMPHASIS_SELF, false);
-    table->sort_column = columns.first + SECONDS;
+    for (size_t i = 0; i < COUNT_OF(columns.orders); i++)
+        columns.orders[i] =
+            selection->metric == METRIC_CPU
+                ? columns.first + i * TIME_COLUMNS + SECONDS
+                : table_add_columns(table, &(struct column){.type = COLUMN_SECONDS}, 1);
+    table->sort_column = columns.orders[0];
     return columns;
 }
 
@@ -90,17 +99,20 @@ void columns_fill_tally(const struct tally_columns *columns, union cell *row,
                         const struct tally *tally)
 {
     bool self_first = columns->emphasis == EMPHASIS_SELF;
+    struct cost costs[] = {self_first ? tally->self : tally->total,
+                           self_first ? tally->total : tally->self};
 
-    row += columns->first;
-    fill_time(row, self_first ? tally->self : tally->total, columns->all_ns);
-    fill_time(row + TIME_COLUMNS, self_first ? tally->total : tally->self, columns->all_ns);
+    for (size_t i = 0; i < COUNT_OF(costs); i++) {
+        fill_time(row + columns->first + i * TIME_COLUMNS, costs[i], columns->all_ns);
+        row[columns->orders[i]] = cell_whole(cost_active_ns(costs[i]));
+    }
 }
 
 void columns_settle_ties(const struct tally_columns *columns, struct table *table)
 {
-    table->sort_column = columns->first + TIME_COLUMNS + SECONDS;
+    table->sort_column = columns->orders[1];
     table_arrange(table, 0);
-    table->sort_column = columns->first + SECONDS;
+    table->sort_column = columns->orders[0];
 }
 
 size_t columns_add_place(struct table *table, const char *title)

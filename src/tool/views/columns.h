@@ -17,6 +17,7 @@ enum cost_column {
     COST_OTHER,
     COST_ESTIMATED,
     COST_OFF_CPU, /* neither shown nor keyed if the metric is CPU time */
+    COST_IDLE,    /* likewise */
     COST_SAMPLES,
     COST_COLUMNS,
 };
@@ -34,6 +35,7 @@ struct tally_columns {
     size_t first;
     enum emphasis emphasis;
     uint64_t all_ns;
+    size_t orders[2]; /* the columns that sort by the emphasised time and by the other */
 };
 
 struct tally_columns columns_add_tally(struct table *table, const struct selection *selection,

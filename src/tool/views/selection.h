@@ -12,6 +12,7 @@ struct filter {
     VEC(const char *) ranks; /* each is numbers and ranges: "0,4-7" */
     bool only_ranks;         /* no process that is part of no rank, such as mpirun */
     bool outside_mpi;        /* no sample from inside an MPI call */
+    bool without_idle;       /* no idle waits, under a metric that has waits */
     uint64_t from_ns, to_ns; /* from <= time < to; a `to_ns` of 0 is no bound */
     const char *function;    /* only stacks that hold it; as for lookup_functions */
     const char *region;      /* only samples inside it; as for lookup_regions */
@@ -21,8 +22,8 @@ struct filter {
 /* What a selection's costs measure; wall_selection.h makes all but the first. */
 enum metric { METRIC_CPU, METRIC_WALL, METRIC_BLOCKED };
 
-/* A flag of the samples that such a selection adds; no result holds it. */
-enum { SAMPLE_OFF_CPU = 1 << 30 };
+/* Flags of the samples that such a selection adds; no result holds them. */
+enum { SAMPLE_IDLE = 1 << 29, SAMPLE_OFF_CPU = 1 << 30 };
 
 struct cost {
     uint64_t ns;
@@ -30,6 +31,7 @@ struct cost {
     uint64_t other_ns;               /* the part that is not known to be user or kernel time */
     uint64_t samples;                /* interrupts: derived samples add only time */
     uint64_t off_cpu_ns;             /* a part of `ns`, unless the metric is CPU time */
+    uint64_t idle_ns;                /* a part of that */
 };
 
 struct selection {
@@ -87,6 +89,7 @@ static inline bool selection_holds(const struct selection *selection, const stru
     return (sample->thread == NONE ? !filter_picks_threads(filter) && !filter->only_ranks
                                    : selection->threads[sample->thread]) &&
            !(filter->outside_mpi && sample->flags & SAMPLE_MPI) &&
+           !(filter->without_idle && sample->flags & SAMPLE_IDLE) &&
            sample->time_ns >= filter->from_ns &&
            (!filter->to_ns || sample->time_ns < filter->to_ns) &&
            (!selection->regions || selection->regions[sample->region]) &&
@@ -141,6 +144,7 @@ static inline struct cost cost_of_sample(const struct sample *sample)
         .kernel_ns = sample->flags & SAMPLE_KERNEL ? sample->weight_ns : 0,
         .estimate_ns = sample->flags & SAMPLE_ESTIMATE ? sample->weight_ns : 0,
         .off_cpu_ns = sample->flags & SAMPLE_OFF_CPU ? sample->weight_ns : 0,
+        .idle_ns = sample->flags & SAMPLE_IDLE ? sample->weight_ns : 0,
         .samples = !(sample->flags & SAMPLE_DERIVED),
     };
 }
@@ -152,6 +156,7 @@ static inline void cost_add(struct cost *sum, struct cost cost)
     sum->estimate_ns += cost.estimate_ns;
     sum->other_ns += cost.other_ns;
     sum->off_cpu_ns += cost.off_cpu_ns;
+    sum->idle_ns += cost.idle_ns;
     sum->samples += cost.samples;
 }
 
@@ -165,6 +170,11 @@ static inline struct cost cost_as_remainder(struct cost cost)
 static inline uint64_t cost_user_ns(struct cost cost)
 {
     return cost.ns - cost.kernel_ns - cost.other_ns - cost.off_cpu_ns;
+}
+
+static inline uint64_t cost_active_ns(struct cost cost)
+{
+    return cost.ns - cost.idle_ns;
 }
 
 static inline bool cost_part_reaches(struct cost cost, uint64_t part_ns, unsigned percent)

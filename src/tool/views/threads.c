@@ -1,5 +1,6 @@
 /* The `threads` view. */
 #include "common/base/alloc.h"
+#include "tool/result/spinning.h"
 #include "tool/views/event_columns.h"
 #include "tool/views/summary.h"
 #include "tool/views/tasks.h"
@@ -37,6 +38,15 @@ static size_t add_split(const struct wall_split *split, struct table *table)
     return first;
 }
 
+/* Such a thread has as much CPU time as any, but must not lead by it. */
+static bool spins_idly(const struct task_table *tasks, size_t thread)
+{
+    const struct task_time *time = &tasks->times[thread];
+
+    return time->hottest_ns > time->cost.ns / 2 &&
+           spin_is_idle(function_spin(&tasks->selection->profile->functions.items[time->hottest]));
+}
+
 void view_threads(const struct view_request *request, struct table *table)
 {
     const struct selection *selection = request->selection;
@@ -68,6 +78,7 @@ void view_threads(const struct view_request *request, struct table *table)
         for (int part = 0; part < WALL_PARTS && split.is_known; part++)
             if (wall_life_ns(&split.threads[i]))
                 row[first_part + part] = cell_whole(split.threads[i].ns[part]);
+        VEC_LAST(&table->rows)->group = spins_idly(&tasks, i);
         event_columns_fill(&events, row, (uint32_t)i);
     }
     wall_split_free(&split);

@@ -1,10 +1,12 @@
 #include "tool/views/unnamed.h"
 
 #include "common/base/alloc.h"
+#include "tool/result/spinning.h"
 
 #include <string.h>
 
-/* By stack: its innermost named function, or NONE. A marker hides the callers above it. */
+/* By stack: its innermost named function, or NONE. A marker hides the callers above it, unless
+ * it stands for spinning. */
 static uint32_t *find_nearest_named(const struct selection *selection)
 {
     const struct profile *profile = selection->profile;
@@ -17,8 +19,10 @@ static uint32_t *find_nearest_named(const struct selection *selection)
 
         if (kind == FUNCTION_NAMED)
             nearest[stack] = leaf;
+        else if (kind == FUNCTION_UNNAMED || function_spin(&profile->functions.items[leaf]))
+            nearest[stack] = parent == NONE ? NONE : nearest[parent];
         else
-            nearest[stack] = kind == FUNCTION_UNNAMED && parent != NONE ? nearest[parent] : NONE;
+            nearest[stack] = NONE;
     }
     return nearest;
 }

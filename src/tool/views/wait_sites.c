@@ -1,6 +1,6 @@
 #include "tool/views/wait_sites.h"
 
-#include "tool/result/program_frames.h"
+#include "tool/result/lock_waits.h"
 #include "tool/views/columns.h"
 
 #include <string.h>
@@ -27,10 +27,26 @@ static void add_figures(struct wait_total *sum, const struct wait_total *wait)
     sum->bytes += wait->bytes;
 }
 
+/* Only input and output do any work inside an idle wait. */
+static void add_idleness(struct wait_site *site, const struct wait_total *wait, bool is_idle)
+{
+    uint64_t idle_ns = is_idle ? wait->blocked_ns : 0;
+
+    site->idle_ns += idle_ns;
+    if (!is_idle || wait_kind_is_io(wait->kind))
+        site->active_ns += wait->wall_ns - idle_ns;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct wait_site *)b)->sum.wall_ns,
+                   ((const struct wait_site *)a)->sum.wall_ns);
+}
+
 struct wait_sites wait_sites_of(const struct selection *selection, enum site_grouping grouping)
 {
     const struct profile *profile = selection->profile;
-    struct program_frames frames = program_frames_find(profile, selection->filter.no_inline);
+    struct program_frames frames = lock_waits_frames(profile, selection->filter.no_inline);
     struct wall_split split = wall_split_of(selection);
     struct bytes_map names = {0}, keys = {0};
     struct map objects = {0}, threads = {0};
@@ -41,7 +57,7 @@ struct wait_sites wait_sites_of(const struct selection *selection, enum site_gro
             (grouping == SITES_OF_IO && !wait_kind_is_io(wait->kind)))
             continue;
         struct frame caller = program_caller(&frames, wait->stack);
-        struct frame holder = program_frame_at(&frames, wait->holder);
+        struct frame holder = wait_holder(&frames, wait);
         uint32_t object = number_of(&names, wait->object);
         uint32_t key[] = {wait->kind,      number_of(&names, wait->call),
                           caller.function, caller.file,
@@ -49,17 +65,22 @@ struct wait_sites wait_sites_of(const struct selection *selection, enum site_gro
         uint32_t at = bytes_map_intern(&keys, key, sizeof key, (uint32_t)sites.list.count);
 
         if (at >= sites.list.count)
-            VEC_PUSH(&sites.list,
-                     (struct wait_site){.sum = *wait, .caller = caller, .holder = holder});
+            VEC_PUSH(&sites.list, (struct wait_site){.sum = *wait,
+                                                     .caller = caller,
+                                                     .holder = holder,
+                                                     .is_for_lock = wait_is_for_lock(&frames, wait),
+                                                     .is_for_interpreter =
+                                                         wait_is_for_interpreter(profile, wait)});
         else
             add_figures(&sites.list.items[at].sum, wait);
         struct wait_site *site = &sites.list.items[at];
 
-        site->idle_ns += split.is_idle[wait - profile->waits.items] ? wait->blocked_ns : 0;
+        add_idleness(site, wait, split.is_idle[wait - profile->waits.items]);
         site->objects += is_new_pair(&objects, at, object);
         if (is_new_pair(&threads, at, wait->thread) && site->threads++ < MOST_NAMED_WAITERS)
             site->first_threads[site->threads - 1] = wait->thread;
     }
+    VEC_SORT(&sites.list, longest_first);
     map_free(&objects);
     map_free(&threads);
     bytes_map_free(&names);
@@ -84,11 +105,12 @@ void wait_sites_begin_table(const struct selection *selection, const char *if_no
         [SITE_BLOCKED] = {"blocked_s", "Blocked s", COLUMN_SECONDS, SOURCE_TIMED, true},
         [SITE_CALLS] = {"calls", "Calls", COLUMN_COUNT, SOURCE_EXACT, false},
         [SITE_OPEN_CALLS] = {"open_calls", NULL, COLUMN_COUNT, SOURCE_EXACT, false},
+        [SITE_ACTIVE] = {NULL, NULL, COLUMN_SECONDS, SOURCE_TIMED, false},
     };
     const struct profile *profile = selection->profile;
 
     table_add_columns(table, columns, SITE_COLUMNS);
-    table->sort_column = SITE_WALL;
+    table->sort_column = SITE_ACTIVE;
     if (!profile->thread_times.count && !profile->waits.count)
         table->if_empty = NO_WAITS;
     else
@@ -111,6 +133,9 @@ union cell *wait_sites_add_row(const struct profile *profile, const struct wait_
     row[SITE_BLOCKED] = cell_whole(site->sum.blocked_ns);
     row[SITE_CALLS] = cell_whole(site->sum.calls);
     row[SITE_OPEN_CALLS] = cell_whole(site->sum.open_calls);
+    row[SITE_ACTIVE] = cell_whole(site->active_ns);
+    if (site->idle_ns > site->sum.wall_ns / 2)
+        VEC_LAST(&table->rows)->style = ROW_FAINT;
     if (caller.function != NONE) {
         const struct function *function = &profile->functions.items[caller.function];
 

@@ -10,7 +10,9 @@ struct wait_site {
     struct wait_total sum;       /* its kind, call and object are those of the first wait */
     struct frame caller, holder; /* a function is NONE if it is unknown */
     uint64_t idle_ns;            /* a part of the blocked time */
-    uint32_t objects, threads;   /* how many different ones */
+    uint64_t active_ns;          /* the wall time that is not idle */
+    bool is_for_lock, is_for_interpreter;
+    uint32_t objects, threads; /* how many different ones */
     uint32_t first_threads[MOST_NAMED_WAITERS];
 };
 
@@ -38,6 +40,7 @@ enum site_column {
     SITE_BLOCKED,
     SITE_CALLS,
     SITE_OPEN_CALLS,
+    SITE_ACTIVE, /* only orders the rows */
     SITE_COLUMNS,
 };
 

@@ -6,7 +6,7 @@
 enum { IDLE, WAITERS, WAITER_TIDS, ON, HOLDER, HOLDER_FILE, HOLDER_LINE, DETAIL };
 
 static const struct column columns[] = {
-    [IDLE] = {"idle_s", NULL, COLUMN_SECONDS, SOURCE_ESTIMATE, false},
+    [IDLE] = {"idle_s", "Idle s", COLUMN_SECONDS, SOURCE_ESTIMATE, false},
     [WAITERS] = {"waiters", "Threads", COLUMN_COUNT, SOURCE_EXACT, true},
     [WAITER_TIDS] = {"waiter_tids", NULL, COLUMN_LIST, SOURCE_EXACT, false},
     [ON] = {"target", NULL, COLUMN_TEXT, SOURCE_EXACT, false},
@@ -22,7 +22,7 @@ static const char *name_objects(const struct wait_site *site, struct arena *text
         return *site->sum.object ? site->sum.object : NULL;
     return arena_format(text, "[%u %s]", site->objects,
                         wait_kind_is_io(site->sum.kind) ? "files"
-                        : wait_is_for_lock(&site->sum)  ? "locks"
+                        : site->is_for_lock             ? "locks"
                                                         : "objects");
 }
 
@@ -35,6 +35,13 @@ static const char *const *list_waiters(const struct profile *profile, const stru
     for (size_t i = 0; i < count; i++)
         tids[i] = arena_format(text, "%d", profile->threads.items[site->first_threads[i]].tid);
     return tids;
+}
+
+/* A pool's threads are in their last wait when any program exits. */
+static bool is_stuck(const struct profile *profile, const struct wait_site *site)
+{
+    return site->sum.open_calls && (site->sum.open_calls == site->sum.calls || site->is_for_lock ||
+                                    profile->run.ending != ENDING_EXITED);
 }
 
 static void add_row(const struct profile *profile, const struct wait_site *site,
@@ -56,25 +63,34 @@ static void add_row(const struct profile *profile, const struct wait_site *site,
         detail =
             arena_format(&table->text, "%s held by %s", on ? on : "a lock", cells[HOLDER].text);
     }
-    if (site->sum.open_calls)
+    if (site->is_for_interpreter)
+        detail = "the interpreter's lock (GIL)";
+    if (is_stuck(profile, site))
         detail = arena_format(&table->text, "%s%s(never returned)", detail ? detail : "",
                               detail ? " " : "");
     cells[DETAIL] = cell_text(detail);
     if (site->sum.kind == WAIT_UNWRAPPED)
         row[SITE_CALLER] = cell_text("[blocked elsewhere]");
-    if (site->idle_ns > site->sum.wall_ns / 2)
-        VEC_LAST(&table->rows)->style = ROW_FAINT;
 }
 
 void view_waits(const struct view_request *request, struct table *table)
 {
     struct wait_sites sites = wait_sites_of(request->selection, SITES_OF_WAITS);
+    bool has_idle_time = false;
 
     wait_sites_begin_table(request->selection, "No selected thread waited.", table);
     table_add_columns(table, columns, COUNT_OF(columns));
     table->legend = "Wall s is the time inside the calls, summed over threads. Blocked s leaves "
                     "out the part on a CPU or waiting for one.";
-    VEC_EACH(site, &sites.list)
+    VEC_EACH(site, &sites.list) {
         add_row(request->selection->profile, site, table);
+        has_idle_time |= site->idle_ns > 0;
+    }
+    if (has_idle_time)
+        table->legend = arena_format(
+            &table->text, "%s Idle s is the part that holds nothing up; the order is by the rest.",
+            table->legend);
+    else
+        table->columns.items[SITE_COLUMNS + IDLE].title = NULL;
     VEC_FREE(&sites.list);
 }

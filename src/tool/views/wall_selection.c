@@ -34,7 +34,7 @@ static uint32_t add_marker(struct profile *profile, const char *words)
 }
 
 static void add_time(struct profile *profile, struct map *stacks, struct stack stack,
-                     uint32_t thread, uint64_t ns)
+                     uint32_t thread, uint64_t ns, bool is_idle)
 {
     uint32_t fresh = (uint32_t)profile->stacks.count;
     uint32_t index = map_intern(stacks, map_pair(stack.parent, stack.location), fresh);
@@ -44,10 +44,11 @@ static void add_time(struct profile *profile, struct map *stacks, struct stack s
     VEC_PUSH(&profile->samples, (struct sample){.weight_ns = ns,
                                                 .stack = index,
                                                 .thread = thread,
-                                                .flags = SAMPLE_DERIVED | SAMPLE_OFF_CPU});
+                                                .flags = SAMPLE_DERIVED | SAMPLE_OFF_CPU |
+                                                         (is_idle ? SAMPLE_IDLE : 0)});
 }
 
-static void add_off_cpu_time(struct profile *profile, enum metric metric)
+static void add_off_cpu_time(struct profile *profile, enum metric metric, const bool *is_idle)
 {
     uint32_t markers[WAIT_KINDS];
     struct map stacks = {0};
@@ -58,12 +59,12 @@ static void add_off_cpu_time(struct profile *profile, enum metric metric)
                                                                    : wait_kind_name(kind));
     VEC_EACH(wait, &profile->waits)
         add_time(profile, &stacks, (struct stack){wait->stack, markers[wait->kind]}, wait->thread,
-                 wait->blocked_ns);
+                 wait->blocked_ns, is_idle[wait - profile->waits.items]);
     if (metric == METRIC_WALL) {
         struct stack queue = {NONE, add_marker(profile, "waiting for a CPU")};
 
         VEC_EACH(time, &profile->thread_times)
-            add_time(profile, &stacks, queue, time->thread, time->queued_ns);
+            add_time(profile, &stacks, queue, time->thread, time->queued_ns, false);
     }
     map_free(&stacks);
 }
@@ -91,13 +92,29 @@ int wall_selection_make(const struct selection *cpu, enum metric metric,
     UNSHARE(&profile->locations);
     UNSHARE(&profile->stacks);
     UNSHARE(&profile->samples);
-    add_off_cpu_time(profile, metric);
+    struct wall_split split = wall_split_of(cpu);
+
+    add_off_cpu_time(profile, metric, split.is_idle);
+    wall_split_free(&split);
     if (selection_make(profile, &cpu->filter, &wall->selection, error) < 0) {
         wall_selection_free(wall);
         return -1;
     }
     wall->selection.metric = metric;
     return 0;
+}
+
+bool wall_selection_without_idle(const struct wall_selection *wall, struct selection *active)
+{
+    struct filter filter = wall->selection.filter;
+    struct error error;
+
+    filter.without_idle = true;
+    if (!wall->selection.total.idle_ns ||
+        selection_make(&wall->profile, &filter, active, &error) < 0)
+        return false;
+    active->metric = wall->selection.metric;
+    return true;
 }
 
 void wall_selection_free(struct wall_selection *wall)

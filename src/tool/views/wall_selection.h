@@ -21,4 +21,7 @@ int wall_selection_make(const struct selection *cpu, enum metric metric,
                         struct wall_selection *wall, struct error *error);
 void wall_selection_free(struct wall_selection *wall);
 
+/* The same less its idle waits; false, with nothing to free, if it has none. */
+bool wall_selection_without_idle(const struct wall_selection *wall, struct selection *active);
+
 #endif

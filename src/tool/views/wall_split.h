@@ -50,11 +50,6 @@ static inline uint64_t wall_life_ns(const struct wall_parts *parts)
     return wall_runnable_ns(parts) + parts->ns[WALL_BLOCKED];
 }
 
-static inline bool wait_is_for_lock(const struct wait_total *wait)
-{
-    return wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK;
-}
-
 /* Waits have threads and stacks, but no moments and no regions. */
 static inline bool filter_cuts_waits(const struct filter *filter)
 {

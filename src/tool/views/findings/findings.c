@@ -6,9 +6,10 @@
 #include "tool/views/findings/inquiry.h"
 #include "tool/views/view.h"
 
+/* Some pass over what an earlier one has explained. */
 static void (*const finders[])(const struct inquiry *inquiry) = {
-    find_held_locks, find_page_faults, find_uneven_threads, find_uneven_regions,
-    find_late_rank,  find_crowding,    find_scalar_loop,
+    find_held_locks, find_page_faults, find_uneven_threads, find_uneven_regions, find_serial_part,
+    find_late_rank,  find_crowding,    find_spinning,       find_scalar_loop,
 };
 
 static int by_falling_saving(const void *a, const void *b)

@@ -1,16 +1,58 @@
 #include "tool/views/findings/inquiry.h"
 
 #include "common/base/alloc.h"
+#include "tool/result/lock_waits.h"
 #include "tool/views/lookup.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #define NOTABLE_SHARE 0.1
 #define NOTABLE_NS 20e6
 
 enum { LONGEST_NAME = 120 };
+
+static bool is_installed(const char *path)
+{
+    static const char *const starts[] = {"/usr/lib", "/usr/bin/", "/usr/sbin/", "/usr/include/",
+                                         "/lib",     "/bin/",     "/sbin/"};
+    static const char *const parts[] = {"/site-packages/", "/.cargo/registry/", "/bin/python",
+                                        "/libpython",      "/bin/node",         "/libjvm.so"};
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
+            return true;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(path, parts[i]))
+            return true;
+    return false;
+}
+
+static void find_users_code(struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->profile;
+    bool *is_users = inquiry->is_users = alloc_array(profile->functions.count, sizeof(bool));
+
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.items[i];
+        const struct object *object = &profile->objects.items[function->object];
+
+        is_users[i] =
+            inquiry->program.is_own[i] && object->state != OBJECT_NO_FILE &&
+            !is_installed(object->path) &&
+            (function->file == NONE || !is_installed(profile->files.items[function->file].path));
+    }
+    struct program_frames users = inquiry->program;
+
+    users.is_own = is_users;
+    users.innermost = inquiry->blamed = alloc_array(profile->stacks.count, sizeof(uint32_t));
+    program_frames_update(&users);
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        if (inquiry->blamed[i] == NONE)
+            inquiry->blamed[i] = inquiry->program.innermost[i];
+}
 
 struct inquiry inquiry_open(const struct selection *selection, struct findings *findings)
 {
@@ -20,7 +62,7 @@ struct inquiry inquiry_open(const struct selection *selection, struct findings *
         .profile = profile,
         .threads = alloc_array(profile->threads.count, sizeof(bool)),
         .split = wall_split_of(selection),
-        .program = program_frames_find(profile, selection->filter.no_inline),
+        .program = lock_waits_frames(profile, selection->filter.no_inline),
         .findings = findings,
     };
     uint64_t queued_ns = 0;
@@ -36,30 +78,34 @@ struct inquiry inquiry_open(const struct selection *selection, struct findings *
         if (inquiry.split.threads[i].ns[WALL_QUEUED] > queued_ns)
             queued_ns = inquiry.split.threads[i].ns[WALL_QUEUED];
     }
-    inquiry.own_wall_ns = profile->run.wall_ns > queued_ns ? profile->run.wall_ns - queued_ns : 0;
+    inquiry.own_wall_ns = (double)profile->run.wall_ns - (double)queued_ns;
+    if (!profile->ranks.count && profile->run.cpus)
+        inquiry.own_wall_ns = fmax(inquiry.own_wall_ns,
+                                   (double)wall_working_ns(&inquiry.split.sum) / profile->run.cpus);
+    find_users_code(&inquiry);
     return inquiry;
 }
 
 void inquiry_close(struct inquiry *inquiry)
 {
     free(inquiry->threads);
+    free(inquiry->is_users);
+    free(inquiry->blamed);
     wall_split_free(&inquiry->split);
     program_frames_free(&inquiry->program);
 }
 
 bool inquiry_is_notable(const struct inquiry *inquiry, double saving_ns)
 {
-    return saving_ns >= NOTABLE_NS && saving_ns >= NOTABLE_SHARE * (double)inquiry->own_wall_ns;
+    return saving_ns >= NOTABLE_NS && saving_ns >= NOTABLE_SHARE * inquiry->own_wall_ns;
 }
 
-double inquiry_spare_ns(const struct inquiry *inquiry)
+bool inquiry_has(const struct inquiry *inquiry, const char *kind)
 {
-    const struct run *run = &inquiry->profile->run;
-
-    /* A job's CPUs are on several hosts. */
-    if (inquiry->profile->ranks.count || !run->cpus)
-        return (double)run->wall_ns;
-    return (double)run->wall_ns - (double)wall_working_ns(&inquiry->split.sum) / run->cpus;
+    VEC_EACH(finding, &inquiry->findings->list)
+        if (strcmp(finding->kind, kind) == 0)
+            return true;
+    return false;
 }
 
 double inquiry_wall_of_cpu(const struct inquiry *inquiry, const uint64_t *cpu_ns)
@@ -72,6 +118,48 @@ double inquiry_wall_of_cpu(const struct inquiry *inquiry, const uint64_t *cpu_ns
         longest = fmax(longest, (double)cpu_ns[i]);
     }
     return fmax(longest, sum / fmax(1, cores));
+}
+
+struct frame inquiry_caller(const struct inquiry *inquiry, uint32_t stack)
+{
+    return stack == NONE || inquiry->blamed[stack] == NONE
+               ? program_caller(&inquiry->program, stack)
+               : inquiry->profile->frames.items[inquiry->blamed[stack]];
+}
+
+struct frame inquiry_heaviest(const struct inquiry *inquiry, const double *by_frame)
+{
+    const struct profile *profile = inquiry->profile;
+    double *by_function = alloc_array(profile->functions.count, sizeof *by_function), most = 0;
+    struct frame best = NO_PLACE;
+    VEC(double) by_line = {0};
+    struct map lines = {0};
+
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        uint32_t function = profile->frames.items[i].function;
+
+        by_function[function] += by_frame[i];
+        if (by_function[function] > (best.function == NONE ? 0 : by_function[best.function]))
+            best.function = function;
+    }
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        struct frame frame = profile->frames.items[i];
+
+        if (frame.function != best.function)
+            continue;
+        uint32_t at = map_intern(&lines, map_pair(frame.file, frame.line), (uint32_t)by_line.count);
+        if (at >= by_line.count)
+            VEC_PUSH(&by_line, 0);
+        by_line.items[at] += by_frame[i];
+        if (by_line.items[at] > most) {
+            most = by_line.items[at];
+            best = frame;
+        }
+    }
+    map_free(&lines);
+    VEC_FREE(&by_line);
+    free(by_function);
+    return best;
 }
 
 const char *inquiry_name(const struct inquiry *inquiry, uint32_t function)
@@ -95,15 +183,21 @@ const char *inquiry_place(const struct inquiry *inquiry, struct frame place)
 void inquiry_report(const struct inquiry *inquiry, struct claim claim, const char *format, ...)
 {
     uint64_t wall_ns = inquiry->profile->run.wall_ns;
-    uint64_t saving_ns = claim.saving_ns < (double)wall_ns ? (uint64_t)claim.saving_ns : wall_ns;
+    uint64_t saving_ns =
+        claim.saving_ns < (double)wall_ns ? (uint64_t)fmax(0, claim.saving_ns) : wall_ns;
+    struct arena *texts = &inquiry->findings->text;
     va_list arguments;
 
     va_start(arguments, format);
     char *evidence = alloc_vformat(format, arguments);
     va_end(arguments);
-    const char *text = arena_format(
-        &inquiry->findings->text, "%s. %s could save at most %s (%.0f%%).", evidence, claim.remedy,
-        number_duration(saving_ns).text, cell_percent(saving_ns, wall_ns).real);
+    const char *saving = arena_format(texts, "%s (%.0f%%)", number_duration(saving_ns).text,
+                                      cell_percent(saving_ns, wall_ns).real);
+    if (claim.cpu_saving_ns > 0)
+        saving = arena_format(texts, "%s of CPU time, and %s of waiting for a CPU",
+                              time_text(claim.cpu_saving_ns).text, saving);
+    const char *text =
+        arena_format(texts, "%s. %s could save at most %s.", evidence, claim.remedy, saving);
 
     VEC_PUSH(&inquiry->findings->list, (struct finding){claim.kind, text, saving_ns, claim.place});
     free(evidence);

@@ -15,6 +15,7 @@ static const char *describe_cause(const struct inquiry *inquiry, const struct la
         late->caller == NONE ? "" : inquiry_name(inquiry, late->caller));
 }
 
+/* Ranks may be late by turns, so even shares can save more than the lead of the busiest. */
 static void judge(const struct inquiry *inquiry, const struct balance *balance)
 {
     struct lateness late = lateness_of(inquiry->selection, balance);
@@ -22,8 +23,9 @@ static void judge(const struct inquiry *inquiry, const struct balance *balance)
     uint64_t useful_ns = balance->times[balance->busiest].useful_ns;
     bool names_host = rank_list_count_hosts(inquiry->selection) > 1;
     struct claim claim = {
-        "rank_imbalance", "Even shares", (double)(useful_ns - balance->mean_useful_ns),
-        late.cause == LATE_COMPUTING ? definition_of(inquiry->profile, late.function) : NO_PLACE};
+        "rank_imbalance", "Even shares", (double)balance->run_ns - (double)balance->mean_useful_ns,
+        late.cause == LATE_COMPUTING ? definition_of(inquiry->profile, late.function) : NO_PLACE,
+        0};
 
     if (late.cause == LATE_COMPUTING || late.cause == LATE_OFF_CPU)
         inquiry_report(inquiry, claim, "Rank %u%s%s is late, with %s outside MPI to a mean of %s%s",

@@ -1,5 +1,7 @@
 /* A contended lock, and one whose holder sleeps or does input or output. */
 #include "common/base/alloc.h"
+#include "tool/result/lock_waits.h"
+#include "tool/result/spinning.h"
 #include "tool/views/findings/inquiry.h"
 
 #include <math.h>
@@ -10,14 +12,14 @@
 /* This much of the lock's busy time explains it. */
 #define EXPLAINING_SHARE 0.5
 
-enum { MOST_LOCKS = 2 };
+enum { MOST_LOCKS = 2, MOST_SUSPECTS = 8, INTERPRETER = NONE - 1 };
 
 /* The waits for the locks that one function took; it may take many, as of a table's buckets. */
 struct contention {
-    uint32_t holder; /* a function, or NONE */
+    uint32_t holder; /* a function, INTERPRETER or NONE */
     const struct wait_total *longest;
     bool has_several_locks;
-    uint64_t calls, threads, lives_ns, first_ns, last_ns;
+    uint64_t threads, lives_ns, first_ns, last_ns;
     double lost_ns, longest_thread_ns;
 };
 
@@ -44,6 +46,24 @@ static void add_waiter(struct contention *lock, const struct thread *thread)
     lock->lives_ns += thread->end_ns > thread->start_ns ? thread->end_ns - thread->start_ns : 0;
 }
 
+static bool is_lock_wait(const struct inquiry *inquiry, const struct wait_total *wait)
+{
+    return inquiry->threads[wait->thread] && wait_is_for_lock(&inquiry->program, wait);
+}
+
+static uint32_t holder_of(const struct inquiry *inquiry, const struct wait_total *wait)
+{
+    return wait_is_for_interpreter(inquiry->profile, wait)
+               ? INTERPRETER
+               : wait_holder(&inquiry->program, wait).function;
+}
+
+static bool is_of(const struct inquiry *inquiry, const struct contention *lock,
+                  const struct wait_total *wait)
+{
+    return is_lock_wait(inquiry, wait) && holder_of(inquiry, wait) == lock->holder;
+}
+
 static struct contentions gather(const struct inquiry *inquiry)
 {
     struct contentions locks = {0};
@@ -51,9 +71,9 @@ static struct contentions gather(const struct inquiry *inquiry)
     VEC(double) waiter_ns = {0};
 
     VEC_EACH(wait, &inquiry->profile->waits) {
-        if (!wait_is_for_lock(wait) || !inquiry->threads[wait->thread])
+        if (!is_lock_wait(inquiry, wait))
             continue;
-        uint32_t holder = program_frame_at(&inquiry->program, wait->holder).function;
+        uint32_t holder = holder_of(inquiry, wait);
         uint32_t at = map_intern(&holders, holder, (uint32_t)locks.list.count);
         uint32_t waiter = map_intern(&waiters, map_pair(at, wait->thread), waiter_ns.count);
         double lost_ns = lost_to(inquiry, wait);
@@ -69,7 +89,6 @@ static struct contentions gather(const struct inquiry *inquiry)
         waiter_ns.items[waiter] += lost_ns;
         lock->longest_thread_ns = fmax(lock->longest_thread_ns, waiter_ns.items[waiter]);
         lock->lost_ns += lost_ns;
-        lock->calls += wait->calls;
         lock->has_several_locks |= strcmp(wait->object, lock->longest->object) != 0;
         if (wait->wall_ns > lock->longest->wall_ns)
             lock->longest = wait;
@@ -104,80 +123,235 @@ static bool *stacks_through(const struct profile *profile, uint32_t function)
     return through;
 }
 
-/* What the holder and its callees did, with the lock or without. */
+/* What a function and its callees did, with the lock or without. */
 struct conduct {
+    uint32_t function;
     double runnable_ns, stalled_ns;
     const struct wait_total *longest; /* of its sleeps and its input and output */
 };
 
-static struct conduct conduct_of(const struct inquiry *inquiry, uint32_t holder)
+static bool is_stall(const struct wait_total *wait)
+{
+    return wait->stack != NONE &&
+           (wait->kind == WAIT_SLEEP || wait->kind == WAIT_POLL || wait_kind_is_io(wait->kind));
+}
+
+/* By thread, for the caller to free: the wall time that a nanosecond of its computing takes. Waits
+ * for a CPU after waking are inside the blocking calls, and do not count. */
+static double *find_paces(const struct inquiry *inquiry)
 {
     const struct profile *profile = inquiry->profile;
-    bool *through = stacks_through(profile, holder);
-    struct conduct conduct = {0};
+    double *paces = alloc_array(profile->threads.count, sizeof *paces);
 
-    VEC_EACH(sample, &profile->samples) {
-        if (sample->thread == NONE || !through[sample->stack] || sample->flags & SAMPLE_KERNEL)
-            continue;
-        const struct wall_parts *thread = &inquiry->split.threads[sample->thread];
+    VEC_EACH(wait, &profile->waits)
+        if (wait->kind != WAIT_OPENMP) /* those spin */
+            paces[wait->thread] -= fmax(0, (double)wait->wall_ns - (double)wait->blocked_ns);
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct wall_parts *parts = &inquiry->split.threads[i];
 
-        conduct.runnable_ns += (double)sample->weight_ns * (double)wall_runnable_ns(thread) /
-                               fmax(1, (double)wall_cpu_ns(thread));
+        paces[i] = fmax(1, (paces[i] + (double)wall_runnable_ns(parts)) /
+                               fmax(1, (double)wall_cpu_ns(parts)));
     }
+    return paces;
+}
+
+static struct conduct conduct_of(const struct inquiry *inquiry, uint32_t function)
+{
+    const struct profile *profile = inquiry->profile;
+    bool *through = stacks_through(profile, function);
+    double *paces = find_paces(inquiry);
+    struct conduct conduct = {.function = function};
+
+    VEC_EACH(sample, &profile->samples)
+        if (sample->thread != NONE && through[sample->stack] && !sample_is_spinning(sample) &&
+            !(sample->flags & SAMPLE_KERNEL))
+            conduct.runnable_ns += (double)sample->weight_ns * paces[sample->thread];
     VEC_EACH(wait, &profile->waits) {
-        if (wait->stack == NONE || !through[wait->stack] ||
-            !(wait->kind == WAIT_SLEEP || wait->kind == WAIT_POLL || wait_kind_is_io(wait->kind)))
+        if (!is_stall(wait) || !through[wait->stack])
             continue;
         conduct.stalled_ns += (double)wait->wall_ns;
         if (!conduct.longest || wait->wall_ns > conduct.longest->wall_ns)
             conduct.longest = wait;
     }
+    free(paces);
     free(through);
     return conduct;
+}
+
+static bool has_known_holder(const struct inquiry *inquiry, const struct contention *lock)
+{
+    return lock->holder < INTERPRETER && inquiry->program.is_own[lock->holder];
+}
+
+/* Each function that waited for the lock has held it too. Without a known holder, this gives the
+ * stalls of the one that stalled longest, and the computing of the one that computed most. */
+static struct conduct conduct_with(const struct inquiry *inquiry, const struct contention *lock,
+                                   struct frame *place)
+{
+    struct conduct worst = {.function = NONE};
+    struct map suspects = {0};
+
+    if (has_known_holder(inquiry, lock)) {
+        *place = wait_holder(&inquiry->program, lock->longest);
+        return conduct_of(inquiry, lock->holder);
+    }
+    VEC_EACH(wait, &inquiry->profile->waits) {
+        struct frame waiter = program_caller(&inquiry->program, wait->stack);
+
+        if (!is_of(inquiry, lock, wait) || suspects.count == MOST_SUSPECTS ||
+            waiter.function == NONE || map_find(&suspects, waiter.function) != NONE)
+            continue;
+        map_set(&suspects, waiter.function, 0);
+        struct conduct conduct = conduct_of(inquiry, waiter.function);
+        double runnable_ns = fmax(worst.runnable_ns, conduct.runnable_ns);
+
+        if (conduct.stalled_ns > worst.stalled_ns) {
+            worst = conduct;
+            *place = waiter;
+        }
+        worst.runnable_ns = runnable_ns;
+    }
+    map_free(&suspects);
+    return worst;
+}
+
+/* The run less what its CPUs are asked for, outside locks. Queued threads ask for them too. */
+static double spare_ns(const struct inquiry *inquiry, const struct relief *reliefs)
+{
+    const struct profile *profile = inquiry->profile;
+    double *paces = find_paces(inquiry), asked_ns = 0;
+
+    for (size_t i = 0; i < profile->threads.count; i++)
+        if (inquiry->threads[i])
+            asked_ns += paces[i] * fmax(0, (double)wall_working_ns(&inquiry->split.threads[i]) -
+                                               reliefs[i].gone_cpu_ns);
+    free(paces);
+    return (double)profile->run.wall_ns -
+           (profile->ranks.count || !profile->run.cpus ? 0 : asked_ns / profile->run.cpus);
+}
+
+/* In a stripped libc, the functions that wake a waiter have no names. */
+static bool may_be_locking(const struct inquiry *inquiry, uint32_t stack)
+{
+    const struct profile *profile = inquiry->profile;
+    uint32_t leaf = selection_leaf(inquiry->selection, stack);
+    const struct function *function = &profile->functions.items[leaf];
+
+    return inquiry->program.is_in_lock[stack] ||
+           (!inquiry->program.is_own[leaf] &&
+            (function->kind != FUNCTION_NAMED || strstr(function->name, "lock") ||
+             strstr(function->name, "futex") || strstr(function->name, "atomic") ||
+             strstr(function->name, "pthread_") || strcmp(function->name, "syscall") == 0));
+}
+
+/* The waits go, and so does the CPU time of taking the lock and giving it back. So may waits for a
+ * CPU: a thread that is woken often takes that of its waker. */
+static struct relief *find_reliefs(const struct inquiry *inquiry, const struct contention *lock,
+                                   uint32_t holder)
+{
+    const struct profile *profile = inquiry->profile;
+    struct relief *reliefs = alloc_array(profile->threads.count, sizeof *reliefs);
+    bool *lockers = alloc_array(profile->functions.count, sizeof *lockers);
+    bool *through = stacks_through(profile, holder);
+
+    VEC_EACH(wait, &profile->waits) {
+        if (is_stall(wait) && through[wait->stack])
+            reliefs[wait->thread].kept_ns += (double)wait->blocked_ns;
+        if (!is_of(inquiry, lock, wait))
+            continue;
+        reliefs[wait->thread].gone_ns += (double)wait->wall_ns;
+        if (wait->stack != NONE)
+            lockers[program_caller(&inquiry->program, wait->stack).function] = true;
+    }
+    VEC_EACH(sample, &profile->samples) {
+        uint32_t caller = program_caller(&inquiry->program, sample->stack).function;
+
+        if (!inquiry_holds(inquiry, sample) || sample_is_spinning(sample) ||
+            !(lockers[caller] || caller == holder) || !may_be_locking(inquiry, sample->stack))
+            continue;
+        reliefs[sample->thread].gone_cpu_ns += (double)sample->weight_ns;
+        reliefs[sample->thread].gone_ns +=
+            (double)sample->weight_ns * inquiry_stretch(inquiry, sample->thread);
+    }
+    for (size_t i = 0; i < profile->threads.count; i++)
+        if (reliefs[i].gone_ns > 0)
+            reliefs[i].gone_ns += (double)inquiry->split.threads[i].ns[WALL_QUEUED];
+    free(through);
+    free(lockers);
+    return reliefs;
 }
 
 static const char *name_lock(const struct inquiry *inquiry, const struct contention *lock)
 {
     const char *object = lock->longest->object;
 
+    if (strcmp(lock->longest->call, "omp critical") == 0)
+        return "an OpenMP critical section";
+    if (strcmp(lock->longest->call, "omp ordered") == 0)
+        return "an OpenMP ordered section";
     if (!*object)
-        return "a lock";
+        return lock->longest->kind == WAIT_OPENMP ? "an OpenMP lock" : "a lock";
     return arena_format(&inquiry->findings->text, "%s %s",
                         lock->has_several_locks ? "locks such as" : "the lock", object);
 }
 
 /* A holder that computes too little to explain the waits, and stalls enough to, stalls with the
  * lock held. */
-static bool report(const struct inquiry *inquiry, const struct contention *lock)
+static void report(const struct inquiry *inquiry, const struct contention *lock,
+                   const struct conduct *conduct, struct claim claim)
 {
-    struct claim claim = {"contended_lock", "Less locking",
-                          fmin(busy_ns(lock), inquiry_spare_ns(inquiry)),
-                          program_frame_at(&inquiry->program, lock->longest->holder)};
-
-    if (lock->lost_ns < LOST_SHARE * (double)lock->lives_ns ||
-        !inquiry_is_notable(inquiry, claim.saving_ns))
-        return false;
-    struct conduct conduct = conduct_of(inquiry, lock->holder);
-    struct frame waiter = program_caller(&inquiry->program, lock->longest->stack);
+    struct frame waiter = inquiry_caller(inquiry, lock->longest->stack);
     const char *waiters =
         arena_format(&inquiry->findings->text, "%s thread%s %s", number_count(lock->threads).text,
                      lock->threads == 1 ? " waits" : "s wait", time_text(lock->lost_ns).text);
     double enough_ns = EXPLAINING_SHARE * busy_ns(lock);
 
-    if (conduct.longest && conduct.stalled_ns >= enough_ns && conduct.runnable_ns < enough_ns) {
+    if (lock->holder == INTERPRETER) {
+        claim.remedy = "Processes in the place of threads";
+        claim.place = NO_PLACE;
+        inquiry_report(inquiry, claim, "%s for Python's global interpreter lock (GIL)", waiters);
+    } else if (conduct->longest && conduct->stalled_ns >= enough_ns &&
+               conduct->runnable_ns < enough_ns) {
         claim.kind =
-            wait_kind_is_io(conduct.longest->kind) ? "lock_across_io" : "lock_across_sleep";
+            wait_kind_is_io(conduct->longest->kind) ? "lock_across_io" : "lock_across_sleep";
         claim.remedy = "Unlocking first";
         inquiry_report(inquiry, claim, "%s holds %s across %s; %s for it, longest in %s",
                        inquiry_place(inquiry, claim.place), name_lock(inquiry, lock),
-                       conduct.longest->call, waiters, inquiry_name(inquiry, waiter.function));
-    } else {
-        claim.place = lock->holder == NONE ? waiter : claim.place;
+                       conduct->longest->call, waiters, inquiry_name(inquiry, waiter.function));
+    } else if (has_known_holder(inquiry, lock)) {
+        if (!inquiry->is_users[lock->holder] && waiter.function != NONE &&
+            inquiry->is_users[waiter.function])
+            claim.place = waiter;
         inquiry_report(inquiry, claim, "%s for %s, longest in %s, while %s holds it", waiters,
                        name_lock(inquiry, lock), inquiry_place(inquiry, waiter),
                        inquiry_name(inquiry, lock->holder));
+    } else {
+        claim.place = waiter;
+        inquiry_report(inquiry, claim, "%s for %s, longest in %s", waiters,
+                       name_lock(inquiry, lock), inquiry_place(inquiry, waiter));
     }
-    return true;
+}
+
+static bool judge(const struct inquiry *inquiry, const struct contention *lock)
+{
+    struct claim claim = {"contended_lock", "Less locking", 0, NO_PLACE, 0};
+
+    if (lock->lost_ns < LOST_SHARE * (double)lock->lives_ns ||
+        !inquiry_is_notable(inquiry, busy_ns(lock)))
+        return false;
+    struct conduct conduct = lock->holder == INTERPRETER
+                                 ? (struct conduct){.function = NONE}
+                                 : conduct_with(inquiry, lock, &claim.place);
+    struct relief *reliefs = find_reliefs(inquiry, lock, conduct.function);
+
+    claim.saving_ns = inquiry_most_saved(inquiry, reliefs);
+    bool is_notable =
+        inquiry_is_notable(inquiry, fmin(claim.saving_ns, spare_ns(inquiry, reliefs)));
+
+    free(reliefs);
+    if (is_notable)
+        report(inquiry, lock, &conduct, claim);
+    return is_notable;
 }
 
 static int by_falling_loss(const void *a, const void *b)
@@ -193,6 +367,6 @@ void find_held_locks(const struct inquiry *inquiry)
 
     VEC_SORT(&locks.list, by_falling_loss);
     for (size_t i = 0; i < locks.list.count && reported < MOST_LOCKS; i++)
-        reported += report(inquiry, &locks.list.items[i]);
+        reported += judge(inquiry, &locks.list.items[i]);
     VEC_FREE(&locks.list);
 }

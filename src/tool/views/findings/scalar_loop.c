@@ -60,7 +60,7 @@ static void judge(const struct inquiry *inquiry, const struct loop *loop)
 {
     int lanes = WIDEST_VECTOR_BITS / (loop->listed.of[COUNT_FLOPS_DOUBLE_SCALAR] ? 64 : 32);
     struct claim claim = {"scalar_loop", "If its iterations are independent, vectors",
-                          wall_of(inquiry, loop) * (lanes - 1) / lanes, loop->place};
+                          wall_of(inquiry, loop) * (lanes - 1) / lanes, loop->place, 0};
 
     if (inquiry_is_notable(inquiry, claim.saving_ns))
         inquiry_report(inquiry, claim, "The loop in %s takes %s of CPU time and is not vectorised",

@@ -1,0 +1,160 @@
+#include "tool/result/lock_waits.h"
+
+#include "common/base/alloc.h"
+#include "tool/result/spinning.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A function cannot have held a lock if it lasts less than this share of the waits for it. */
+#define HELPER_SHARE 0.1
+/* Shorter waits prove nothing, since the samples may miss their holder. */
+#define TELLING_NS 20e6
+
+enum { MOST_HELPER_LEVELS = 4 };
+
+/* CPython's other locks are semaphores. */
+bool wait_is_for_interpreter(const struct profile *profile, const struct wait_total *wait)
+{
+    if (wait->kind != WAIT_CONDITION || wait->stack == NONE)
+        return false;
+    uint32_t object = profile->locations.items[profile->stacks.items[wait->stack].location].object;
+    const char *name = profile->objects.items[object].name;
+
+    return strncmp(name, "python", strlen("python")) == 0 ||
+           strncmp(name, "libpython", strlen("libpython")) == 0;
+}
+
+bool wait_is_for_lock(const struct program_frames *frames, const struct wait_total *wait)
+{
+    return wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK ||
+           (wait->kind == WAIT_OPENMP && strncmp(wait->call, "omp", strlen("omp")) == 0) ||
+           (wait->stack != NONE && frames->is_in_lock[wait->stack]) ||
+           wait_is_for_interpreter(frames->profile, wait);
+}
+
+struct frame wait_holder(const struct program_frames *frames, const struct wait_total *wait)
+{
+    return program_frame_at(frames, wait->holder);
+}
+
+/* By thread: how much longer its running takes for its waits for a CPU. */
+static double *find_stretches(const struct profile *profile)
+{
+    double *stretches = alloc_array(profile->threads.count, sizeof *stretches);
+
+    VEC_EACH(time, &profile->thread_times)
+        stretches[time->thread] =
+            (double)time->queued_ns / fmax(TELLING_NS, (double)(time->user_ns + time->kernel_ns));
+    return stretches;
+}
+
+/* Taking a lock is no proof of holding one, but giving it back is. */
+static bool takes_a_lock(const struct function *function)
+{
+    return strstr(function->name, "mutex_lock") || strstr(function->name, "trylock") ||
+           strstr(function->name, "lock_wait") || strstr(function->name, "rdlock") ||
+           strstr(function->name, "wrlock") || strcmp(function->name, "[sonde itself]") == 0;
+}
+
+/* By function: the time in it and its callees, other than that of taking locks. Recursion counts
+ * again, which only keeps a function from passing for a helper. */
+static double *find_durations(const struct program_frames *frames)
+{
+    const struct profile *profile = frames->profile;
+    double *durations = alloc_array(profile->functions.count, sizeof *durations);
+    double *below = alloc_array(profile->stacks.count, sizeof *below);
+    double *stretches = find_stretches(profile);
+
+    VEC_EACH(sample, &profile->samples)
+        if (sample->thread != NONE && !sample_is_spinning(sample))
+            below[sample->stack] += (double)sample->weight_ns * (1 + stretches[sample->thread]);
+    VEC_EACH(wait, &profile->waits)
+        if (wait->stack != NONE && !wait_is_for_lock(frames, wait))
+            below[wait->stack] += (double)wait->blocked_ns;
+    for (size_t i = profile->stacks.count; i-- > 0;) {
+        struct stack stack = profile->stacks.items[i];
+        const struct location *at = &profile->locations.items[stack.location];
+        uint32_t holder = profile_holder(profile, stack.location);
+
+        if (!below[i] ||
+            (!frames->is_own[holder] && takes_a_lock(&profile->functions.items[holder])))
+            continue;
+        for (uint32_t frame = 0; frame < at->frame_count; frame++)
+            durations[profile->frames.items[at->first_frame + frame].function] += below[i];
+        if (stack.parent != NONE)
+            below[stack.parent] += below[i];
+    }
+    free(stretches);
+    free(below);
+    return durations;
+}
+
+/* Where a holder is known only as a helper, the waiters' stacks may show a helper above it. A
+ * waiter is brief too, so its name must tell. */
+static uint32_t suspect_of(const struct program_frames *frames, const struct wait_total *wait)
+{
+    uint32_t holder = wait_holder(frames, wait).function;
+
+    if (holder == NONE || frames->is_own[holder])
+        return holder;
+    uint32_t waiter = program_caller(frames, wait->stack).function;
+    const char *name = waiter == NONE ? "" : frames->profile->functions.items[waiter].name;
+
+    return strcasestr(name, "lock") || strcasestr(name, "guard") || strcasestr(name, "acquire")
+               ? waiter
+               : NONE;
+}
+
+/* By function: the longest that one thread waited for it; NULL if none waited long. */
+static double *find_holding_times(const struct program_frames *frames)
+{
+    const struct profile *profile = frames->profile;
+    double *longest = NULL;
+    VEC(double) sums = {0};
+    struct map pairs = {0};
+
+    VEC_EACH(wait, &profile->waits) {
+        uint32_t suspect = suspect_of(frames, wait);
+
+        if (suspect == NONE || !frames->is_own[suspect])
+            continue;
+        uint32_t at = map_intern(&pairs, map_pair(suspect, wait->thread), (uint32_t)sums.count);
+        if (at >= sums.count)
+            VEC_PUSH(&sums, 0);
+        sums.items[at] += (double)wait->blocked_ns;
+        if (sums.items[at] < TELLING_NS)
+            continue;
+        longest = longest ? longest : alloc_array(profile->functions.count, sizeof *longest);
+        longest[suspect] = fmax(longest[suspect], sums.items[at]);
+    }
+    map_free(&pairs);
+    VEC_FREE(&sums);
+    return longest;
+}
+
+struct program_frames lock_waits_frames(const struct profile *profile, bool no_inline)
+{
+    struct program_frames frames = program_frames_find(profile, no_inline);
+    double *durations = NULL;
+    bool has_found = true;
+
+    for (int level = 0; level < MOST_HELPER_LEVELS && has_found; level++) {
+        double *held = find_holding_times(&frames);
+
+        if (held && !durations)
+            durations = find_durations(&frames);
+        has_found = false;
+        for (size_t i = 0; held && i < profile->functions.count; i++) {
+            if (durations[i] < HELPER_SHARE * held[i]) {
+                frames.is_own[i] = false;
+                has_found = true;
+            }
+        }
+        if (has_found)
+            program_frames_update(&frames);
+        free(held);
+    }
+    free(durations);
+    return frames;
+}

@@ -1,0 +1,152 @@
+/* Threads that wait by spinning, and a contended spin lock. */
+#include "tool/result/spinning.h"
+
+#include "common/base/alloc.h"
+#include "tool/views/findings/inquiry.h"
+
+#include <math.h>
+
+#define LEAST_CPU_SHARE 0.25
+#define LEAST_NS 150e6 /* more than a pool spins once as it starts */
+/* Over a shorter wait, spinning is quicker than sleeping and waking. */
+#define LEAST_OPENMP_WAIT_NS 200e3
+
+enum family { OPENMP, OPENBLAS, YIELD, LOCK, FAMILIES };
+
+static const struct {
+    const char *who, *remedy;
+} families[FAMILIES] = {
+    [OPENMP] = {"OpenMP's threads", "OMP_WAIT_POLICY=passive"},
+    [OPENBLAS] = {"OpenBLAS's threads", "OPENBLAS_THREAD_TIMEOUT=4 or OPENBLAS_NUM_THREADS=1"},
+    [YIELD] = {"Threads", "Blocking instead"},
+    [LOCK] = {"Threads", "Less locking"},
+};
+
+struct spinning {
+    double ns, samples;
+    double caused_ns; /* the part in which they wait for another thread to finish something */
+    double *by_frame;
+    struct relief *by_thread;
+};
+
+/* FAMILIES for none. OpenMP's locks are timed, and have their own finding. */
+static enum family family_of(enum spin spin)
+{
+    switch (spin) {
+    case SPIN_OPENMP_BARRIER:
+    case SPIN_OPENMP_TASKS:
+    case SPIN_OPENMP_IDLE:
+        return OPENMP;
+    case SPIN_OPENBLAS:
+    case SPIN_OPENBLAS_IDLE:
+        return OPENBLAS;
+    case SPIN_YIELD:
+        return YIELD;
+    case SPIN_LOCK:
+        return LOCK;
+    default:
+        return FAMILIES;
+    }
+}
+
+static void add_sample(const struct inquiry *inquiry, const struct sample *sample,
+                       struct spinning *all)
+{
+    const struct profile *profile = inquiry->profile;
+    enum spin spin =
+        function_spin(&profile->functions.items[selection_leaf(inquiry->selection, sample->stack)]);
+    double ns = (double)sample->weight_ns;
+
+    if (family_of(spin) == FAMILIES)
+        return;
+    struct spinning *spinning = &all[family_of(spin)];
+
+    if (!spinning->by_frame) {
+        spinning->by_frame = alloc_array(profile->frames.count, sizeof *spinning->by_frame);
+        spinning->by_thread = alloc_array(profile->threads.count, sizeof *spinning->by_thread);
+    }
+    spinning->ns += ns;
+    spinning->samples++;
+    spinning->caused_ns += spin_is_idle(spin) ? 0 : ns;
+    spinning->by_thread[sample->thread].gone_ns += ns * inquiry_stretch(inquiry, sample->thread);
+    if (inquiry->blamed[sample->stack] != NONE)
+        spinning->by_frame[inquiry->blamed[sample->stack]] += ns;
+}
+
+static double queued_ns(const struct inquiry *inquiry)
+{
+    double ns = 0;
+
+    for (size_t i = 0; i < inquiry->profile->threads.count; i++)
+        if (inquiry->threads[i])
+            ns += (double)inquiry->split.threads[i].ns[WALL_QUEUED];
+    return ns;
+}
+
+/* Threads spin for one that other people's load keeps from its CPU. That load had at most the CPU
+ * time that the program left. */
+static double own_ns(const struct inquiry *inquiry, const struct spinning *spinning)
+{
+    const struct run *run = &inquiry->profile->run;
+    double left_ns = (double)run->wall_ns * run->cpus - (double)inquiry->cpu_ns;
+    double load_ns = fmin(queued_ns(inquiry), inquiry->profile->ranks.count ? INFINITY : left_ns);
+
+    return spinning->ns - fmin(spinning->caused_ns, fmax(0, load_ns) * fmax(1, run->cpus - 1.0));
+}
+
+static bool is_openmp_explained(const struct inquiry *inquiry, const struct spinning *spinning)
+{
+    double shares = 0;
+
+    VEC_EACH(part, &inquiry->profile->parallels)
+        shares += inquiry->threads[part->thread] ? (double)part->shares : 0;
+    return spinning->ns < LEAST_OPENMP_WAIT_NS * shares || inquiry_has(inquiry, "serial_part") ||
+           inquiry_has(inquiry, "openmp_imbalance") || inquiry_has(inquiry, "contended_lock");
+}
+
+static void judge(const struct inquiry *inquiry, enum family family,
+                  const struct spinning *spinning)
+{
+    double cpu_ns = (double)inquiry->cpu_ns;
+    double most_ns = inquiry_upper_ns(spinning->ns, spinning->samples, cpu_ns);
+
+    if ((family == LOCK ? spinning->ns : own_ns(inquiry, spinning)) <
+            fmax(LEAST_NS, LEAST_CPU_SHARE * cpu_ns) ||
+        (family == OPENMP && is_openmp_explained(inquiry, spinning)))
+        return;
+    struct claim claim = {"spinning", families[family].remedy, fmin(most_ns, queued_ns(inquiry)),
+                          NO_PLACE, most_ns};
+    const char *where = " for want of work";
+
+    if (2 * spinning->caused_ns > spinning->ns) {
+        claim.place = inquiry_heaviest(inquiry, spinning->by_frame);
+        where = arena_format(&inquiry->findings->text, "%s, most in %s",
+                             family == LOCK    ? " for a spin lock"
+                             : family == YIELD ? " in sched_yield"
+                                               : " for one another",
+                             inquiry_place(inquiry, claim.place));
+    }
+    if (family == LOCK) {
+        for (size_t i = 0; i < inquiry->profile->threads.count; i++)
+            spinning->by_thread[i].gone_ns *= most_ns / spinning->ns;
+        claim = (struct claim){"contended_lock", claim.remedy,
+                               inquiry_most_saved(inquiry, spinning->by_thread), claim.place, 0};
+    }
+    inquiry_report(inquiry, claim, "%s spin%s: %s, or %.0f%% of the CPU time", families[family].who,
+                   where, time_text(spinning->ns).text, 100 * spinning->ns / cpu_ns);
+}
+
+void find_spinning(const struct inquiry *inquiry)
+{
+    struct spinning all[FAMILIES] = {0};
+
+    VEC_EACH(sample, &inquiry->profile->samples)
+        if (inquiry_holds(inquiry, sample) && sample_is_spinning(sample))
+            add_sample(inquiry, sample, all);
+    for (enum family family = 0; family < FAMILIES; family++) {
+        if (all[family].ns > 0)
+            judge(inquiry, family, &all[family]);
+        free(all[family].by_frame);
+        free(all[family].by_thread);
+    }
+}

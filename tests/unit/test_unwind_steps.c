@@ -151,10 +151,10 @@ static void throw_and_longjmp(void **state)
     struct tally found = step_through(open_library("jumps").run, judge_by_model);
 
     (void)state;
-    /* In its last instructions, longjmp's table names the function that it is going to. */
-    assert_in_range(found.jumped, 0, 24);
+    /* In their last instructions, a throw and longjmp are under the function that they go to. */
+    assert_in_range(found.jumped, 0, 1000);
     found.jumped = 0;
-    expect(found, 20000, 1000);
+    expect(found, 20000, 0);
 }
 
 static shapes_function *generate(const char *code, size_t size)

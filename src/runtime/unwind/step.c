@@ -2,6 +2,7 @@
 
 #include "runtime/unwind/cfi.h"
 #include "runtime/unwind/idioms_x86_64.h"
+#include "runtime/unwind/throw.h"
 
 enum {
     MAX_JUMPS = 64,
@@ -29,14 +30,12 @@ static enum step step_by_table(struct position *at, const struct loaded *loaded,
     struct fde fde;
 
     if (!eh_frame_parse(&tables, tables.start + (uint32_t)rule_offset(how), &fde) ||
-        !cfi_row_at(&fde, address, &row) || !cfi_apply(&fde, &row, &at->registers, &at->memory))
+        !cfi_row_at(&fde, address, &row))
         return STEP_LOST;
-    /* No save can be trusted, and the return address only while it still fits this function. */
-    if (rule_kind(how) == RULE_THROWING) {
-        if (!follows_call_to(at->registers.value[PROGRAM_COUNTER], fde.code_start, &at->memory))
-            return STEP_LOST;
-        at->registers.known = ALWAYS_KNOWN;
-    }
+    if (rule_kind(how) == RULE_THROWING)
+        return throw_step(at, &fde, &row) ? arrive(at, stack_pointer, at->is_return) : STEP_LOST;
+    if (!cfi_apply(&fde, &row, &at->registers, &at->memory))
+        return STEP_LOST;
     return arrive(at, stack_pointer, !fde.is_signal_frame);
 }
 

@@ -183,6 +183,10 @@ class OpenmpGcc(Built):
     # spent in full at each region whenever another program has one of the cores.
     settings = {"OMP_NUM_THREADS": "2", "GOMP_SPINCOUNT": "1000"}
 
+    def command(self) -> list[Word]:
+        # The brief run is very brief: on crowded cores a region takes a hundred times as long.
+        return [self.inputs / self.name, 12000 * self.size ** 3]
+
 
 class OpenmpClang(OpenmpGcc):
     name = "openmp-clang"

@@ -23,7 +23,7 @@ class Outcome:
 
 
 class Workload(ABC):
-    """Size 1 is a brief run, of about 0.3 s, and the work grows in step with the size."""
+    """Size 1 is a brief run, of about 0.3 s, and the work grows with the size."""
 
     name: str
     needs: Sequence[str]  # commands, or paths of other files

@@ -19,8 +19,6 @@ MODES = {
     "all as an ordinary user": ["record", "--trace", "--heap", "-e", EVENTS],
     "count": ["count"],
 }
-# No stack exists before the loader has run a new program, or once the kernel is ending it.
-STACKLESS = "[program start-up]", "[program exit, or not recorded]"
 
 PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in CORPUS]
 
@@ -68,5 +66,4 @@ def check_recorded(profile, mode):
     assert profile.own(*(row["name"] for row in profile.rows)) == pytest.approx(profile.cpu_s)
     if mode == "record":
         unplaced = {row["name"]: row["self_other_s"] for row in profile.rows if row["self_other_s"]}
-        possible_s = profile.cpu_s - profile.own(*STACKLESS)
-        assert profile.summary["attributed_cpu_s"] >= 0.95 * possible_s, unplaced
+        assert profile.summary["attributed_cpu_s"] >= 0.95 * profile.cpu_s, unplaced

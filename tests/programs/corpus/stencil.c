@@ -1,14 +1,14 @@
-/* Smooths a short row many times over, with a parallel region of about a microsecond for each. */
+/* stencil STEPS: smooths a short row, with a parallel region of about a microsecond a step. */
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LENGTH = 2048, STEPS = 100000 };
+enum { LENGTH = 2048 };
 
 static double rows[2][LENGTH];
 
 int main(int count, char **arguments)
 {
-    long steps = STEPS * (count > 1 ? strtol(arguments[1], NULL, 10) : 1);
+    long steps = count > 1 ? strtol(arguments[1], NULL, 10) : 0;
 
     for (int at = 0; at < LENGTH; at++)
         rows[0][at] = rows[1][at] = 1 + at % 7;

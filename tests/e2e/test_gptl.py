@@ -168,7 +168,43 @@ def test_crossed_timers_keep_their_times_in_a_flat_report(script):
     text = script.report(f"{PARENTS}; +x; +y; -x; sleep 0.02; -y")
     assert outline_of(text) == [f"  {name}" for name in "acbdexy"]
     assert threads_of(text)[0][-1].cells["Wall"] >= 0.02 and "Multiple parent" not in text
-    assert script.done.stderr.startswith('GPTL warning: GPTLstop: "x"')
+    assert script.done.stderr.startswith('GPTL warning: GPTLstop: "y" was still running when "x"')
+
+
+def left_running(failures):
+    """Of 6 rounds, some leave "open" running. Each good call takes 10 ms, and holds "parse"."""
+    good = "+open; +parse; burn 0.01; -parse; -open; +compute; sleep 0.005; -compute"
+    return ";".join("+open; +parse; -parse" if round in failures else good for round in range(6))
+
+
+@pytest.mark.parametrize("failures", [{0}, {2}, {0, 1, 3}, {1, 5}], ids=str)
+@pytest.mark.parametrize("steps", [1, 2])
+def test_a_timer_that_is_left_running_and_started_again(script, failures, steps):
+    text = script.report(";".join([f"+total; {left_running(failures)}; -total"] * steps), cpu=1)
+    assert outline_of(text) == ["  total", "!   open", "      parse", "    compute"]
+    total, opened, _, compute = (row.cells for row in threads_of(text)[0])
+    good = steps * (6 - len(failures))
+    assert (opened["Called"], opened["Recurse"], compute["Called"]) == (good, 0, good)
+    assert 0.0099 * good < opened["Wall"] < total["Wall"] - compute["Wall"] + 0.002
+    assert opened["usr+sys"] == approx(0.01 * good, rel=0.2)
+    assert script.done.stderr.startswith('GPTL warning: GPTLstop: "open" was still running')
+
+
+def test_a_timer_that_is_left_running_with_none_around_it(script):
+    text = script.report(left_running({0}))
+    assert outline_of(text) == ["! open", "    parse", "  compute"]
+    assert threads_of(text)[0][0].cells["Wall"] > 0.049 and '"open" was left' in script.done.stderr
+
+
+def test_a_recording_has_the_siblings_of_a_timer_that_was_left_running(script, sonde):
+    script(f"initialize; +total; {left_running({0})}; -total".replace("sleep 0.005", "burn 0.02"),
+           prefix=[sonde.path, "record", "-q", "-o", "run.sonde", "--"])
+    rows = {"/".join(row["path"]): row for row in sonde.view("regions")["rows"]}
+    assert {path: row["calls"] for path, row in rows.items()} == {
+        "total": 1, "total/open": 6, "total/open/parse": 6, "total/compute": 5}
+    wall = {path: row["total_wall_s"] for path, row in rows.items()}
+    assert 0.0499 < wall["total/open"] <= wall["total"] - wall["total/compute"]
+    assert rows["total/compute"]["total_cpu_s"] == approx(0.1, abs=0.04)
 
 
 def test_awkward_names_keep_to_one_row(script):
@@ -244,9 +280,11 @@ def test_random_calls_match_a_model(script, seed):
     chance, model = random.Random(seed), Model([2, 4, 999][seed % 3])
     calls, results = zip(*(model.step(chance) for _ in range(1500)))
     method = 1 + seed % 4
-    assert script(f"initialize; {';'.join(calls)}; pr 7", depthlimit=model.limit,
-                  print_method=method) == [0, *results, 0]
-    rows = threads_of((script.folder / "timing.000007").read_text())[0]
+    # A report straight from a timer that has only just recursed would take it for one left running.
+    assert script(f"initialize; {';'.join(calls)}; +report; pr 7", depthlimit=model.limit,
+                  print_method=method) == [0, *results, 0, 0]
+    rows = [row for row in threads_of((script.folder / "timing.000007").read_text())[0]
+            if row.name != "report"]
     running = {name for name, kind in model.open if kind == "timed"}
     assert {(row.name, row.cells["Called"], row.cells["Recurse"], row.mark == "!")
             for row in rows} == {(name, model.called[name], model.recursed[name], name in running)

@@ -129,7 +129,7 @@ def test_warnings_from_rank_0_only_and_a_memory_log_for_each(obey, tmp_path):
     done = obey(*([step("option", "-", ONLYPRINT_RANK0, 1), step("option", "-", DOPR_MEMUSAGE, 1),
                    INITIALIZE, step("start", f"outer{rank}"), step("start", "inner"),
                    step("touch", number=4000), step("stop", f"outer{rank}")] for rank in range(2)))
-    assert re.findall(r'GPTL warning: GPTLstop: "(\w+)"', done.stderr) == ["outer0"]
+    assert re.findall(r'GPTL warning: GPTLstop: "inner" .* "(\w+)"', done.stderr) == ["outer0"]
     assert "RSS" not in done.stderr
     for rank in range(2):
         log = (tmp_path / f"procsiz.{rank:06}").read_text()

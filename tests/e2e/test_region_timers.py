@@ -45,11 +45,11 @@ def bounds(spans, moments):
     return low - slack, high + slack
 
 
-def check_region(row, calls, moments):
+def check_region(row, calls, own_spans, moments):
     ended = [bounds([call.span()], moments) for call in calls if call.has_ended]
     assert [int(word) for word in row[:3]] == [len(calls), 0, len(calls) - len(ended)]
     expected = [bounds([call.span() for call in calls], moments),
-                bounds([call.own_span() for call in calls], moments)]
+                [max(0, bound) for bound in bounds(own_spans, moments)]]
     if ended:
         lows, highs = zip(*ended)
         spread, doubt = statistics.pstdev(lows), max(high - low for low, high in ended)
@@ -66,7 +66,7 @@ def check_tree(rows, model, moments):
         found[path] = figures
     assert len(found) == len(rows) and set(found) == {call.path for call in model.calls}
     for path, figures in found.items():
-        check_region(figures, [call for call in model.calls if call.path == path], moments)
+        check_region(figures, model.at(path), model.own_spans(path), moments)
 
 
 @CLOCKS

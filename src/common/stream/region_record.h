@@ -27,10 +27,11 @@ struct raw_region {
 };
 
 enum raw_slip_kind {
-    RAW_SLIP_STRAY_END,  /* a region was ended that is not open */
-    RAW_SLIP_CROSSED,    /* a region was open when the one around it ended */
-    RAW_SLIP_THREAD_END, /* a region was open when its thread ended */
-    RAW_SLIP_BAD_NAME,   /* null, empty or too long */
+    RAW_SLIP_STRAY_END,   /* a region was ended that is not open */
+    RAW_SLIP_CROSSED,     /* a region was open when the one around it ended */
+    RAW_SLIP_THREAD_END,  /* a region was open when its thread ended */
+    RAW_SLIP_BAD_NAME,    /* null, empty or too long */
+    RAW_SLIP_BEGUN_AGAIN, /* a region was left open, as its later calls show */
     RAW_SLIP_KINDS
 };
 
@@ -51,6 +52,8 @@ static inline const char *raw_slip_text(enum raw_slip_kind kind)
         return "was still open when the region around it ended";
     case RAW_SLIP_THREAD_END:
         return "was still open when its thread ended";
+    case RAW_SLIP_BEGUN_AGAIN:
+        return "was left open, and begun again";
     default:
         return "is not timed: its name is null, empty or too long";
     }

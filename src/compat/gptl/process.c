@@ -1,5 +1,6 @@
 #include "compat/gptl/process.h"
 
+#include "compat/gptl/messages.h"
 #include "compat/gptl/threads.h"
 
 #include <stdlib.h>
@@ -28,7 +29,11 @@ bool gptl_process_read(struct gptl_process *process)
 {
     int count = gptl_thread_count();
     size_t timer_count = 0;
+    const char *left_running = region_give_up_left_open();
 
+    if (left_running)
+        gptl_warn("GPTLpr", "\"%s\" was left running and started again; its later calls are timed",
+                  left_running);
     *process = (struct gptl_process){.threads = calloc(count, sizeof(struct gptl_thread))};
     if (!process->threads)
         return false;

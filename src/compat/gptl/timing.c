@@ -42,10 +42,9 @@ APART int explain(const char *call, enum region_status status, const char *name,
         return -1;
     switch (status) {
     case REGION_CROSSED:
-        gptl_warn(call,
-                  "\"%.*s\" was stopped while a timer inside it was running; times are "
-                  "kept, but reports will be flat",
-                  shown, name);
+        gptl_warn(call, "\"%s\" was still running when \"%.*s\" was stopped; times are kept%s",
+                  region_own_tree()->left_open, shown, name,
+                  region_own_tree()->has_crossed ? ", but reports will be flat" : "");
         return 0;
     case REGION_NOT_OPEN:
         return gptl_error(call, "\"%.*s\" is not running on thread %d", shown, name,

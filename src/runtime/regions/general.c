@@ -1,9 +1,11 @@
 /* When a region ends with others open inside it, they are either crossed with it or were left
  * open on an error path, and it is too soon to tell. So they are detached: they stay open, but
  * off the current path. If they end later, they get their whole time. If they begin again
- * instead, the old call is abandoned with its time up to the cut. */
+ * instead, the old call is abandoned with its time up to the cut. One that was given up (see
+ * left_open.h) is listed with no start, so that a late end of it is no slip. */
 #include "runtime/regions/general.h"
 
+#include "runtime/regions/left_open.h"
 #include "runtime/regions/lookup.h"
 #include "runtime/regions/meters.h"
 #include "runtime/regions/slips.h"
@@ -55,7 +57,8 @@ static void drop_detached(struct tree *tree, uint32_t index)
 
 void tree_abandon_detached(struct tree *tree, uint32_t index)
 {
-    node_abandon(tree->detached[index], tree->detached[index]->raw.cut);
+    if (tree->detached[index]->raw.start)
+        node_abandon(tree->detached[index], tree->detached[index]->raw.cut);
     drop_detached(tree, index);
 }
 
@@ -68,7 +71,7 @@ struct region *general_child(struct tree *tree, const struct name *name,
         tree->is_quiet = rules->is_quiet;
         if (rules->label_thread && tree->shared.label < 0)
             tree->shared.label = rules->label_thread();
-        PUT(node->first_start, region_ticks());
+        node_mark_used(node, region_ticks());
     }
     return node;
 }
@@ -108,6 +111,7 @@ enum region_status general_begin(const char *text, size_t length, const struct r
     if (outer) {
         outer->folded_depth++;
         tree->folded_count++;
+        left_open_begin_folded(tree, outer);
     } else if (tree->skipped_count || depth >= rules->deepest_timed) {
         tree->skipped_count++;
     } else {
@@ -124,9 +128,12 @@ static void close_node(struct region *node, uint64_t now)
         meters_end(node);
 }
 
-static void end_folded_call(struct tree *tree, struct region *node)
+static void end_folded_call(struct tree *tree, struct region *node, uint64_t now)
 {
-    PUT(node->raw.totals.folded_calls, node->raw.totals.folded_calls + 1);
+    if (node->raw.start) {
+        PUT(node->raw.totals.folded_calls, node->raw.totals.folded_calls + 1);
+        left_open_end_folded(node, now);
+    }
     node->folded_depth--;
     tree->folded_count--;
     tree_count_irregular(tree);
@@ -150,7 +157,11 @@ static void end_detached(struct tree *tree, uint32_t index, uint64_t now)
     struct raw_totals *totals = &node->raw.totals;
 
     if (node->folded_depth) {
-        end_folded_call(tree, node);
+        end_folded_call(tree, node, now);
+        return;
+    }
+    if (!node->raw.start) {
+        drop_detached(tree, index);
         return;
     }
     node->late_ticks = ticks_between(node->raw.cut, now);
@@ -178,12 +189,13 @@ void tree_detach_below(struct tree *tree, struct region *outer, uint64_t now)
         node->late_ticks = 0;
         inner = node;
         if (count < kept) {
-            PUT(node->raw.cut, now);
+            PUT(node->raw.cut, node->raw.start ? now : 0);
             tree->detached[tree->detached_count + count] = node;
         } else {
             tree->folded_count -= node->folded_depth;
             node->folded_depth = 0;
-            node_abandon(node, now);
+            if (node->raw.start)
+                node_abandon(node, now);
         }
     }
     tree->detached_count += kept;
@@ -197,15 +209,20 @@ static enum region_status end_on_path(struct tree *tree, struct region *node, ui
     bool is_crossed = node != tree->current;
 
     if (node->folded_depth) {
-        end_folded_call(tree, node);
+        end_folded_call(tree, node, now);
         return REGION_OK;
     }
     close_node(node, now);
     if (is_crossed) {
-        for (struct region *inner = tree->current; inner != node; inner = inner->links.parent)
+        const struct region *left = left_open_give_up(tree, node, now), *outermost = NULL;
+
+        for (struct region *inner = tree->current; inner != node; inner = inner->links.parent) {
             slip_tell(RAW_SLIP_CROSSED, inner->name, inner->length, rules->is_quiet);
+            outermost = inner;
+        }
         tree_detach_below(tree, node, now);
-        tree->shared.has_crossed = true;
+        tree->shared.left_open = (left ? left : outermost)->name;
+        tree->shared.has_crossed |= left != outermost;
     }
     tree->current = node->links.parent;
     return is_crossed ? REGION_CROSSED : REGION_OK;

@@ -1,6 +1,7 @@
 /* Reading and resetting trees, from any thread. */
 #include "runtime/regions/general.h"
 #include "runtime/regions/given.h"
+#include "runtime/regions/left_open.h"
 #include "runtime/regions/meters.h"
 #include "runtime/regions/process.h"
 
@@ -51,6 +52,12 @@ static void reset_node(struct region *node, bool forget)
     node->latest_ticks = node->latest_end = node->late_ticks = 0;
     node->given = (struct given){0};
     meters_reset(node);
+    if (node->side) {
+        node->side->raw.totals = RAW_NO_TOTALS;
+        node->side->first_start = node->side->latest_end = 0;
+        node->side->counts = NULL;
+        meters_reset(node->side);
+    }
     if (forget) {
         node->first_start = 0;
         node->successor = NULL;
@@ -79,8 +86,10 @@ static void stop_regions(struct tree *tree, const char *name)
 
     for (struct region *node = tree->current; node->links.parent; node = node->links.parent)
         outermost = is_chosen(node, name) ? node : outermost;
-    if (outermost)
+    if (outermost) {
+        left_open_give_up(tree, outermost->links.parent, now);
         tree_detach_below(tree, outermost->links.parent, now);
+    }
     for (uint32_t i = tree->detached_count; i-- > 0;)
         if (is_chosen(tree->detached[i], name))
             tree_abandon_detached(tree, i);

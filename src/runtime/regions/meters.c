@@ -47,18 +47,27 @@ static struct readings *readings_of(const struct region *node, int slot)
     return readings && readings->turn == turns[slot] ? readings : NULL;
 }
 
+/* NULL if there is no memory. */
+static struct readings *make_readings(struct tree *tree, struct region *node, int slot,
+                                      unsigned count)
+{
+    struct readings *readings = readings_of(node, slot);
+
+    if (!readings &&
+        (readings = tree_memory(tree, sizeof *readings + 2 * sizeof(int64_t) * count))) {
+        readings->turn = turns[slot];
+        readings->count = count;
+        node->readings[slot] = readings;
+    }
+    return readings;
+}
+
 void meters_begin(struct tree *tree, struct region *node)
 {
     for (int slot = 0; slot < REGION_METERS; slot++) {
         const struct region_meter *meter = meters[slot];
-        struct readings *readings = readings_of(node, slot);
-        if (meter && !readings &&
-            (readings = tree_memory(tree, sizeof *readings + 2 * sizeof(int64_t) * meter->count))) {
-            readings->turn = turns[slot];
-            readings->count = meter->count;
-            node->readings[slot] = readings;
-        }
-        if (meter && readings && readings->count == meter->count) {
+        struct readings *readings = meter ? make_readings(tree, node, slot, meter->count) : NULL;
+        if (readings && readings->count == meter->count) {
             readings->has_start = true;
             meter->read(meter, readings->values + meter->count);
         }
@@ -85,6 +94,18 @@ void meters_end(struct region *node)
                 readings->values[i] + (now[i] - readings->values[meter->count + i]));
         readings->has_start = false;
     }
+}
+
+void meters_move(struct tree *tree, struct region *from, struct region *to)
+{
+    for (int slot = 0; slot < REGION_METERS; slot++) {
+        const struct readings *moved = readings_of(from, slot);
+        struct readings *sums = moved ? make_readings(tree, to, slot, moved->count) : NULL;
+
+        for (unsigned i = 0; sums && i < sums->count && i < moved->count; i++)
+            PUT(sums->values[i], sums->values[i] + moved->values[i]);
+    }
+    meters_reset(from);
 }
 
 void meters_reset(struct region *node)

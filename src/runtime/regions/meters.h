@@ -10,6 +10,8 @@ bool meters_are_on(void);
 void meters_begin(struct tree *tree, struct region *node);
 void meters_end(struct region *node);
 
+/* Adds the sums of one node to those of another, and resets them. */
+void meters_move(struct tree *tree, struct region *from, struct region *to);
 void meters_reset(struct region *node);
 
 #endif

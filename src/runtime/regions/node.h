@@ -31,7 +31,10 @@ struct region {
     struct region *cut_child; /* the one that was detached together with this node */
     uint64_t late_ticks;      /* of the last detached call, after its cut */
     struct given given;
+    struct region *side; /* in no tree: times folded calls; see left_open.h */
     uint32_t folded_depth;
+    bool is_recursive; /* a folded call of it has held another */
+    bool is_proven;    /* it has run inside a folded call of its parent that ended */
 
     /* What every call needs lies together from here on. */
     struct region_links links;
@@ -81,6 +84,13 @@ struct tree *tree_make(void);
 struct region *tree_child(struct tree *tree, struct region *parent, const struct name *name);
 /* A second root, whose children name `number`, another thread's region, as their parent. */
 struct region *tree_foster_root(struct tree *tree, uint32_t number);
+
+/* Its record may have been given to another path meanwhile; see left_open.h. */
+static inline void node_mark_used(struct region *node, uint64_t first_start)
+{
+    PUT(node->raw.parent, node->links.parent->raw.number);
+    PUT(node->first_start, first_start);
+}
 
 static inline void node_count_call(struct region *node, uint64_t ticks, uint64_t now)
 {

@@ -2,6 +2,8 @@
 
 #include "runtime/core/thread.h"
 #include "runtime/core/ticks.h"
+#include "runtime/regions/general.h"
+#include "runtime/regions/left_open.h"
 #include "runtime/regions/meters.h"
 #include "runtime/regions/slips.h"
 
@@ -20,15 +22,46 @@ static void abandon_open_regions(struct tree *tree)
 {
     uint64_t now = region_ticks();
 
+    left_open_give_up(tree, NULL, now);
     for (; tree->current->links.parent; tree->current = tree->current->links.parent) {
         slip_tell(RAW_SLIP_THREAD_END, tree->current->name, tree->current->length, tree->is_quiet);
         tree->current->folded_depth = 0;
-        node_abandon(tree->current, now);
+        if (tree->current->raw.start)
+            node_abandon(tree->current, now);
     }
     for (uint32_t i = 0; i < tree->detached_count; i++)
-        node_abandon(tree->detached[i], tree->detached[i]->raw.cut);
+        if (tree->detached[i]->raw.start)
+            node_abandon(tree->detached[i], tree->detached[i]->raw.cut);
     tree->detached_names = 0;
     tree->irregular = tree->detached_count = tree->folded_count = tree->skipped_count = 0;
+}
+
+const char *region_give_up_left_open(void)
+{
+    struct tree *tree = own_tree;
+
+    if (!tree || tree->generation != process.generation ||
+        !left_open_is_likely(tree, tree->current))
+        return NULL;
+
+    struct region *node = tree->current, *outer = node->links.parent;
+    uint64_t now = region_ticks();
+
+    while (outer->links.parent && libc_strcmp(outer->name, node->name) == 0)
+        outer = outer->links.parent;
+    slip_tell(RAW_SLIP_BEGUN_AGAIN, node->name, node->length, tree->is_quiet);
+    left_open_give_up(tree, outer, now);
+    tree_detach_below(tree, outer, now);
+    return node->name;
+}
+
+/* For the recording, which reads the tree once the process has ended. */
+__attribute__((destructor)) static void on_process_exit(void)
+{
+    if (is_recording() && own_tree) {
+        own_tree->is_quiet |= own_tree->generation == process.generation;
+        region_give_up_left_open();
+    }
 }
 
 /* Waits a round, since the program's own destructors may end regions. */

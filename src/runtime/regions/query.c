@@ -146,6 +146,7 @@ PUBLIC int sonde_visit(sonde_visitor *visitor, void *context)
     if (!visitor)
         return -EINVAL;
     region_own_tree(); /* the child of a fork may not have made its own yet */
+    region_give_up_left_open();
     const struct region_tree *newest = region_trees();
     size_t count = 0;
     for (const struct region_tree *tree = newest; tree; tree = tree->next)

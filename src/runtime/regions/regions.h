@@ -44,6 +44,7 @@ struct region_tree {
     _Atomic int label;        /* -1 until a rule gives one */
     _Atomic bool has_ended;   /* its thread has */
     _Atomic bool has_crossed; /* since the last reset of all timers */
+    const char *left_open;    /* the region that the latest REGION_CROSSED was about */
 };
 
 /* What may be read directly of a node. */
@@ -82,6 +83,10 @@ enum region_status region_add_call(const char *name, size_t length, double secon
  * must not be timing meanwhile. A recording keeps what they held. Forgotten ones are as if they
  * had never been used, and their threads lose their labels. */
 void regions_reset(const char *name, bool forget) EXPORTED(regions_reset);
+
+/* For a report: if the caller's current region looks left open and begun again, with nothing around
+ * it ended yet, gives that call up. Returns the region's name, or NULL. */
+const char *region_give_up_left_open(void) EXPORTED(region_give_up_left_open);
 
 /* All trees of this process, newest first; and the caller's, or NULL if it has none. */
 struct region_tree *region_trees(void) EXPORTED(region_trees);

@@ -1,5 +1,6 @@
 """The MPI wrappers: exact calls, bytes and traffic, and programs that must not notice them."""
 
+import re
 import shutil
 from collections import Counter
 
@@ -196,6 +197,21 @@ def test_mpi_that_is_loaded_late(sonde, mpi, compiler):
     assert "SONDE_MPI" in done.stderr
     sonde.record(*command, env={**mpi.environment(), "SONDE_MPI": mpi.name})
     assert calls_by_caller(sonde)["exchange"] == THREADS
+
+
+def test_functions_from_the_librarys_own_handle(sonde, mpi):
+    """As Julia and ctypes take them."""
+    soname = re.search(r"libmpi\w*\.so\.\d+", run(["ldd", subject(mpi)]).stdout)[0]
+    sonde.record(*mpi.launcher(1), "/usr/bin/python3", "-c", f"""
+import ctypes
+mpi = ctypes.CDLL("{soname}")
+world = (ctypes.byref(ctypes.c_int.in_dll(mpi, "ompi_mpi_comm_world"))
+         if "{mpi.name}" == "openmpi" else 0x44000000)
+assert mpi.MPI_Init(None, None) == 0 and not hasattr(mpi, "MPI_Absent")
+assert [mpi.MPI_Barrier(world) for _ in range(7)] == [0] * 7
+mpi.MPI_Finalize()""")
+    rows = sonde.view("mpi")["rows"]
+    assert [row["calls"] for row in rows if row["call"] == "MPI_Barrier"] == [7]
 
 
 def test_python_script_under_a_launcher(sonde, mpi):

@@ -50,7 +50,7 @@ extern __attribute__((visibility("hidden"))) struct library library;
 bool library_bind(void);
 
 /* The definition that the program would reach without the wrappers, or NULL. */
-void *library_next(const char *name);
+void *library_next(const char *name) EXPORTED(library_next);
 
 /* Whether the code at `address` is the MPI's own. */
 bool library_holds(uintptr_t address);

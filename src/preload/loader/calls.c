@@ -106,8 +106,30 @@ HOOK void *before_dlmopen(Lmid_t space, const char *file, int flags)
     return REAL(dlmopen);
 }
 
+/* Julia and ctypes take MPI's functions from its handle. With a handle, dlsym does not care who
+ * calls it. */
+static void *look_up_in_mpi(void *handle, const char *name)
+{
+    struct dynamic wrappers = next_object(EXPORTED_NAME(library_next));
+    const Elf64_Sym *next = dynamic_find(&wrappers, EXPORTED_NAME(library_next), "");
+    const Elf64_Sym *entry = next ? dynamic_find(&wrappers, name, "") : NULL;
+    void *found = REAL(dlsym)(handle, name);
+    struct dl_find_object caller;
+
+    if (!found || !entry ||
+        (_dl_find_object(__builtin_return_address(0), &caller) == 0 &&
+         caller.dlfo_link_map == wrappers.map))
+        return found;
+
+    void *(*behind_entry)(const char *) = dynamic_address(&wrappers, next);
+
+    return behind_entry(name) == found ? dynamic_address(&wrappers, entry) : found;
+}
+
 HOOK void *before_dlsym(const void *handle, const char *name)
 {
+    if (name && handle != RTLD_DEFAULT && handle != RTLD_NEXT && strncmp(name, "MPI_", 4) == 0)
+        return look_up_in_mpi;
     expect_look_up(handle, name);
     return REAL(dlsym);
 }

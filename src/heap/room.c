@@ -1,26 +1,25 @@
 #include "heap/room.h"
 
-#include "common/base/syscall.h"
+#include "common/base/limit_share.h"
 
 #include <stdatomic.h>
-#include <sys/resource.h>
 
-enum { SHARE_DIVISOR = 16, CACHE_DIVISOR = 4 };
+enum { CACHE_DIVISOR = 4 };
+#define MORE_THAN_ANY_MACHINE (1ULL << 56)
 
 static _Atomic size_t taken;
 
-static rlim_t lowest_limit(void)
+static uint64_t own_share(void)
 {
-    struct rlimit space = {RLIM_INFINITY, 0}, data = {RLIM_INFINITY, 0};
+    uint64_t space = share_of_limit(RLIMIT_AS), data = share_of_limit(RLIMIT_DATA);
 
-    SYSCALL(getrlimit, RLIMIT_AS, &space);
-    SYSCALL(getrlimit, RLIMIT_DATA, &data);
-    return space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+    return space < data ? space : data;
 }
 
-static void *take(size_t size, unsigned divisor)
+static void *take(size_t size, uint64_t most)
 {
-    void *pages = (taken += size) <= lowest_limit() / divisor ? map_pages(size) : NULL;
+    size_t total = atomic_fetch_add(&taken, size) + size;
+    void *pages = total <= most ? map_pages(size) : NULL;
 
     if (!pages)
         taken -= size;
@@ -29,12 +28,12 @@ static void *take(size_t size, unsigned divisor)
 
 void *room_take(size_t size)
 {
-    return take(size, SHARE_DIVISOR);
+    return take(size, own_share());
 }
 
 void *room_take_for_cache(size_t size)
 {
-    return take(size, SHARE_DIVISOR * CACHE_DIVISOR);
+    return take(size, own_share() / CACHE_DIVISOR);
 }
 
 void room_give_back(void *pages, size_t size)
@@ -45,7 +44,7 @@ void room_give_back(void *pages, size_t size)
 
 bool room_is_in_the_way(size_t wanted, size_t held)
 {
-    if (lowest_limit() == RLIM_INFINITY || held == 0)
+    if (own_share() > MORE_THAN_ANY_MACHINE || held == 0)
         return false;
     if (wanted <= held)
         return true;

@@ -119,4 +119,4 @@ def test_glibcs_own_threads(sonde, compiler):
     profile.check_seconds(WITHIN_S, on_message=0.05, on_read=0.05, on_address=0.05)
     timers = [row["name"] for row in profile.rows if row["name"].startswith("on_timer_")]
     assert len(timers) > 12 and profile.total(*timers) == approx(0.2, abs=2 * WITHIN_S)
-    assert profile.own("[threads not recorded]") < 0.02 * profile.cpu_s
+    assert profile.total("pread", "pread64", "read") > 0

@@ -2,18 +2,18 @@
 
 #include <inttypes.h>
 
-static void note_gap_if(bool has_gap, struct ingest *ingest, enum heap_gap gap)
+static void note_gap_if(bool is_there, struct ingest *ingest, enum heap_gap gap)
 {
-    if (has_gap) {
+    if (is_there) {
         ingest->heap.program_with[gap] = VEC_LAST(&ingest->profile->processes)->name;
-        ingest->heap.is_incomplete = true;
+        ingest->heap.has_gap = true;
     }
 }
 
 void heap_read_header(struct ingest *ingest, const struct raw_header *header)
 {
     ingest->heap.resident_peak_bytes = header->peak_resident_bytes;
-    ingest->heap.is_incomplete = header->drops[RAW_DROP_HEAP] != 0;
+    ingest->heap.has_gap = header->drops[RAW_DROP_HEAP] != 0;
     note_gap_if(header->has_unseen_calls, ingest, GAP_UNSEEN_CALLS);
 }
 
@@ -22,7 +22,7 @@ void heap_read(struct ingest *ingest, const struct raw_heap *raw)
     struct heap_records *heap = &ingest->heap;
     uint32_t traits = raw->traits;
     /* Blocks that found no room are unknown when they are freed. */
-    bool tells_unseen = !heap->is_incomplete && !(traits & ~RAW_HEAP_OTHER_ALLOCATOR);
+    bool tells_unseen = !heap->has_gap && !(traits & ~RAW_HEAP_OTHER_ALLOCATOR);
 
     heap->is_recorded = true;
     heap->has_stopped = traits & RAW_HEAP_STOPPED;
@@ -90,8 +90,9 @@ void heap_finish_image(struct ingest *ingest)
         VEC_EACH(tally, &heap->tallies)
             if (tally->raw.allocations)
                 add_total(ingest, tally);
-        VEC_PUSH(&profile->heaps, (struct heap){(uint32_t)profile->processes.count - 1,
-                                                heap->peak_bytes, sane_ns(heap->peak_ns)});
+        VEC_PUSH(&profile->heaps, (struct heap){.process = (uint32_t)profile->processes.count - 1,
+                                                .peak_bytes = heap->peak_bytes,
+                                                .peak_ns = sane_ns(heap->peak_ns)});
     }
     heap->is_recorded = false;
     heap->origins.count = heap->tallies.count = 0;

@@ -35,7 +35,7 @@ struct heap_records {
     const char *program_with[HEAP_GAPS]; /* the last one that had each; else NULL */
 
     /* Of the image that is being read. */
-    bool is_recorded, is_incomplete, has_stopped;
+    bool is_recorded, has_gap, has_stopped;
     uint64_t peak_bytes, peak_ns, resident_peak_bytes;
     struct map numbers; /* from the stream's number of a stack to an index in `origins` */
     VEC(struct heap_origin) origins;

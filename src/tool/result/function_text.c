@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 
 enum { MOST_CONDITIONALS = 63, LONGEST_DELIMITER = 16, LONGEST_CHARACTER = 12 };
@@ -189,27 +190,49 @@ static struct source_line own_name(const char *name)
     return (struct source_line){start, end};
 }
 
+static bool is_mention(const char *code, struct source_line line, struct source_line name)
+{
+    size_t length = (size_t)(name.end - name.start);
+
+    return length && (size_t)(line.end - code) >= length && memcmp(code, name.start, length) == 0 &&
+           (code == line.start || !is_word_character(code[-1])) &&
+           (code + length == line.end || !is_word_character(code[length]));
+}
+
 /* On the line of its definition, a function starts after whatever ends before its name. Of several
- * mentions the last that has a body is taken, since others are declarations and calls. */
+ * mentions the outermost that has a body is taken, since others are declarations and calls. */
 static const char *find_start(struct lexer lexer, const char *function_name)
 {
     struct source_line name = own_name(function_name), line = line_of(&lexer);
-    size_t length = (size_t)(name.end - name.start);
     const char *statement = line.start, *named = NULL, *found = NULL;
+    int depth = 0, found_depth = INT_MAX;
 
     lexer.end = line.end;
-    for (const char *code; length && (code = next_code(&lexer));) {
-        if (strchr(";{}", *code)) {
-            found = *code == '{' && named ? named : found;
-            statement = after_blanks(code + 1, line.end);
-            named = NULL;
-        } else if ((size_t)(line.end - code) >= length && memcmp(code, name.start, length) == 0 &&
-                   (code == line.start || !is_word_character(code[-1])) &&
-                   (code + length == line.end || !is_word_character(code[length])) && !found) {
+    for (const char *code; (code = next_code(&lexer));) {
+        if (is_mention(code, line, name))
             named = statement;
+        if (!strchr(";{}", *code))
+            continue;
+        if (*code == '{' && named && depth < found_depth) {
+            found = named;
+            found_depth = depth;
         }
+        depth += (*code == '{') - (*code == '}');
+        statement = after_blanks(code + 1, line.end);
+        named = NULL;
     }
     return found ? found : named ? named : line.start;
+}
+
+/* A member that the compiler wrote is defined where its class is, whose heading has no parameters
+ * and no captures. */
+static bool starts_class(struct lexer lexer, const char *function_name)
+{
+    const char *code;
+
+    while ((code = next_code(&lexer)) && !strchr("{([|;", *code))
+        continue;
+    return code && *code == '{' && !strstr(function_name, "{OpenMP");
 }
 
 static bool knows_a_line(const struct search *search, uint32_t first, uint32_t last)
@@ -250,7 +273,6 @@ static const char *find_end(const struct search *search, struct lexer *lexer, ui
     bool has_initializers = false;
     char before = '\0';
 
-    *body_line = 0;
     for (const char *code; (code = next_code(lexer)); before = *code) {
         if (*code == '{') {
             *body_line = *body_line ? *body_line : lexer->line;
@@ -283,14 +305,15 @@ static const char *end_with_trail(struct lexer lexer, const char *end)
 
 static struct function_text find_in_braces(const struct search *search)
 {
-    uint32_t first = search->function->line, body_line;
+    uint32_t first = search->function->line, body_line = 0;
     struct lexer lexer = {.lines = search->lines,
                           .next = search->lines->list.items[first - 1].start,
                           .end = VEC_LAST(&search->lines->list)->end,
                           .line = first,
                           .was_read = 1};
     const char *start = lexer.next = find_start(lexer, search->function->name);
-    const char *end = find_end(search, &lexer, &body_line);
+    const char *end =
+        starts_class(lexer, search->function->name) ? NULL : find_end(search, &lexer, &body_line);
 
     /* After a macro that defines a function, what was found is the next definition. */
     if (!end || (lexer.line > first &&

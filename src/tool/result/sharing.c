@@ -4,6 +4,7 @@
 #include "tool/result/function_text.h"
 #include "tool/result/secrets.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -33,6 +34,14 @@ static int by_file_and_function(const void *left, const void *right)
         return COMPARE(a->file, b->file);
     return a->function != b->function ? COMPARE(a->function, b->function)
                                       : COMPARE(a->line, b->line);
+}
+
+/* The compilers' functions whose lines are a file's globals. */
+static bool initializes_globals(const struct function *function)
+{
+    return fnmatch("@(_GLOBAL__*|__static_initialization_and_destruction*|__cxx_global_*|__tcf_*|"
+                   "__tls_init|+([!.]).init)",
+                   function->name, FNM_EXTMATCH) == 0;
 }
 
 static void add_use(const struct profile *profile, struct uses *uses, struct frame frame,
@@ -85,6 +94,8 @@ static void keep_function(const struct profile *profile, struct trimmed_file *fi
     struct function_text text = {0};
     struct known_lines known = {0};
 
+    if (initializes_globals(function))
+        return;
     for (size_t i = 0; i < count; i++)
         if (!i || uses[i].frame.line != uses[i - 1].frame.line)
             VEC_PUSH(&known.list, uses[i].frame.line);

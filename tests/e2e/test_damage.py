@@ -164,7 +164,7 @@ def test_results_at_the_limits(capped, bad, name, forge):
         forge(stored)
     for command in ("report BAD --view summary", "report BAD --view calltree --unfold --limit 9",
                     "report BAD --view regions --format json", "report BAD --view mpi",
-                    "export BAD --format perfetto -o out", "merge BAD -q -o out"):
+                    "export BAD --format perfetto -o out.pftrace", "merge BAD -q -o out.sonde"):
         assert capped(command, BAD=bad).returncode == 0
 
 
@@ -225,6 +225,6 @@ def test_sums_that_overflow(capped, bad, name, table, field):
     """It takes the sanitizers to see a signed overflow."""
     with Stored(shutil.copyfile(sample(name), bad)) as stored:
         changed(table, **{field: 2**63 - 1})(stored)
-    for command in ("report BAD --view summary", "export BAD --format pprof -o out",
-                    "export BAD --format folded -o out", "diff BAD GOOD"):
+    for command in ("report BAD --view summary", "export BAD --format pprof -o out.pprof",
+                    "export BAD --format folded -o out.folded", "diff BAD GOOD"):
         assert capped(command, BAD=bad, GOOD=sample(name)).returncode == 0

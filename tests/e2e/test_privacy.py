@@ -1,5 +1,6 @@
 """What sonde's files hold, who may read them, and which files -o replaces."""
 
+import contextlib
 import gzip
 import json
 import os
@@ -45,6 +46,17 @@ def words_in(sonde, *names):
         if path.suffix == ".sonde":
             text += source_in(path)
     return {word.decode() for word in re.findall(rb"(?:[A-Z]+?SECRET|[A-Z]+?WORK)", text)}
+
+
+def data_in(path):
+    """A sparse file's bytes, without its holes."""
+    data, end = b"", 0
+    with open(path, "rb") as file, contextlib.suppress(OSError):
+        while True:
+            start = os.lseek(file.fileno(), end, os.SEEK_DATA)
+            end = os.lseek(file.fileno(), start, os.SEEK_HOLE)
+            data += os.pread(file.fileno(), end - start, start)
+    return data
 
 
 def source_in(path):
@@ -103,7 +115,8 @@ def test_a_run_that_is_recovered_elsewhere_holds_no_secret(sonde, raw_place, mon
             process.send_signal(signal.SIGKILL)
             process.communicate()
             wait_for_state(process.program, "Z")
-    assert not words_in(sonde, *raw_place.glob("*/*"))
+    raw = b"".join(data_in(file) for file in raw_place.glob("*/*") if file.is_file())
+    assert b"/bin/true" in raw and b"VARIABLESECRET" not in raw
     assert "***" in sonde("recover", "--list").stdout
     sonde("recover", "-q")
     assert not words_in(sonde, "run.sonde")

@@ -308,11 +308,14 @@ int target_write_new(const struct output *output, const void *bytes, size_t size
 static int print_and_close(const struct target *target, int fd, target_printer *print,
                            void *context)
 {
+    enum { BUFFER_BYTES = 256 * 1024 };
     struct sigaction ignore = {.sa_handler = SIG_IGN}, on_pipe, on_size;
     FILE *out = fdopen(fd, "w");
+    char *buffer = alloc_array(BUFFER_BYTES, 1);
 
     if (!out)
         alloc_fail();
+    setvbuf(out, buffer, _IOFBF, BUFFER_BYTES);
     sigaction(SIGPIPE, &ignore, &on_pipe);
     sigaction(SIGXFSZ, &ignore, &on_size);
     int status = print(context, out, target->error);
@@ -323,6 +326,7 @@ static int print_and_close(const struct target *target, int fd, target_printer *
         status = refuse(target, strerror(errno));
     sigaction(SIGPIPE, &on_pipe, NULL);
     sigaction(SIGXFSZ, &on_size, NULL);
+    free(buffer);
     return status;
 }
 

@@ -9,6 +9,7 @@
 #include "tool/result/target.h"
 #include "tool/rocprof/tables.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -173,41 +174,72 @@ static void write_file(struct outputs *outputs, const char *name, const struct f
     }
 }
 
-static void write_metric(struct outputs *outputs, enum graph_metric metric, bool with_waits)
+/* One metric's files. Its graph is built while those of others are written. */
+struct metric_files {
+    const struct profile *profile;
+    enum graph_metric metric;
+    bool is_flat, with_waits;
+    struct graph graph;
+    pthread_t builder;
+    bool has_builder;
+};
+
+static void *build_graph(void *data)
+{
+    struct metric_files *files = data;
+
+    files->graph = graph_build(files->profile, files->metric, files->is_flat, files->with_waits);
+    return NULL;
+}
+
+static void write_metric(struct outputs *outputs, struct metric_files *files)
 {
     const struct settings *settings = outputs->naming->settings;
-    const struct profile *profile = outputs->recording ? &outputs->recording->profile : NULL;
     struct graph_file file = {0};
     char name[64];
 
-    if (profile)
-        file = (struct graph_file){
-            graph_build(profile, metric, setting_is_on(settings, SETTING_FLAT_PROFILE), with_waits),
-            profile->threads.count, outputs->naming->rank};
-    snprintf(name, sizeof name, "%s.txt", graph_metric_name(metric));
+    if (files->has_builder)
+        pthread_join(files->builder, NULL);
+    else if (files->profile)
+        build_graph(files);
+    if (files->profile)
+        file =
+            (struct graph_file){files->graph, files->profile->threads.count, outputs->naming->rank};
+    snprintf(name, sizeof name, "%s.txt", graph_metric_name(files->metric));
     if (setting_is_on(settings, SETTING_TEXT_OUTPUT))
         write_file(outputs, name, &table_kind, print_text, &file);
-    snprintf(name, sizeof name, "%s.json", graph_metric_name(metric));
+    snprintf(name, sizeof name, "%s.json", graph_metric_name(files->metric));
     if (setting_is_on(settings, SETTING_JSON_OUTPUT))
         write_file(outputs, name, &graph_kind, print_json, &file);
-    if (profile && setting_is_on(settings, SETTING_COUT_OUTPUT))
+    if (files->profile && setting_is_on(settings, SETTING_COUT_OUTPUT))
         graph_print_text(stdout, &file);
     VEC_FREE(&file.graph.rows);
 }
 
 static void write_profiles(struct outputs *outputs, const struct raw_window *window)
 {
-    write_metric(outputs, GRAPH_REGIONS, false);
-    if (!setting_is_on(outputs->naming->settings, SETTING_USE_SAMPLING))
-        return;
-    bool is_whole = !window->delay_ns && !window->duration_ns && outputs->recording &&
-                    !profile_has_pauses(&outputs->recording->profile);
-    if (!is_whole && outputs->tells)
+    const struct settings *settings = outputs->naming->settings;
+    const struct profile *profile = outputs->recording ? &outputs->recording->profile : NULL;
+    bool is_sampled = setting_is_on(settings, SETTING_USE_SAMPLING);
+    bool is_whole =
+        !window->delay_ns && !window->duration_ns && profile && !profile_has_pauses(profile);
+    enum graph_metric end = is_sampled ? GRAPH_METRICS : GRAPH_SAMPLED_WALL;
+    struct metric_files files[GRAPH_METRICS];
+
+    if (is_sampled && !is_whole && outputs->tells)
         fputs(
             "sonde: only a part of the run was sampled, so sampling_wall_clock leaves out waits\n",
             stderr);
-    for (enum graph_metric metric = GRAPH_SAMPLED_WALL; metric < GRAPH_METRICS; metric++)
-        write_metric(outputs, metric, is_whole);
+    for (enum graph_metric metric = GRAPH_REGIONS; metric < end; metric++) {
+        struct metric_files *each = &files[metric];
+        *each = (struct metric_files){.profile = profile,
+                                      .metric = metric,
+                                      .is_flat = setting_is_on(settings, SETTING_FLAT_PROFILE),
+                                      .with_waits = is_whole};
+        each->has_builder = profile && pthread_create(&each->builder, NULL, build_graph, each) == 0;
+    }
+    for (enum graph_metric metric = GRAPH_REGIONS; metric < end; metric++)
+        write_metric(outputs, &files[metric]);
 }
 
 static void write_all(struct outputs *outputs, const struct record_options *options)

@@ -14,12 +14,15 @@ struct raw_mpi_rank {
     char library[64];
 };
 
+enum { RAW_MPI_CALLERS = 6 };
+
 /* The owner's calls of one function from one place. */
 struct raw_mpi_site {
     struct raw_record head;
     raw_frame place;
-    uint64_t calls; /* with the one that is open */
-    uint64_t start; /* of that one, or 0 */
+    raw_frame callers[RAW_MPI_CALLERS]; /* innermost first, and then 0; all 0 if not walked */
+    uint64_t calls;                     /* with the one that is open */
+    uint64_t start;                     /* of that one, or 0 */
     uint64_t ticks, bytes;
     uint64_t late_bytes; /* that arrived after their call; any thread adds, under a lock */
     char name[40];

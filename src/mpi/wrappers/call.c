@@ -2,6 +2,7 @@
 
 #include "mpi/wrappers/entry.h"
 #include "mpi/wrappers/ledger.h"
+#include "mpi/wrappers/library.h"
 #include "runtime/regions/regions.h"
 #include "runtime/trace/trace.h"
 
@@ -23,11 +24,11 @@ static bool is_inside(const void *inner, const void *outer)
     return (uintptr_t)inner < (uintptr_t)outer;
 }
 
-bool route_begin(struct route *route, uintptr_t site)
+bool route_begin(struct route *route, uintptr_t site, bool is_fortran)
 {
     if (is_inside(route, open_call) || is_inside(route, open_route))
         return false;
-    *route = (struct route){site, false};
+    *route = (struct route){site, false, is_fortran};
     open_route = route;
     return true;
 }
@@ -58,7 +59,9 @@ bool call_begin(struct call *call, enum mpi_function function, MPI_Comm comm,
     const struct wrapper *wrapper = &wrappers[function];
     call->event =
         (struct mpi_event){function, wrapper->family, wrapper->name, comm, return_address, 0};
-    call->site = site.record;
+    call->site = library.has_fortran && !(open_route && open_route->is_fortran)
+                     ? ledger_site_by_callers(call->thread, function, return_address)
+                     : site.record;
     call->watched_count = 0;
     call->has_failed = false;
     open_call = call;

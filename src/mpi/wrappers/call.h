@@ -50,11 +50,12 @@ static inline struct posting call_receive(const struct call *call)
  * charged to its site. It lives on the stack. */
 struct route {
     uintptr_t site;
-    bool was_taken; /* by any call */
+    bool was_taken;  /* by any call */
+    bool is_fortran; /* it leads through a Fortran binding */
 };
 
 /* False inside another route or a call; else route_end must follow. */
-bool route_begin(struct route *route, uintptr_t site);
+bool route_begin(struct route *route, uintptr_t site, bool is_fortran);
 void route_end(void);
 
 #endif

@@ -47,7 +47,8 @@ uintptr_t entry_forward(ENTRY_WORDS(uintptr_t))
 
     if (!destination)
         return MPI_ERR_OTHER;
-    bool is_outermost = route_begin(&route, (uintptr_t)__builtin_return_address(0));
+    bool is_outermost =
+        route_begin(&route, (uintptr_t)__builtin_return_address(0), entry->level == ENTRY_FORTRAN);
     uintptr_t result = destination(ENTRY_WORDS());
     if (!is_outermost)
         return result;

@@ -1,5 +1,6 @@
 #include "mpi/wrappers/ledger.h"
 
+#include "common/base/hash.h"
 #include "mpi/wrappers/entry.h"
 #include "mpi/wrappers/library.h"
 #include "mpi/wrappers/peers.h"
@@ -62,13 +63,14 @@ void *ledger_append(struct thread *thread, enum raw_type type, const void *recor
 }
 
 static struct raw_mpi_site *record_site(struct thread *thread, enum mpi_function function,
-                                        uintptr_t return_address)
+                                        struct raw_mpi_site site)
 {
-    struct raw_mpi_site site = {.place = unwind_frame_at(return_address - 1)};
     const char *name = wrappers[function].name;
 
     region_seconds_per_tick(); /* gives the stream the clock's rate */
     track_define_object(site.place);
+    for (size_t i = 0; i < RAW_MPI_CALLERS && site.callers[i]; i++)
+        track_define_object(site.callers[i]);
     memcpy(site.name, name, strnlen(name, sizeof site.name - 1));
     return ledger_append(thread, RAW_MPI_SITE, &site, sizeof site);
 }
@@ -85,7 +87,8 @@ add_site(struct thread *thread, enum mpi_function function, uintptr_t return_add
     if (has_exit_key)
         pthread_setspecific(exit_key, &ledger);
     if (thread && !site.is_internal)
-        site.record = record_site(thread, function, return_address);
+        site.record = record_site(
+            thread, function, (struct raw_mpi_site){.place = unwind_frame_at(return_address - 1)});
     if (kept)
         *kept = site;
     return site;
@@ -103,6 +106,50 @@ struct known_site ledger_site(struct thread *thread, enum mpi_function function,
     const struct known_site *site =
         table_find(&ledger.sites, (struct table_key){return_address, function});
     return site ? *site : add_site(thread, function, return_address);
+}
+
+/* Returns the depth of the whole stack, which is what the walk cost. */
+static size_t find_callers(struct thread *thread, struct raw_mpi_site *site)
+{
+    const raw_frame *frames = thread->call_track.frames;
+    size_t at = 0;
+
+    if (!track_enter(&thread->call_track))
+        return 0;
+    size_t depth = unwind_caller(thread->stack, thread->call_track.frames);
+    while (at < depth && frames[at] != site->place)
+        at++;
+    for (size_t i = 0; i < RAW_MPI_CALLERS && ++at < depth; i++)
+        site->callers[i] = frames[at];
+    track_leave(&thread->call_track);
+    return depth;
+}
+
+struct raw_mpi_site *ledger_site_by_callers(struct thread *thread, enum mpi_function function,
+                                            uintptr_t return_address)
+{
+    /* A site's walks take about a hundredth of the time, after a first few thousand. */
+    enum { TICKS_PER_FRAME = 1 << 13, TICKS_IN_HAND = 1 << 28, MOST_SITES = 1 << 14 };
+    struct known_site *own =
+        table_find(&ledger.sites, (struct table_key){return_address, function});
+    struct raw_mpi_site *record = own ? own->record : NULL;
+    uint64_t now = region_ticks(), key = function;
+
+    if (!record || own->walked_until > now + TICKS_IN_HAND)
+        return record;
+    struct raw_mpi_site site = {.place = record->place};
+    size_t depth = find_callers(thread, &site);
+
+    own->walked_until =
+        (own->walked_until > now ? own->walked_until : now) + depth * TICKS_PER_FRAME;
+    for (size_t i = 0; i < RAW_MPI_CALLERS; i++)
+        key = hash_number(key ^ site.callers[i]);
+    struct table_key place = {return_address, key | 1ULL << 63};
+    struct known_site *kept = table_find(&ledger.sites, place);
+
+    if (!kept && ledger.sites.count < MOST_SITES && (kept = table_put(&ledger.sites, place)))
+        kept->record = record_site(thread, function, site);
+    return kept && kept->record ? kept->record : record;
 }
 
 void ledger_add_traffic(struct thread *thread, int peer, bool is_fetched, uint64_t bytes)

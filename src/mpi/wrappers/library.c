@@ -95,6 +95,8 @@ static void bind_once(void)
     library.no_op = CONSTANT(MPI_NO_OP, "ompi_mpi_op_no_op");
 #define FIND(Name) library.Name = dlsym(handle, "PMPI_" #Name);
     LIBRARY_QUERIES(FIND)
+    library.has_fortran = dlsym(RTLD_DEFAULT, "_gfortran_set_args") != NULL;
+    dlerror();
     library_map = map_at(init);
 }
 

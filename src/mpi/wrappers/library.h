@@ -33,6 +33,7 @@
     X(Test_cancelled) X(Topo_test) X(Type_size_x) X(Win_get_group) SESSION_QUERIES(X)
 
 struct library {
+    bool has_fortran; /* its run time is loaded */
     /* Open MPI's constants are addresses in the library. */
     MPI_Comm world, null_comm;
     MPI_Datatype byte;

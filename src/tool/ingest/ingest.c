@@ -97,6 +97,7 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
                                               .context = (void *)options});
     waits_end(&ingest);
     openmp_end(&ingest);
+    mpi_place_calls(&ingest);
     spinning_mark(&ingest.stacks);
     if (run->counts_exactly)
         ingest_total_executions(&ingest);

@@ -1,4 +1,5 @@
 #include "tool/ingest/state.h"
+#include "tool/result/program_frames.h"
 
 #include <string.h>
 
@@ -24,8 +25,10 @@ static void add_calls(struct ingest *ingest, const struct mpi_site *site, uint64
         .bytes = raw->bytes + raw->late_bytes,
     };
 
-    if (call.calls)
-        VEC_PUSH(&profile->mpi_calls, call);
+    if (!call.calls)
+        return;
+    VEC_PUSH(&profile->mpi_calls, call);
+    VEC_PUSH(&ingest->mpi.callers, site->callers);
 }
 
 /* A script may run several jobs, whose ranks of one number then become one. */
@@ -109,4 +112,20 @@ void mpi_end(struct ingest *ingest)
     map_free(&mpi->ranks);
     VEC_FREE(&mpi->sites);
     VEC_FREE(&mpi->traffic);
+}
+
+void mpi_place_calls(struct ingest *ingest)
+{
+    struct profile *profile = ingest->profile;
+
+    for (size_t i = 0; i < ingest->mpi.callers.count; i++) {
+        const uint32_t *calls = ingest->mpi.callers.items[i].calls;
+        uint32_t callee = profile->mpi_calls.items[i].location;
+
+        for (size_t at = 0; at < RAW_MPI_CALLERS && calls[at] != NONE; callee = calls[at++])
+            if (is_coarray_entry(profile,
+                                 &profile->functions.items[profile_holder(profile, callee)]))
+                profile->mpi_calls.items[i].location = calls[at];
+    }
+    VEC_FREE(&ingest->mpi.callers);
 }

@@ -7,14 +7,21 @@
 
 struct ingest;
 
+/* The locations of the calls that led to a site, innermost first, and then NONE. */
+struct mpi_callers {
+    uint32_t calls[RAW_MPI_CALLERS];
+};
+
 struct mpi_site {
     uint32_t thread, location;
+    struct mpi_callers callers;
     struct raw_mpi_site raw;
 };
 
 /* Starts zeroed. */
 struct mpi_records {
-    struct map ranks; /* from a number to the profile's index */
+    struct map ranks;                /* from a number to the profile's index */
+    VEC(struct mpi_callers) callers; /* beside the profile's calls */
     bool has_several_jobs;
     const char *unseen_programs[RAW_MPI_NOT_WRAPPED + 1]; /* one for each cause */
 
@@ -31,5 +38,9 @@ void mpi_finish_image(struct ingest *ingest, uint64_t end_ns);
 
 /* Adds the notes, and frees the records. */
 void mpi_end(struct ingest *ingest);
+
+/* Moves the calls that the coarray run time made to the lines that called it. Call after mpi_end,
+ * once functions have names. */
+void mpi_place_calls(struct ingest *ingest);
 
 #endif

@@ -90,9 +90,13 @@ static void on_counter(struct image_reader *reader, const struct raw_counter *co
 static void on_mpi_site(struct image_reader *reader, uint32_t thread,
                         const struct raw_mpi_site *raw)
 {
+    struct mpi_site site = {thread, trail_location(&reader->trail, raw->place), {{0}}, *raw};
+
+    for (size_t i = 0; i < RAW_MPI_CALLERS; i++)
+        site.callers.calls[i] =
+            raw->callers[i] ? trail_location(&reader->trail, raw->callers[i]) : NONE;
     reader->ingest->threads.items[thread].has_mpi_calls = true;
-    VEC_PUSH(&reader->ingest->mpi.sites,
-             (struct mpi_site){thread, trail_location(&reader->trail, raw->place), *raw});
+    VEC_PUSH(&reader->ingest->mpi.sites, site);
 }
 
 static void on_wait(struct image_reader *reader, uint32_t thread, const struct raw_wait *raw)

@@ -15,11 +15,25 @@ static bool starts_with_any(const char *text, const char *const *starts)
 /* Python's wheels rename the libraries that they bundle, as in libgomp-a34b3233.so.1. */
 static bool is_system_object(const struct object *object)
 {
-    static const char *const starts[] = {
-        "libc.so",   "libm.so",      "libmvec.so",  "libpthread.so", "libstdc++",
-        "libc++.so", "libc++abi.so", "libgcc_s",    "ld-linux",      "libgomp",
-        "libomp.so", "libomp-",      "libgfortran", "libiomp5",      "libcaf_",
-        "libstd-",   "libsonde",     "linux-vdso",  "[vdso",         NULL};
+    static const char *const starts[] = {"libc.so",
+                                         "libm.so",
+                                         "libmvec.so",
+                                         "libpthread.so",
+                                         "libstdc++",
+                                         "libc++.so",
+                                         "libc++abi.so",
+                                         "libgcc_s",
+                                         "ld-linux",
+                                         "libgomp",
+                                         "libomp.so",
+                                         "libomp-",
+                                         "libgfortran",
+                                         "libiomp5",
+                                         "libstd-",
+                                         "libsonde",
+                                         "linux-vdso",
+                                         "[vdso",
+                                         NULL};
 
     return starts_with_any(object->name, starts);
 }
@@ -35,6 +49,17 @@ static bool is_rust(const struct function *function)
             strncmp(function->symbol_name + length - HASH_LENGTH, "17h", 3) == 0);
 }
 
+/* Some entries jump on to a function of OpenCoarrays' own, which then takes their place. */
+bool is_coarray_entry(const struct profile *profile, const struct function *function)
+{
+    static const char *const symbols[] = {"_gfortran_caf_", "finalize_internal",
+                                          "sync_images_internal", "internal_co_reduce", NULL};
+
+    return starts_with_any(function->symbol_name, symbols) ||
+           strncmp(profile->objects.items[function->object].name, "libcaf_", strlen("libcaf_")) ==
+               0;
+}
+
 /* The standard libraries' templates and inline functions are compiled into the program. */
 static bool is_standard(const struct profile *profile, const struct function *function)
 {
@@ -44,6 +69,7 @@ static bool is_standard(const struct profile *profile, const struct function *fu
     const char *path = function->file == NONE ? "" : profile->files.items[function->file].path;
 
     return starts_with_any(function->name, names) || strcmp(function->name, "_start") == 0 ||
+           is_coarray_entry(profile, function) ||
            (starts_with_any(function->name, crates) && is_rust(function)) ||
            strncmp(path, "/rustc/", strlen("/rustc/")) == 0 || strstr(path, "/include/c++/") ||
            (strstr(path, "/usr/include/") && strstr(path, "/bits/"));

@@ -19,6 +19,9 @@ struct program_frames program_frames_find(const struct profile *profile, bool no
 void program_frames_update(struct program_frames *frames);
 void program_frames_free(struct program_frames *frames);
 
+/* Whether the program may call it for a statement on Fortran's coarrays. */
+bool is_coarray_entry(const struct profile *profile, const struct function *function);
+
 /* Each gives the function NONE for a stack or location of NONE. */
 
 /* The last own frame. Without one, the marker that stands for the callers, or else the leaf. */

@@ -15,10 +15,10 @@
 
 /* libc declares these as variadic, and itself reads every argument. */
 int prctl(int option, long a, long b, long c, long d);
-long syscall(long number, long a, long b, long c, long d, long e, long f);
+long any_call(long number, long a, long b, long c, long d, long e, long f) __asm__("syscall");
 
 NEXT(prctl);
-NEXT(syscall);
+NEXT_AS(any_call, "syscall", "", "");
 
 /* Libraries probe the kernel with calls that must fail, such as one without a filter. */
 static void before_seccomp(bool is_strict, bool is_filter, long address)
@@ -64,11 +64,11 @@ static bool is_futex_wait(int operation)
 /* Not inlined, so that the other calls stay jumps. */
 static __attribute__((noinline)) long wait_on_futex(long a, long b, long c, long d, long e, long f)
 {
-    TIMED("futex", WAIT_FUTEX, a, REAL(syscall)(SYS_futex, a, b, c, d, e, f), 0);
+    TIMED("futex", WAIT_FUTEX, a, REAL(any_call)(SYS_futex, a, b, c, d, e, f), 0);
     return result;
 }
 
-INTERPOSED long syscall(long number, long a, long b, long c, long d, long e, long f)
+INTERPOSED long any_call(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_futex && is_futex_wait((int)b))
         return wait_on_futex(a, b, c, d, e, f);
@@ -82,12 +82,16 @@ INTERPOSED long syscall(long number, long a, long b, long c, long d, long e, lon
         wait_forget_files((unsigned)a, (unsigned)a);
     else if (number == SYS_close_range)
         wait_forget_files((unsigned)a, (unsigned)b);
-    else if (number == SYS_dup3)
+    else if (number == SYS_dup2 || number == SYS_dup3)
         wait_forget_files((unsigned)b, (unsigned)b);
+    else if (number == SYS_chdir || number == SYS_fchdir)
+        wait_forget_folder();
+    else if (number == SYS_vfork)
+        wait_expect_guest(false);
     else if (number == SYS_prctl)
         before_prctl((int)a, b, c);
     else if (number == SYS_seccomp)
         before_seccomp((int)a == SECCOMP_SET_MODE_STRICT && (int)b == 0,
                        (int)a == SECCOMP_SET_MODE_FILTER, c);
-    return REAL(syscall)(number, a, b, c, d, e, f);
+    return REAL(any_call)(number, a, b, c, d, e, f);
 }

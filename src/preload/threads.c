@@ -4,6 +4,7 @@
 #include "preload/next.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/lifecycle/thread.h"
+#include "runtime/waits/waits.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -127,6 +128,8 @@ INTERPOSED int clone(int (*routine)(void *), void *stack, int flags, void *argum
         routine = enter_process;
         argument = &process;
     }
+    if ((flags & (CLONE_VM | CLONE_SETTLS)) == CLONE_VM)
+        wait_expect_guest(!(flags & CLONE_VFORK));
     int result = REAL(clone)(routine, stack, flags, argument, parent_tid, tls, child_tid);
     if (result < 0 && thread)
         thread_give_back(thread);

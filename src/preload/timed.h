@@ -4,22 +4,19 @@
 #define SONDE_PRELOAD_TIMED_H
 
 #include "preload/next.h"
-#include "runtime/waits/waits.h"
+#include "runtime/waits/quick.h"
 
-#define SITE ((uintptr_t)__builtin_return_address(0))
-
-#define WAIT_CALL(label, wait_kind, what)                                                \
-    {                                                                                    \
-        .name = (label), .kind = (wait_kind), .site = SITE, .object = (uintptr_t)(what), \
-        .frame = __builtin_frame_address(0)                                              \
+#define WAIT_CALL(label, wait_kind, what)                                                     \
+    {                                                                                         \
+        .name = (label), .kind = (wait_kind), .frame = OWN_FRAME, .object = (uintptr_t)(what) \
     }
 
 /* Evaluates `expression` as a timed call, into a new variable `result` that `bytes` may use. */
 #define TIMED(label, kind, what, expression, bytes)        \
     struct wait_call timed = WAIT_CALL(label, kind, what); \
-    wait_begin(&timed);                                    \
+    wait_begin_quickly(&timed);                            \
     __auto_type result = expression;                       \
-    wait_end(&timed, bytes)
+    wait_end_quickly(&timed, bytes)
 
 /* Defines a stand-in that times the call whenever `may_block`. */
 #define WRAP_IF(may_block, type, name, kind, what, parameters, arguments) \

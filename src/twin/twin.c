@@ -6,6 +6,7 @@
 #include "preload/next.h"
 #include "preload/patch.h"
 #include "preload/redirect.h"
+#include "preload/waits/streams.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/lifecycle/thread.h"
 
@@ -151,6 +152,8 @@ void twin_serve(const struct twin_order *order)
     }
     if (is_wanted("malloc"))
         blocks_start(0);
+    if (is_wanted("read"))
+        streams_watch(&served.libc, false);
     redirect_libc(&served.libc, &own, is_wanted);
     dynamic_each_slot(&served.libc, rebind_own_call, NULL);
 }

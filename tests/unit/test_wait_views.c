@@ -198,8 +198,9 @@ static void run_thread(struct profile *p, uint32_t stack, uint64_t cpu_ms, uint6
 static void add_wait(struct profile *p, uint32_t thread, uint32_t stack, enum wait_kind kind,
                      uint64_t ms)
 {
-    VEC_PUSH(&p->waits, (struct wait_total){thread, stack, kind == WAIT_MUTEX ? HOLD : NONE, kind,
-                                            "call", "lock", 1, 0, ms * MS, ms * MS, 0});
+    VEC_PUSH(&p->waits,
+             (struct wait_total){thread, stack, kind == WAIT_MUTEX ? HOLD : NONE, kind, "call",
+                                 "lock", 1, 0, ms * MS, ms * MS, 0, false, false});
 }
 
 /* Frees the profile. A `kind` of NULL is no finding. */

@@ -27,6 +27,9 @@ enum wait_kind {
     WAIT_KINDS
 };
 
+/* The name under which stdio's reads and writes are recorded. Their stacks tell the real one. */
+#define WAIT_STDIO_CALL "stdio"
+
 static inline const char *wait_kind_name(enum wait_kind kind)
 {
     static const char *const names[WAIT_KINDS] = {

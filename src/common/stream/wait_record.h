@@ -7,6 +7,18 @@
 
 enum { RAW_HOLDER_DEPTH = 8 };
 
+enum raw_estimate {
+    RAW_ESTIMATED_WALL = 1,  /* only a sample of the calls was timed */
+    RAW_ESTIMATED_SLEEP = 2, /* it is a share of the thread's sleep over many calls */
+};
+
+/* The writer's own: a row's latest calls that may have slept, and have no share of sleep yet. */
+struct raw_sleeper {
+    float wall_ns, calls;
+    float likely_ns, likely_sleeps;
+    struct raw_wait *next;
+};
+
 /* The owner's calls from the current stack, which it keeps up to date in place. */
 struct raw_wait {
     struct raw_record head;
@@ -20,7 +32,9 @@ struct raw_wait {
     uint64_t calls, wall_ns, bytes;
     uint64_t asleep_ns; /* off the CPU, with the wait for one after each waking */
     uint64_t sleeps;    /* how often it gave up the CPU */
-    char file[];        /* ends with a NUL */
+    uint64_t estimates; /* enum raw_estimate */
+    struct raw_sleeper sleeper;
+    char file[]; /* ends with a NUL */
 };
 
 /* One of those calls, in a traced run. */

@@ -2,8 +2,7 @@
 #include "preload/timed.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <stdarg.h>
+#include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -78,6 +77,13 @@ WRAP_IO(splice, WAIT_WRITE,
         (int source, off_t *from, int file, off_t *to, size_t size, unsigned flags),
         (source, from, file, to, size, flags))
 
+WRAP_IO(vmsplice, WAIT_WRITE, (int file, pieces data, size_t count, unsigned flags),
+        (file, data, count, flags))
+WRAP_IO(tee, WAIT_WRITE, (int source, int file, size_t size, unsigned flags),
+        (source, file, size, flags))
+
+WRAP(int, sync_file_range, WAIT_SYNC, file, (int file, off_t at, off_t size, unsigned flags),
+     (file, at, size, flags))
 WRAP(int, fsync, WAIT_SYNC, file, (int file), (file))
 WRAP(int, fdatasync, WAIT_SYNC, file, (int file), (file))
 WRAP(int, syncfs, WAIT_SYNC, file, (int file), (file))
@@ -85,10 +91,6 @@ WRAP(int, msync, WAIT_SYNC, WAIT_NO_FILE, (void *start, size_t size, int flags),
      (start, size, flags))
 WRAP(int, connect, WAIT_CONNECT, file, (int file, __CONST_SOCKADDR_ARG to, socklen_t length),
      (file, to, length))
-WRAP(int, accept, WAIT_CONNECT, file, (int file, __SOCKADDR_ARG from, socklen_t *length),
-     (file, from, length))
-WRAP(int, accept4, WAIT_CONNECT, file,
-     (int file, __SOCKADDR_ARG from, socklen_t *length, int flags), (file, from, length, flags))
 WRAP_IF(!(operation & (LOCK_NB | LOCK_UN)), int, flock, WAIT_FILE_LOCK, file,
         (int file, int operation), (file, operation))
 WRAP_IF(operation == F_LOCK, int, lockf, WAIT_FILE_LOCK, file,
@@ -97,79 +99,38 @@ WRAP_IF(operation == F_LOCK, int, lockf64, WAIT_FILE_LOCK, file,
         (int file, int operation, off_t size), (file, operation, size))
 // clang-format on
 
-static int forget(int file)
-{
-    if (file >= 0)
-        wait_forget_files((unsigned)file, (unsigned)file);
-    return file;
-}
-
-static int end_open(struct wait_call *call, int file)
-{
-    call->object = (uintptr_t)forget(file);
-    wait_end(call, 0);
-    return file;
-}
-
-#define RETURN_OPENED(label, expression)                               \
-    struct wait_call call = WAIT_CALL(label, WAIT_OPEN, WAIT_NO_FILE); \
-    wait_begin(&call);                                                 \
-    return end_open(&call, expression)
-
-#define WRAP_OPEN(label, name, parameters, arguments)                      \
-    NEXT(name);                                                            \
-    INTERPOSED int name parameters                                         \
-    {                                                                      \
-        va_list rest;                                                      \
-                                                                           \
-        va_start(rest, flags);                                             \
-        mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0; \
-        va_end(rest);                                                      \
-        RETURN_OPENED(label, REAL(name) arguments);                        \
-    }
-#define WRAP_FIXED_OPEN(label, name, parameters, arguments) \
-    INTERPOSED int name parameters;                         \
-    NEXT(name);                                             \
-    INTERPOSED int name parameters                          \
-    {                                                       \
-        RETURN_OPENED(label, REAL(name) arguments);         \
+/* All of its messages are one call. */
+#define WRAP_MESSAGES(name, kind, parameters, arguments)                        \
+    NEXT(name);                                                                 \
+    INTERPOSED int name parameters                                              \
+    {                                                                           \
+        TIMED(#name, kind, file, REAL(name) arguments, bytes_in(list, result)); \
+        return result;                                                          \
     }
 
-/* Before, since another thread may get the number at once; and after, since one may have used it
- * meanwhile. */
-#define WRAP_CLOSE(name, first, last, parameters, arguments)    \
-    NEXT(name);                                                 \
-    INTERPOSED int name parameters                              \
-    {                                                           \
-        wait_forget_files((unsigned)(first), (unsigned)(last)); \
-        int result = REAL(name) arguments;                      \
-        wait_forget_files((unsigned)(first), (unsigned)(last)); \
-        return result;                                          \
+static uint64_t bytes_in(const struct mmsghdr *messages, int count)
+{
+    uint64_t bytes = 0;
+
+    for (int i = 0; i < count; i++)
+        bytes += messages[i].msg_len;
+    return bytes;
+}
+
+#define WRAP_EVENT(name, kind, parameters, arguments)                                   \
+    NEXT(name);                                                                         \
+    INTERPOSED int name parameters                                                      \
+    {                                                                                   \
+        TIMED(#name, kind, file, REAL(name) arguments, result ? 0 : sizeof(eventfd_t)); \
+        return result;                                                                  \
     }
 
 // clang-format off
-WRAP_OPEN("open", open, (const char *path, int flags, ...), (path, flags, mode))
-WRAP_OPEN("open", open64, (const char *path, int flags, ...), (path, flags, mode))
-WRAP_OPEN("openat", openat, (int at, const char *path, int flags, ...), (at, path, flags, mode))
-WRAP_OPEN("openat", openat64, (int at, const char *path, int flags, ...), (at, path, flags, mode))
-WRAP_FIXED_OPEN("open", __open_2, (const char *path, int flags), (path, flags))
-WRAP_FIXED_OPEN("open", __open64_2, (const char *path, int flags), (path, flags))
-WRAP_FIXED_OPEN("openat", __openat_2, (int at, const char *path, int flags), (at, path, flags))
-WRAP_FIXED_OPEN("openat", __openat64_2, (int at, const char *path, int flags), (at, path, flags))
-WRAP_FIXED_OPEN("creat", creat, (const char *path, mode_t mode), (path, mode))
-WRAP_FIXED_OPEN("creat", creat64, (const char *path, mode_t mode), (path, mode))
-
-WRAP_CLOSE(close, file, file, (int file), (file))
-WRAP_CLOSE(dup2, file, file, (int source, int file), (source, file))
-WRAP_CLOSE(dup3, file, file, (int source, int file, int flags), (source, file, flags))
-WRAP_CLOSE(close_range, first, last, (unsigned first, unsigned last, int flags),
-           (first, last, flags))
+WRAP_MESSAGES(sendmmsg, WAIT_WRITE, (int file, struct mmsghdr *list, unsigned count, int flags),
+              (file, list, count, flags))
+WRAP_MESSAGES(recvmmsg, WAIT_READ,
+              (int file, struct mmsghdr *list, unsigned count, int flags, struct timespec *timeout),
+              (file, list, count, flags, timeout))
+WRAP_EVENT(eventfd_read, WAIT_READ, (int file, eventfd_t *value), (file, value))
+WRAP_EVENT(eventfd_write, WAIT_WRITE, (int file, eventfd_t value), (file, value))
 // clang-format on
-
-NEXT(closefrom);
-
-INTERPOSED void closefrom(int first)
-{
-    REAL(closefrom)(first);
-    wait_forget_files(0, UINT_MAX);
-}

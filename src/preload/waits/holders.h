@@ -25,9 +25,6 @@ static inline struct holder_place holder_place(const void *lock)
                                  hash << HOLDER_INDEX_BITS >> HOLDER_SITE_BITS << HOLDER_SITE_BITS};
 }
 
-/* The stand-in's own frame. It must be used in the exported function itself. */
-#define OWN_FRAME ((const struct linked_frame *)__builtin_frame_address(0))
-
 /* Mostly the word is right already, and then its cache line stays shared. */
 __attribute__((always_inline)) static inline void holder_note(const void *lock,
                                                               const struct linked_frame *own)

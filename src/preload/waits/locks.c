@@ -113,11 +113,11 @@ static inline bool has_anyone(const pthread_rwlock_t *lock)
         pthread_##family##_t *lock = (pthread_##family##_t *)given;                     \
         struct wait_call call = WAIT_CALL(#name, kind, lock);                           \
                                                                                         \
-        call.site = own->return_address;                                                \
+        call.frame = own;                                                               \
         call.holder = family##_holder(lock);                                            \
-        wait_begin(&call);                                                              \
+        wait_begin_quickly(&call);                                                      \
         int error = took_##family(lock, own, REAL(name) arguments);                     \
-        wait_end(&call, 0);                                                             \
+        wait_end_quickly(&call, 0);                                                     \
         return error;                                                                   \
     }                                                                                   \
     INTERPOSED int name parameters                                                      \

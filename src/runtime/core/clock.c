@@ -15,6 +15,7 @@ static int clock_by_system_call(clockid_t clock, struct timespec *time)
 }
 
 static clock_function *fast_clock = clock_by_system_call;
+static uintptr_t vdso_in_use;
 
 static uint64_t nanoseconds(const struct timespec *time)
 {
@@ -46,8 +47,10 @@ void clock_init(void)
     const char *vdso = (const char *)getauxval(AT_SYSINFO_EHDR);
     uintptr_t found = vdso ? find_in_vdso(vdso, "__vdso_clock_gettime") : 0;
 
-    if (found)
+    if (found) {
         fast_clock = (clock_function *)found;
+        vdso_in_use = (uintptr_t)vdso;
+    }
     errno = saved_errno;
 }
 
@@ -57,6 +60,19 @@ uint64_t clock_now(void)
 
     fast_clock(CLOCK_MONOTONIC, &time);
     return nanoseconds(&time);
+}
+
+struct timespec clock_coarse(void)
+{
+    struct timespec time = {0};
+
+    fast_clock(CLOCK_MONOTONIC_COARSE, &time);
+    return time;
+}
+
+uintptr_t clock_vdso(void)
+{
+    return vdso_in_use;
 }
 
 uint64_t clock_read(clockid_t clock)

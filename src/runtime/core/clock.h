@@ -14,6 +14,12 @@ void clock_init(void) EXPORTED(clock_init);
 /* CLOCK_MONOTONIC. */
 uint64_t clock_now(void) EXPORTED(clock_now);
 
+/* CLOCK_MONOTONIC_COARSE. */
+struct timespec clock_coarse(void);
+
+/* The vDSO's address, or 0 if its clocks are not in use. */
+uintptr_t clock_vdso(void);
+
 /* 0 if the clock is gone. */
 uint64_t clock_read(clockid_t clock) EXPORTED(clock_read);
 

@@ -13,48 +13,112 @@ struct sleep {
 
 /* The thread's clocks, when they were last read. */
 struct wait_mark {
-    uint64_t ns, ticks, cpu_ns, switches;
+    uint64_t ns, cpu_ns, sleeps, preemptions;
 };
 
-struct wait_slot {
+/* A stack that can be recognised without a walk; see known_stacks.h. */
+struct stack_token {
+    const struct known_stack *known; /* NULL if it has no proof */
+    uint64_t key;                    /* 0 if it is not known at all */
+};
+
+/* One place in the code that makes one kind of call. */
+struct wait_site {
+    uint64_t key; /* 0 if it is free */
+
+    /* Its last call, which the next one mostly repeats; see quick.h. */
+    uintptr_t subject;
+    struct raw_wait *row;
+    struct stack_token stack; /* zeroed if the row is by site */
+    uint32_t skips;           /* how many more calls are only counted; 0 unless it is hot */
+    uint32_t stacks_left;     /* of calls that get theirs, since it is new or had a long call */
+
+    /* Its last open of an absolute path. */
+    uint64_t opened_key;
+    const struct file_name *opened_file;
+    struct raw_wait *opened_row;
+
+    uint64_t timed_ns; /* when its last timed call began */
+    /* Since it was last judged hot or not. */
+    uint64_t review_cpu_ns, review_wall_ns;
+    uint32_t review_calls;
+    uint16_t calls_to_review;
+    bool is_hot;       /* only a sample of its calls is timed */
+    bool wants_stacks; /* even for short calls on plain files */
+    /* Of its latest calls that lay between two marks. */
+    float marked_wall_ns, marked_asleep_ns;
+};
+
+struct row_slot {
     uint64_t key; /* 0 if it is free */
     struct raw_wait *row;
-    uint32_t generation; /* for a site: of the descriptor, when the row was chosen */
-    uint32_t suspicion;  /* for a site that is new or has blocked: how many calls are yet to walk */
-    bool is_in_run_time; /* for a site; see repeats.h */
+};
+
+/* Open addressing, over entries that start with their key. */
+struct key_table {
+    void *entries;
+    uint32_t mask, count;
+};
+
+/* How closely a call is watched. */
+enum wait_watch {
+    WATCH_COUNTED, /* only the coarse clock is read */
+    WATCH_CHOSEN,  /* timed, for itself and those that were only counted */
+    WATCH_TIMED,
+    WATCH_MARKED, /* timed, and its own sleep is measured */
 };
 
 struct open_wait {
     struct raw_wait *row; /* NULL if there is none */
-    uint64_t site_key;    /* of its slot, or 0 */
-    uintptr_t position;   /* on the stack */
+    struct wait_site *site;
+    uintptr_t position; /* of its struct wait_call */
+    enum wait_watch watch;
+    /* These are not set for a call that is only counted, which starts at `read_ns`. */
     uint64_t start_ns;
-    uint64_t since_ns;   /* its row has the time up to here */
-    struct sleep before; /* `unclaimed`, at that moment */
-    bool is_cheap;       /* its row took no walk, so it is not looked into unless it is long */
+    uint64_t span_ns, clock_ns; /* if it is chosen: when its span began, and a reading's own time */
+    struct sleep before;        /* if it is marked: `unclaimed`, at its start */
 };
 
-enum { FIRST_WAIT_SLOTS = 16 };
+/* A call of a signal handler that interrupted the counting of another. */
+struct missed_call {
+    const char *name;
+    uintptr_t site, object;
+    uint64_t bytes;
+    enum wait_kind kind;
+};
+
+enum { FIRST_SITES = 8, FIRST_ROWS = 16, MOST_MISSED_CALLS = 4 };
 
 struct thread_waits {
     bool is_on;
-    uint32_t clock_reads;
-    double ns_per_tick; /* 0 unless the CPU's counter is in use */
-    struct wait_mark mark;
-    uint64_t walk_ns;       /* when a call's stack was last walked */
-    struct sleep unclaimed; /* by any call */
+    uint8_t guest_checks; /* if not 0, another task may be using this state; see waits.h */
+    _Atomic uint8_t missed_count;
+    uint32_t row_count;
+    uint64_t read_ns, stamp; /* the last reading of the clock, and the tick stamp then */
+    struct key_table sites;
     struct open_wait open;
-    struct open_wait cut; /* another call began inside it, or after a jump out of it */
+    struct key_table rows;
+    struct known_stacks *known_stacks; /* NULL until they are needed */
+    uint64_t random;
 
-    uint64_t queued_base_ns; /* its wait for a CPU before it began */
+    /* How much more time marks and walks may take. Both grow as the thread runs. */
+    int64_t mark_credit_ns, walk_credit_ns;
+    uint32_t walks;
+    uint32_t folder_generation, folder_uses;
+    const struct file_name *folder; /* the working one, or NULL */
 
-    struct repeats *repeats; /* NULL until it is needed */
-    struct wait_slot *slots;
-    uint32_t slot_mask, slot_count, row_count;
-    const struct raw_wait *named_row; /* has the name of the descriptor last asked about */
-    uintptr_t named_file;
-    uint32_t named_generation;
-    struct wait_slot first_slots[FIRST_WAIT_SLOTS];
+    struct wait_mark mark;
+    struct raw_wait *sleepers; /* the rows with calls since then that may have slept */
+    struct sleep unclaimed;    /* by any call */
+    uint64_t queued_base_ns;   /* its wait for a CPU before it began; see schedule.c */
+
+    /* Another call began inside this one, or after a jump out of it. */
+    struct open_wait cut;
+    uint64_t cut_ns;
+
+    struct missed_call missed[MOST_MISSED_CALLS];
+    struct wait_site first_sites[FIRST_SITES];
+    struct row_slot first_rows[FIRST_ROWS];
 };
 
 #endif

@@ -1,73 +1,127 @@
 #include "runtime/waits/rows.h"
 
-#include "common/base/decimal.h"
-#include "common/base/hash.h"
 #include "common/base/syscall.h"
-#include "runtime/waits/repeats.h"
+#include "runtime/core/known_stacks.h"
+#include "runtime/waits/schedule.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 
-/* Past this many rows, a thread's further files and locks share one name. */
-enum { MOST_NAMED_ROWS = 4096 };
+/* Past this many rows a thread's further files and locks share one name. The limit rises with its
+ * age, so that a flood of files does not take the names of all later ones. */
+enum { FIRST_NAMED_ROWS = 4096, MOST_NAMED_ROWS = 16384, NS_PER_NAMED_ROW = 5000000 };
 /* A site in a library says nothing of the program, so its first calls get their stacks. */
-enum { FIRST_WALKED_CALLS = 100 };
-#define OTHERS "[others]"
+enum { FIRST_CALLS = 100, CALLS_TO_FIRST_REVIEW = 256 };
+enum { GROWTH = 4 };
 
-_Atomic uint32_t file_generations[FILE_GENERATIONS];
-
-void wait_forget_files(unsigned first, unsigned last)
+/* The key's entry, or the free one where it would go. */
+static inline uint64_t *entry_for(const struct key_table *table, size_t size, uint64_t key)
 {
-    for (unsigned i = 0; i < FILE_GENERATIONS && first <= last && i <= last - first; i++)
-        atomic_fetch_add_explicit(&file_generations[(first + i) % FILE_GENERATIONS], 1,
-                                  memory_order_relaxed);
+    for (uint64_t index = key;; index++) {
+        uint64_t *entry = (uint64_t *)((char *)table->entries + (index & table->mask) * size);
+
+        if (*entry == key || !*entry)
+            return entry;
+    }
+}
+
+static void free_entries(const struct key_table *table, size_t size, const void *first)
+{
+    if (table->entries && table->entries != first)
+        SYSCALL(munmap, table->entries, (table->mask + 1ULL) * size);
+}
+
+/* `first` is where the table started. NULL if there is no room. */
+static void *add_entry(struct key_table *table, size_t size, const void *first, uint64_t key)
+{
+    if (4ULL * table->count >= 3ULL * table->mask) {
+        size_t count = table->mask + 1ULL;
+        struct key_table larger = {map_pages(GROWTH * count * size), (uint32_t)(GROWTH * count - 1),
+                                   table->count};
+
+        if (!larger.entries)
+            return NULL;
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t *old = (const uint64_t *)((char *)table->entries + i * size);
+            if (*old)
+                memcpy(entry_for(&larger, size, *old), old, size);
+        }
+        free_entries(table, size, first);
+        *table = larger;
+    }
+    uint64_t *entry = entry_for(table, size, key);
+    table->count++;
+    *entry = key;
+    return entry;
 }
 
 void rows_start(struct thread_waits *waits)
 {
-    waits->slots = waits->first_slots;
-    waits->slot_mask = FIRST_WAIT_SLOTS - 1;
-}
-
-static void free_slots(const struct thread_waits *waits, struct wait_slot *slots, size_t count)
-{
-    if (slots && slots != waits->first_slots)
-        SYSCALL(munmap, slots, count * sizeof *slots);
+    waits->sites = (struct key_table){waits->first_sites, FIRST_SITES - 1, 0};
+    waits->rows = (struct key_table){waits->first_rows, FIRST_ROWS - 1, 0};
 }
 
 void rows_free(struct thread_waits *waits)
 {
-    free_slots(waits, waits->slots, waits->slot_mask + 1ULL);
+    free_entries(&waits->sites, sizeof(struct wait_site), waits->first_sites);
+    free_entries(&waits->rows, sizeof(struct row_slot), waits->first_rows);
     rows_start(waits);
 }
 
-static bool grow(struct thread_waits *waits)
+/* A language's run time makes all of a program's reads and writes from one site. */
+static bool is_in_run_time(uintptr_t site)
 {
-    struct wait_slot *old = waits->slots;
-    size_t count = waits->slot_mask + 1ULL;
-    struct wait_slot *slots = map_pages(8 * count * sizeof *slots);
+    static const char run_times[][16] = {"libc.", "libstdc++.", "libc++.", "libgfortran."};
+    const struct code_object *object = unwind_object(raw_frame_object(unwind_frame_at(site)));
+    const char *name = object ? strrchr(object->path, '/') : NULL;
 
-    if (!slots)
-        return false;
-    waits->slots = slots;
-    waits->slot_mask = (uint32_t)(8 * count - 1);
-    for (size_t i = 0; i < count; i++)
-        if (old[i].key)
-            *rows_find(waits, old[i].key) = old[i];
-    free_slots(waits, old, count);
-    return true;
+    for (size_t i = 0; name && i < sizeof run_times / sizeof *run_times; i++)
+        if (strncmp(name + 1, run_times[i], strlen(run_times[i])) == 0)
+            return true;
+    return false;
 }
 
-static struct wait_slot *add_slot(struct thread_waits *waits, uint64_t key, struct raw_wait *row)
+static __attribute__((noinline)) struct wait_site *
+add_site(struct thread_waits *waits, const struct wait_call *call, uint64_t key)
 {
-    if (4ULL * waits->slot_count >= 3ULL * waits->slot_mask && !grow(waits))
+    struct wait_site *site = add_entry(&waits->sites, sizeof *site, waits->first_sites, key);
+
+    if (!site)
         return NULL;
-    struct wait_slot *slot = rows_find(waits, key);
-    waits->slot_count++;
-    *slot = (struct wait_slot){.key = key, .row = row};
-    return slot;
+    site->stacks_left = FIRST_CALLS;
+    site->calls_to_review = CALLS_TO_FIRST_REVIEW;
+    site->review_cpu_ns = waits->mark.cpu_ns;
+    site->wants_stacks =
+        !wait_kind_is_io(call->kind) || is_in_run_time(call->frame->return_address);
+    return site;
 }
+
+struct wait_site *rows_site(struct thread *thread, const struct wait_call *call)
+{
+    uint64_t key = site_key_of(call);
+    struct wait_site *site = (void *)entry_for(&thread->waits.sites, sizeof *site, key);
+    struct wait_site *home =
+        (struct wait_site *)thread->waits.sites.entries + (key & thread->waits.sites.mask);
+
+    if (!site->key)
+        return add_site(&thread->waits, call, key);
+    if (!site->is_hot || home->is_hot)
+        return site;
+    /* A stand-in looks only in the first place. */
+    struct wait_site displaced = *home;
+    *home = *site;
+    *site = displaced;
+    return home;
+}
+
+/* What tells rows apart. */
+struct identity {
+    const struct wait_call *call;
+    const struct file_name *file;
+    uintptr_t lock;
+    uint64_t place; /* a site's key, or a stack's */
+    size_t depth;   /* of the track's frames, or 0 if they are not the call's */
+    bool is_unwalked;
+};
 
 static raw_frame defined_frame(uintptr_t address)
 {
@@ -75,15 +129,6 @@ static raw_frame defined_frame(uintptr_t address)
 
     return track_define_object(frame) ? frame : 0;
 }
-
-/* What tells rows apart. Their stack is the first `depth` of the track's frames. */
-struct identity {
-    const struct wait_call *call;
-    const char *file;
-    uintptr_t lock;
-    size_t depth;
-    bool is_unwalked;
-};
 
 static struct raw_wait *write_row(struct thread *thread, const struct identity *identity)
 {
@@ -94,7 +139,7 @@ static struct raw_wait *write_row(struct thread *thread, const struct identity *
 
     for (size_t i = 0; i < RAW_HOLDER_DEPTH && taker_call(call->holder, i); i++)
         holder[i] = defined_frame(taker_call(call->holder, i) - 1);
-    size_t length = strlen(identity->file);
+    size_t length = strlen(identity->file->text);
     struct raw_wait *row = track_append(track, RAW_WAIT, sizeof *row + length + 1, identity->depth);
 
     if (!row)
@@ -105,93 +150,89 @@ static struct raw_wait *write_row(struct thread *thread, const struct identity *
     row->lock = lock;
     memcpy(row->holder, holder, sizeof holder);
     memcpy(row->call, call->name, strnlen(call->name, sizeof row->call - 1));
-    memcpy(row->file, identity->file, length);
+    memcpy(row->file, identity->file->text, length);
     lane_commit(&track->lane);
     return row;
 }
 
-static uint64_t key_of(uint64_t place_key, const struct identity *identity)
+/* A worker's stacks hang under its team's. */
+static inline uint64_t key_of(const struct thread *thread, const struct identity *identity)
 {
-    return key_with(key_with(place_key, identity->lock),
-                    hash_bytes(identity->file, strlen(identity->file)));
+    uint64_t key = key_with(identity->place, identity->lock + (uintptr_t)identity->file);
+
+    return key_with(key + membership_team(&thread->openmp), identity->call->holder);
 }
 
-static struct raw_wait *row_for(struct thread *thread, struct identity identity)
+static inline struct raw_wait *row_with(const struct thread_waits *waits, uint64_t key)
+{
+    return ((struct row_slot *)entry_for(&waits->rows, sizeof(struct row_slot), key))->row;
+}
+
+static bool has_too_many_rows(const struct thread *thread)
+{
+    const struct thread_waits *waits = &thread->waits;
+    uint64_t age_ns = time_between(thread->account->start_ns, waits->read_ns);
+
+    return waits->row_count >= MOST_NAMED_ROWS ||
+           waits->row_count >= FIRST_NAMED_ROWS + age_ns / NS_PER_NAMED_ROW;
+}
+
+/* NULL if there is no room, or the row would take a walk that `detail` does not allow. */
+static __attribute__((noinline)) struct raw_wait *
+add_row(struct thread *thread, struct identity identity, enum row_detail detail)
 {
     struct thread_waits *waits = &thread->waits;
-    uint64_t place_key =
-        key_with(key_with(0, (uintptr_t)identity.call->name), identity.call->holder);
 
-    for (size_t i = 0; i < identity.depth; i++)
-        place_key = key_with(place_key, thread->call_track.frames[i]);
-    uint64_t key = key_of(place_key, &identity);
-    struct raw_wait *row = rows_find(waits, key)->row;
-    if (!row && waits->row_count >= MOST_NAMED_ROWS && (identity.lock || identity.file[0])) {
+    if ((identity.lock || identity.file->text[0]) && has_too_many_rows(thread)) {
         identity.lock = 0;
-        identity.file = OTHERS;
-        key = key_of(place_key, &identity);
-        row = rows_find(waits, key)->row;
+        identity.file = &name_of_others;
+        struct raw_wait *shared = row_with(waits, key_of(thread, &identity));
+        if (shared)
+            return shared;
     }
-    if (!row && (row = write_row(thread, &identity)))
-        add_slot(waits, key, row);
+    if (identity.is_unwalked) {
+        thread->call_track.frames[0] = unwind_frame_at(identity.call->frame->return_address - 1);
+        identity.depth = 1;
+    } else if (!identity.depth) {
+        if (detail != ROW_BY_STACK_AT_ANY_COST && !known_stacks_can_walk(thread))
+            return NULL;
+        known_stack_walk(thread, identity.call->frame, &identity.depth);
+    }
+    struct raw_wait *row = write_row(thread, &identity);
+    struct row_slot *slot =
+        row ? add_entry(&waits->rows, sizeof *slot, waits->first_rows, key_of(thread, &identity))
+            : NULL;
+    if (slot)
+        slot->row = row;
     return row;
 }
 
-struct raw_wait *rows_for_stack(struct thread *thread, const struct wait_call *call,
-                                const char *file)
+static inline struct raw_wait *row_for(struct thread *thread, const struct identity *identity,
+                                       enum row_detail detail)
 {
-    size_t depth = unwind_caller(thread->stack, thread->call_track.frames);
-    uintptr_t lock = wait_kind_is_io(call->kind) ? 0 : call->object;
+    struct raw_wait *row = row_with(&thread->waits, key_of(thread, identity));
 
-    return row_for(thread, (struct identity){call, file, lock, depth, false});
+    return row ? row : add_row(thread, *identity, detail);
 }
 
-/* `room` holds PATH_MAX. The inode that follows "pipe" or "socket" is left off. */
-static const char *read_file_name(uintptr_t file, char *room)
+struct raw_wait *rows_find(struct thread *thread, const struct wait_site *site,
+                           const struct wait_call *call, const struct file_name *file,
+                           enum row_detail detail, struct stack_token *stack)
 {
-    char path[sizeof "/proc/thread-self/fd/" + DECIMAL_BYTES];
+    struct identity identity = {call, file, wait_kind_is_io(call->kind) ? 0 : call->object,
+                                0,    0,    false};
 
-    *decimal_put(stpcpy(path, "/proc/thread-self/fd/"), file) = '\0';
-    long length = SYSCALL(readlinkat, AT_FDCWD, path, room, PATH_MAX - 1);
-    room[length > 0 ? length : 0] = '\0';
-    for (char *at = room; room[0] != '/' && *at; at++)
-        if (at[0] == ':' && at[1] == '[' && at[2] >= '0' && at[2] <= '9')
-            at[0] = at[1] = '\0';
-    return room;
-}
-
-struct wait_slot *rows_for_site(struct thread *thread, const struct wait_call *call)
-{
-    struct thread_waits *waits = &thread->waits;
-    raw_frame *frames = thread->call_track.frames;
-    uint32_t generation = generation_of(call->object);
-    bool has_file = wait_kind_is_io(call->kind) && call->object <= INT_MAX;
-    bool is_named = waits->named_row && waits->named_file == call->object &&
-                    waits->named_generation == generation;
-    const char *file = !has_file  ? ""
-                       : is_named ? waits->named_row->file
-                                  : read_file_name(call->object, (char *)(frames + 1));
-
-    frames[0] = unwind_frame_at(call->site - 1);
-    struct raw_wait *row = row_for(thread, (struct identity){call, file, 0, 1, true});
-    if (!row)
-        return NULL;
-    if (has_file) {
-        waits->named_row = row;
-        waits->named_file = call->object;
-        waits->named_generation = generation;
+    if (detail != ROW_BY_SITE) {
+        *stack = known_stack_find(thread, call->frame);
+        if (!stack->key && (detail == ROW_BY_STACK_AT_ANY_COST || known_stacks_can_walk(thread)))
+            *stack = known_stack_walk(thread, call->frame, &identity.depth);
+        identity.place = stack->key + site->key;
+        struct raw_wait *row = stack->key ? row_for(thread, &identity, detail) : NULL;
+        if (row)
+            return row;
     }
-    struct wait_slot *slot = rows_find(waits, site_key_of(call));
-    if (!slot->key) {
-        if (!(slot = add_slot(waits, site_key_of(call), row)))
-            return NULL;
-        slot->suspicion = FIRST_WALKED_CALLS;
-        slot->is_in_run_time = repeats_suit(call);
-    }
-    slot->row = row;
-    slot->generation = generation;
-    /* A descriptor that is not open has no name yet, and nothing will close it. */
-    if (has_file && !file[0] && SYSCALL(fstat, call->object, frames) != 0)
-        wait_forget_files((unsigned)call->object, (unsigned)call->object);
-    return slot;
+    *stack = (struct stack_token){0};
+    identity.place = site->key;
+    identity.is_unwalked = true;
+    return row_for(thread, &identity, detail);
 }

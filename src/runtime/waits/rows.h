@@ -4,17 +4,8 @@
 #define SONDE_WAITS_ROWS_H
 
 #include "runtime/core/thread.h"
+#include "runtime/waits/names.h"
 #include "runtime/waits/waits.h"
-
-enum { FILE_GENERATIONS = 4096 };
-
-/* One changes whenever a descriptor that maps to it is closed. */
-extern _Atomic uint32_t file_generations[FILE_GENERATIONS] __attribute__((visibility("hidden")));
-
-static inline uint32_t generation_of(uintptr_t file)
-{
-    return atomic_load_explicit(&file_generations[file % FILE_GENERATIONS], memory_order_relaxed);
-}
 
 static inline uint64_t key_with(uint64_t key, uint64_t value)
 {
@@ -24,26 +15,23 @@ static inline uint64_t key_with(uint64_t key, uint64_t value)
 
 static inline uint64_t site_key_of(const struct wait_call *call)
 {
-    return key_with(key_with(call->site, (uintptr_t)call->name << 16), call->object);
+    return key_with(call->frame->return_address, (uintptr_t)call->name << 16);
 }
 
-/* The key's slot, or the free one where it would go. It is good until a row or site is added. */
-static inline struct wait_slot *rows_find(const struct thread_waits *waits, uint64_t key)
-{
-    uint64_t index = key;
+/* The call's site, which stays in place until the next is asked for; NULL if there is no room. */
+struct wait_site *rows_site(struct thread *thread, const struct wait_call *call);
 
-    while (waits->slots[index & waits->slot_mask].key &&
-           waits->slots[index & waits->slot_mask].key != key)
-        index++;
-    return &waits->slots[index & waits->slot_mask];
-}
+/* How much of its stack a call's row has. */
+enum row_detail {
+    ROW_BY_SITE,
+    ROW_BY_STACK, /* unless it needs a walk, and those have taken their share of the time */
+    ROW_BY_STACK_AT_ANY_COST,
+};
 
-/* Each returns NULL if there is no room. */
-/* The slot of the call's site and descriptor, with the row for calls that are not walked. */
-struct wait_slot *rows_for_site(struct thread *thread, const struct wait_call *call);
-/* The row for the caller's stack. */
-struct raw_wait *rows_for_stack(struct thread *thread, const struct wait_call *call,
-                                const char *file);
+/* NULL if there is no room. `stack` is set to that of the row. */
+struct raw_wait *rows_find(struct thread *thread, const struct wait_site *site,
+                           const struct wait_call *call, const struct file_name *file,
+                           enum row_detail detail, struct stack_token *stack);
 
 void rows_start(struct thread_waits *waits);
 void rows_free(struct thread_waits *waits);

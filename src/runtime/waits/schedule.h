@@ -6,13 +6,34 @@
 
 void schedule_start(struct thread *thread);
 
-/* Reads the caller's clocks, and enters its time off the CPU since the last mark: as unclaimed
- * sleep if it gave up the CPU meanwhile, else as preempted. Returns the time now. */
+/* Reads the caller's clocks, and enters its time off the CPU since the last mark. If it never gave
+ * up the CPU, it was preempted. Else the sleepers get their shares, and the rest is unclaimed.
+ * Returns the time now. */
 uint64_t schedule_mark(struct thread *thread);
+
+/* Call just after a mark that is outside all calls. */
+void schedule_keep_up(struct thread *thread);
+
+/* Whether marks around single calls have taken less than their share of the thread's time. */
+static inline bool schedule_can_mark(const struct thread *thread)
+{
+    return thread->waits.mark_credit_ns > 0;
+}
+
+/* A mark that counts against that share. */
+uint64_t schedule_mark_call(struct thread *thread);
+
+/* Enters `calls` calls that took `wall_ns` in all, and are likely to have slept for `share` of
+ * that. The next mark gives their row its sleep. */
+void schedule_add_sleeper(struct thread *thread, struct raw_wait *row, uint64_t wall_ns,
+                          uint32_t calls, float share);
 
 /* Enters the scheduler's own account of any thread's waits for a CPU. It opens a file, so it is
  * kept for a thread's end. */
 void schedule_read_queued(struct raw_thread *account, uint64_t base_ns);
+
+/* Brings the caller's account up to date, with that where it is worth the cost. */
+void schedule_settle(struct thread *thread);
 
 static inline uint64_t time_between(uint64_t earlier_ns, uint64_t later_ns)
 {

@@ -4,16 +4,11 @@
 #define SONDE_WAITS_TAKERS_H
 
 #include "common/stream/wait_record.h"
+#include "runtime/core/linked_frame.h"
 #include "runtime/export.h"
 
 #include <stdbool.h>
 #include <stddef.h>
-
-/* What a function that keeps a frame pointer points it at. */
-struct linked_frame {
-    const struct linked_frame *caller;
-    uintptr_t return_address;
-};
 
 enum { TAKER_CHAIN_BIT = 47, TAKER_CHAINS = 1 << 13 };
 

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "tool/ingest/state.h"
+#include "tool/ingest/stdio_calls.h"
 #include "tool/result/program_frames.h"
 
 #include <inttypes.h>
@@ -62,7 +63,9 @@ void waits_read(struct ingest *ingest, const struct raw_wait *raw, struct wait_p
                   .calls = sane_ns(raw->calls),
                   .wall_ns = sane_ns(raw->wall_ns),
                   .blocked_ns = least(raw->asleep_ns, sane_ns(raw->wall_ns)),
-                  .bytes = raw->bytes},
+                  .bytes = raw->bytes,
+                  .is_wall_estimate = raw->estimates & RAW_ESTIMATED_WALL,
+                  .is_blocked_estimate = raw->estimates & RAW_ESTIMATED_SLEEP},
         .number = raw->number,
         .lock = NONE,
         .open_ns = raw->open_ns,
@@ -202,6 +205,8 @@ static uint32_t add_total(struct ingest *ingest, struct bytes_map *known,
     total->wall_ns += part->wall_ns;
     total->blocked_ns += part->blocked_ns;
     total->bytes += part->bytes;
+    total->is_wall_estimate |= part->is_wall_estimate;
+    total->is_blocked_estimate |= part->is_blocked_estimate;
     return index;
 }
 
@@ -403,6 +408,7 @@ void waits_end(struct ingest *ingest)
         if (waits->locks.items[i] != NONE)
             profile->waits.items[i].object = waits->variables.items[waits->locks.items[i]].name;
     choose_holders(profile, waits);
+    stdio_calls_name(profile);
     add_to_timeline(profile, waits);
     VEC_FREE(&waits->events);
     VEC_FREE(&waits->takers);

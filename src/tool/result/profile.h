@@ -341,10 +341,12 @@ struct wait_total {
     const char *call;   /* "pthread_mutex_lock"; empty for WAIT_UNWRAPPED */
     const char *object; /* a lock's symbol or address, or a file's name; else empty */
     uint64_t calls;
-    uint64_t open_calls; /* those of them that had not returned when the process ended */
-    uint64_t wall_ns;    /* inside the calls */
-    uint64_t blocked_ns; /* the part of that neither on a CPU nor waiting for one */
-    uint64_t bytes;      /* read or written */
+    uint64_t open_calls;      /* those of them that had not returned when the process ended */
+    uint64_t wall_ns;         /* inside the calls */
+    uint64_t blocked_ns;      /* the part of that neither on a CPU nor waiting for one */
+    uint64_t bytes;           /* read or written */
+    bool is_wall_estimate;    /* only a sample of the calls was timed */
+    bool is_blocked_estimate; /* it is a share of the thread's sleep over many calls */
 };
 
 /* One thread's part in all runs of one OpenMP parallel region. A region's figures are the sums
@@ -370,8 +372,8 @@ struct parallel_total {
  * those that the program asked for. */
 struct heap {
     uint32_t process;
-    uint64_t peak_bytes;          /* the most that was live at once */
-    uint64_t peak_ns;             /* when that was first reached */
+    uint64_t peak_bytes; /* the most that was live at once */
+    uint64_t peak_ns;    /* when that was first reached */
 };
 
 /* The blocks of one class of size that one thread allocated from one stack, whoever freed them.

@@ -348,6 +348,8 @@ static const struct stored_column wait_columns[] = {
     {NUMBER(wall_ns)},
     {NUMBER(blocked_ns)},
     {NUMBER(bytes)},
+    {CHOICE(is_wall_estimate, true)},
+    {CHOICE(is_blocked_estimate, true)},
     {0},
 };
 #undef RECORD

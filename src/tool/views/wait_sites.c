@@ -25,6 +25,8 @@ static void add_figures(struct wait_total *sum, const struct wait_total *wait)
     sum->wall_ns += wait->wall_ns;
     sum->blocked_ns += wait->blocked_ns;
     sum->bytes += wait->bytes;
+    sum->is_wall_estimate |= wait->is_wall_estimate;
+    sum->is_blocked_estimate |= wait->is_blocked_estimate;
 }
 
 /* Only input and output do any work inside an idle wait. */
@@ -105,6 +107,7 @@ void wait_sites_begin_table(const struct selection *selection, const char *if_no
         [SITE_BLOCKED] = {"blocked_s", "Blocked s", COLUMN_SECONDS, SOURCE_TIMED, true},
         [SITE_CALLS] = {"calls", "Calls", COLUMN_COUNT, SOURCE_EXACT, false},
         [SITE_OPEN_CALLS] = {"open_calls", NULL, COLUMN_COUNT, SOURCE_EXACT, false},
+        [SITE_IS_ESTIMATE] = {"is_estimate", NULL, COLUMN_FLAG, SOURCE_EXACT, false},
         [SITE_ACTIVE] = {NULL, NULL, COLUMN_SECONDS, SOURCE_TIMED, false},
     };
     const struct profile *profile = selection->profile;
@@ -133,6 +136,11 @@ union cell *wait_sites_add_row(const struct profile *profile, const struct wait_
     row[SITE_BLOCKED] = cell_whole(site->sum.blocked_ns);
     row[SITE_CALLS] = cell_whole(site->sum.calls);
     row[SITE_OPEN_CALLS] = cell_whole(site->sum.open_calls);
+    row[SITE_IS_ESTIMATE] = cell_whole(site->sum.is_wall_estimate);
+    if (site->sum.is_wall_estimate)
+        table->columns.items[SITE_WALL].source = SOURCE_ESTIMATE;
+    if (site->sum.is_wall_estimate || site->sum.is_blocked_estimate)
+        table->columns.items[SITE_BLOCKED].source = SOURCE_ESTIMATE;
     row[SITE_ACTIVE] = cell_whole(site->active_ns);
     if (site->idle_ns > site->sum.wall_ns / 2)
         VEC_LAST(&table->rows)->style = ROW_FAINT;

@@ -40,6 +40,7 @@ enum site_column {
     SITE_BLOCKED,
     SITE_CALLS,
     SITE_OPEN_CALLS,
+    SITE_IS_ESTIMATE,
     SITE_ACTIVE, /* only orders the rows */
     SITE_COLUMNS,
 };

@@ -1,0 +1,13 @@
+/* The life of one call. The caller holds the thread's call track. */
+#ifndef SONDE_WAITS_CALLS_H
+#define SONDE_WAITS_CALLS_H
+
+#include "runtime/core/thread.h"
+
+/* Ends the open call for now. If it does return later, it gets the rest of its time then. */
+void calls_cut(struct thread *thread);
+
+/* Counts those that signal handlers made while the thread's state was in use. */
+void calls_count_missed(struct thread *thread);
+
+#endif

@@ -37,6 +37,19 @@ class Profile:
     def check_seconds(self, within, **seconds):
         assert {name: self.total(name) for name in seconds} == approx(seconds, abs=within)
 
+    def stretch_error(self, count):
+        """Four standard deviations of the time of `count` long stretches of work, and all that
+        the profile leaves unplaced. Each end of a stretch lies somewhere between two samples."""
+        summary = self.summary
+        gap_s = self.cpu_s / summary["samples"]
+        unplaced_s = self.cpu_s - summary["attributed_cpu_s"]
+        assert gap_s < 2 * USUAL_TICK_S and unplaced_s < 0.1 * self.cpu_s + 16 * USUAL_TICK_S
+        # Samples are evenly spaced, but for the ticks that meet a thread on a crowded core.
+        at_random = "perf" not in summary["triggers"] and summary["queued_s"] > 0.05 * self.cpu_s
+        deviation_s = gap_s * math.sqrt(2 * count * (1 if at_random else 1 / 12))
+        # A stretch reads its clock, and a tick or two that fall in the kernel then add to it.
+        return 4 * deviation_s + 2 * USUAL_TICK_S + unplaced_s
+
     def check_stretches(self, count, within, **seconds):
         """For functions that run in `count` long stretches each. On a busy core the timer misses
         ticks at random, which blurs both ends of every stretch."""

@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 from harness import PROGRAMS, Sonde, run
+from profiles import Profile
 
 SOURCE = (PROGRAMS / "annotated.c").read_text()
 
@@ -58,8 +59,9 @@ def objdump(program, function, *flags):
 def test_lines_have_their_known_shares(recorded):
     rows = {row["line"]: row for row in annotate(recorded, "work")}
     known = {"heavy": 0.24, "light": 0.08, "inlined call": 0.08, "real call": 0.08}
+    error_s = Profile(recorded).stretch_error(4)
     for marker, seconds in known.items():
-        assert rows[line_of(marker)]["total_cpu_s"] == pytest.approx(seconds, abs=0.04)
+        assert rows[line_of(marker)]["total_cpu_s"] == pytest.approx(seconds, abs=error_s)
     assert rows[line_of("inlined call")]["callees"] == ["folded"]
     assert rows[line_of("real call")]["callees"] == ["called"]
     assert rows[line_of("inlined call")]["self_cpu_s"] < 0.01

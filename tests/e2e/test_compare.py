@@ -3,6 +3,7 @@
 import csv
 import html
 import json
+import math
 import re
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import time
 import pytest
 
 from harness import Sonde
+from profiles import Profile
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,8 @@ def test_the_edited_function_comes_first(results):
     first = diff["rows"][0]
     assert (first["name"], first["verdict"]) == ("edited", "faster")
     assert first["object"] == "before -> after"
-    assert first["change_s"] == pytest.approx(-0.26, abs=0.08)
+    errors_s = [Profile(results, f"{name}.sonde").stretch_error(1) for name in ("before", "after")]
+    assert first["change_s"] == pytest.approx(-0.26, abs=math.hypot(*errors_s))
     assert by_name(diff["rows"])["untouched"]["verdict"] in ("noise", "same")
 
 

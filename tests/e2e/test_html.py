@@ -1,5 +1,6 @@
 """The HTML export, used in a real browser and checked against the views' JSON."""
 
+import math
 import re
 import shutil
 
@@ -9,6 +10,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
 from harness import PROGRAMS, Sonde, package_flags, run
+from profiles import Profile
 from mpis import Mpi
 from test_roofline import SWEEPS, cache as prepared_roofs  # noqa: F401
 
@@ -220,7 +222,8 @@ def test_a_diff_colours_what_changed(browser, subject):
     box = browser.find("input")
     box.send_keys("heavy")
     change_ms = re.search(r"\((-[\d.]+) ms\)", browser.find("#found").text)[1]
-    assert float(change_ms) == approx(30 - 300, abs=70)
+    errors_s = [Profile(subject, f"{name}.sonde").stretch_error(1) for name in ("run", "after")]
+    assert float(change_ms) == approx(30 - 300, abs=1e3 * math.hypot(*errors_s))
     box.clear()
     box.send_keys("<img")
     assert browser.find("#found").text.endswith("within noise)")

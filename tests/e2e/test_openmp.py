@@ -88,9 +88,10 @@ def test_workers_hang_under_the_code_that_started_them(sonde, cases):
         if row["name"] == "kernel":
             assert "main" in path
             found[tuple(path[path.index("main"):-1])] = row["total_cpu_s"]
+    error = Profile(sonde).stretch_error
     assert found == {
-        ("main", "solve", body("solve")): approx(0.6, rel=0.15),
-        ("main", "outer", body("outer"), "inner", body("inner")): approx(0.4, rel=0.15)}
+        ("main", "solve", body("solve")): approx(0.6, abs=error(6)),
+        ("main", "outer", body("outer"), "inner", body("inner")): approx(0.4, abs=error(4))}
     inner = regions(sonde)[body("inner")]
     assert (inner["level"], inner["instances"], inner["mean_threads"]) == (2, 2, 2)
 
@@ -102,7 +103,7 @@ def test_workers_hang_under_the_code_that_started_them(sonde, cases):
         around, kernel = rows[name, ], rows[name, "kernel"]
         assert kernel["total_wall_s"] >= cpu_s * 0.95
         assert around["total_wall_s"] == approx(around["self_wall_s"] + kernel["total_wall_s"])
-        assert around["total_cpu_s"] == approx(cpu_s, rel=0.2)
+        assert around["total_cpu_s"] == approx(cpu_s, abs=error(4))
     Profile(sonde).check_adds_up()
 
 

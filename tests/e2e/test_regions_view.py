@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from harness import BUILD, ROOT, Sonde
+from profiles import Profile
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +56,10 @@ def test_text_tells_sums_from_elapsed_time(threaded):
 @pytest.mark.accuracy
 def test_samples_fall_in_their_regions(threaded):
     rows = regions(threaded)
-    assert rows["work"]["total_cpu_s"] == pytest.approx(0.36, rel=0.2)
-    assert rows["setup"]["total_cpu_s"] == pytest.approx(0.1, rel=0.3)
-    assert rows["join"]["total_cpu_s"] < 0.02
+    error = Profile(threaded).stretch_error
+    assert rows["work"]["total_cpu_s"] == pytest.approx(0.36, abs=error(3))
+    assert rows["setup"]["total_cpu_s"] == pytest.approx(0.1, abs=error(1))
+    assert rows["join"]["total_cpu_s"] < error(1)
 
 
 @pytest.mark.parametrize("name", ["work", "solve", "work/solve", "/work/solve"])

@@ -15,6 +15,7 @@ import termios
 import pytest
 
 from harness import PROGRAMS, Sonde, run
+from profiles import Profile
 
 VIEWS = ["functions", "lines", "calltree", "callers", "threads", "processes", "objects"]
 SOURCES = {"hardware", "kernel", "exact", "program", "sampled", "timed", "estimate", "perturbed"}
@@ -112,7 +113,8 @@ def test_callers_share_a_functions_time(subject):
     function, *others = subject.view("callers", "--function", "shared")["rows"]
     callers = {row["name"]: row["total_cpu_s"] for row in others if row["relation"] == "caller"}
     assert list(callers) == ["right", "left"]
-    assert callers == pytest.approx({"right": 0.2, "left": 0.1}, abs=0.04)
+    error_s = Profile(subject).stretch_error(1)
+    assert callers == pytest.approx({"right": 0.2, "left": 0.1}, abs=error_s)
     assert sum(callers.values()) == pytest.approx(function["total_cpu_s"])
 
 

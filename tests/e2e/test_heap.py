@@ -46,6 +46,10 @@ def notes(sonde):
     return {kind for kind, in query(sonde, "SELECT kind FROM notes")}
 
 
+def source_of_figures(sonde):
+    return {source for key, source in sonde.view("heap")["sources"].items() if key in FIGURES}
+
+
 def test_every_call_and_its_failures(sonde, cases):
     done = record(sonde, cases, "calls")
     assert done.stdout == run([cases, "calls"]).stdout
@@ -160,7 +164,60 @@ def test_another_allocator_comes_next(sonde, compiler, cases):
 def test_a_program_with_its_own_malloc_gets_a_note(sonde, compiler):
     record(sonde, compiler("heap/cases.c", "-w", "-fno-builtin", PROGRAMS / "heap/allocator.c"),
            "stacks")
-    assert "own_malloc" in notes(sonde)
+    assert "own_malloc" in notes(sonde) and source_of_figures(sonde) == {"estimate"}
+
+
+@pytest.mark.parametrize("binding", ["lazy", "now"])
+@pytest.mark.parametrize("allocator", ["libjemalloc.so.2", "libtcmalloc_minimal.so.4",
+                                       "libmimalloc.so.2", "libc.so.6"])
+def test_an_allocators_own_calls_are_counted(sonde, compiler, allocator, binding):
+    flags = ["-fno-builtin", "-Wl,--no-as-needed", f"-l:{allocator}", f"-Wl,-z,{binding}"]
+    has_extras = allocator != "libc.so.6"
+    # mimalloc aborts where operator new should throw.
+    flags += ["-DNO_FAILURE"] if "mimalloc" in allocator else []
+    done = record(sonde, compiler("heap/extras.cpp", *flags))
+    assert done.stdout == ("found\n" if has_extras else "plain\n")
+    rows = [row for row in figures(sonde, "with_new") if row[0] > 1 or row[2]]
+    assert rows == [(150, 1200, 0, 0), (150, 150000, 0, 0), (150, 38400, 0, 0), (149, 596, 0, 0),
+                    (1, 1234, 1, 1234)]
+    assert sum(row[3] for row in figures(sonde, "with_other_calls")) == 4096 * has_extras
+    assert source_of_figures(sonde) == {"exact"}
+
+
+def test_calls_that_pass_by_are_noticed(sonde, compiler):
+    record(sonde, compiler("heap/extras.cpp", "-DNO_FAILURE", "-Wl,--no-as-needed",
+                           "-l:libmimalloc.so.2"), "unseen")
+    text, = query(sonde, "SELECT text FROM notes WHERE kind = 'unseen_blocks'")[0]
+    assert "at least 5 allocations" in text and source_of_figures(sonde) == {"estimate"}
+
+
+@pytest.fixture
+def hungry(compiler):
+    return compiler("heap/hungry.c", "-fno-builtin")
+
+
+def test_the_tables_give_way_under_a_limit(sonde, hungry):
+    """What sonde's other parts take is the same without --heap."""
+    without = int(sonde.record(hungry, "limit").stdout.split()[0])
+    assert int(record(sonde, hungry, "limit").stdout.split()[0]) >= without - 4
+    assert "heap_stopped" in notes(sonde) and source_of_figures(sonde) == {"estimate"}
+    assert query(sonde, "SELECT sum(leaks) FROM heap") == [(0,)]
+
+
+@pytest.mark.parametrize("blocks", [100000, 1000000])
+def test_the_tables_take_at_most_64_bytes_a_block(sonde, hungry, blocks):
+    """That is a table just after it has doubled. A few MB are there for any number of blocks."""
+    without, within = (int(sonde.record(hungry, "blocks", blocks, flags=flags).stdout)
+                       for flags in ([], ["--heap"]))
+    assert (within - without) * 1024 < 64 * blocks + (3 << 20)
+
+
+@pytest.mark.parametrize("ending, status", [([], 0), (["-", "kill"], -signal.SIGKILL)])
+def test_the_peak_is_shown_beside_the_kernels(sonde, hungry, ending, status):
+    screen = " ".join(record(sonde, hungry, "maps", *ending, status=status).stderr.split())
+    (peak, resident), = query(sonde, "SELECT peak_bytes, resident_peak_bytes FROM heap_peaks")
+    assert peak == 5000000 and 60e6 < resident < 70e6
+    assert f"5.00 MB in these blocks, and {resident / 1e6:.1f} MB resident" in screen
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])

@@ -92,7 +92,8 @@ void heap_finish_image(struct ingest *ingest)
                 add_total(ingest, tally);
         VEC_PUSH(&profile->heaps, (struct heap){.process = (uint32_t)profile->processes.count - 1,
                                                 .peak_bytes = heap->peak_bytes,
-                                                .peak_ns = sane_ns(heap->peak_ns)});
+                                                .peak_ns = sane_ns(heap->peak_ns),
+                                                .resident_peak_bytes = heap->resident_peak_bytes});
     }
     heap->is_recorded = false;
     heap->origins.count = heap->tallies.count = 0;

@@ -374,6 +374,8 @@ struct heap {
     uint32_t process;
     uint64_t peak_bytes; /* the most that was live at once */
     uint64_t peak_ns;    /* when that was first reached */
+    /* The kernel's mark for all of the process's memory, or 0. */
+    uint64_t resident_peak_bytes;
 };
 
 /* The blocks of one class of size that one thread allocated from one stack, whoever freed them.

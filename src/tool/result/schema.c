@@ -367,8 +367,11 @@ static const struct stored_column parallel_columns[] = {
 #undef RECORD
 
 #define RECORD struct heap
-static const struct stored_column heap_columns[] = {
-    {INDEX(process, processes)}, {NUMBER(peak_bytes)}, {MOMENT(peak_ns)}, {0}};
+static const struct stored_column heap_columns[] = {{INDEX(process, processes)},
+                                                    {NUMBER(peak_bytes)},
+                                                    {MOMENT(peak_ns)},
+                                                    {NUMBER(resident_peak_bytes)},
+                                                    {0}};
 #undef RECORD
 
 #define RECORD struct heap_total

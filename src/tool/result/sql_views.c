@@ -277,7 +277,8 @@ static const char *const views[] = {
     " LEFT JOIN stored_files s ON s.id = [frame.file]",
 
     "CREATE VIEW heap_peaks AS SELECT process AS process_id, peak_bytes,"
-    " CASE WHEN peak_bytes THEN peak_ns / 1e9 END AS peak_s FROM stored_heaps",
+    " CASE WHEN peak_bytes THEN peak_ns / 1e9 END AS peak_s,"
+    " nullif(resident_peak_bytes, 0) AS resident_peak_bytes FROM stored_heaps",
 
     "CREATE VIEW roofs AS SELECT CASE kind WHEN 0 THEN 'double' WHEN 1 THEN 'single'"
     " WHEN 2 THEN 'L1' WHEN 3 THEN 'L2' WHEN 4 THEN 'L3' ELSE 'memory' END AS kind, threads,"

@@ -105,6 +105,19 @@ static const char *why_empty(const struct selection *selection)
                : "The heap's totals cover the whole run, so they cannot follow --time or --region.";
 }
 
+bool heap_is_exact(const struct profile *profile)
+{
+    static const char *const gaps[] = {"own_malloc",      "own_new",      "go_heap",
+                                       "heap_stopped",    "unseen_calls", "unseen_blocks",
+                                       "heap_allocations"};
+
+    VEC_EACH(note, &profile->notes)
+        for (size_t i = 0; i < COUNT_OF(gaps); i++)
+            if (strcmp(note->kind, gaps[i]) == 0)
+                return false;
+    return true;
+}
+
 static void build(const struct view_request *request, struct table *table, bool has_callers)
 {
     const struct selection *selection = request->selection;
@@ -114,15 +127,19 @@ static void build(const struct view_request *request, struct table *table, bool 
 
     for (size_t i = place; i < first; i++)
         table->columns.items[i].source = SOURCE_EXACT;
+    for (size_t i = 0; !heap_is_exact(selection->profile) && i < COUNT_OF(columns); i++)
+        table->columns.items[first + i].source = SOURCE_ESTIMATE;
     table->is_tree = table->has_guides = has_callers;
     table->tree_column = place + PLACE_NAME;
     table->sort_column = first + BYTES;
     table->if_empty = why_empty(selection);
     if (selection_has_heap(selection))
         grow(&tree, has_callers, request->unfold);
-    table->legend = "At peak: bytes live when their process had the most. Own peak: the most that "
-                    "one call stack had live. Leaks, Leaked: blocks and bytes not freed when the "
-                    "process ended, whether or not it could still reach them.";
+    table->legend = "These are the blocks of malloc and new, not mmap, stacks or a program's own "
+                    "pools. At peak: bytes live when their process had the most in such blocks. "
+                    "Own peak: the most that one call stack had live. Leaks, Leaked: blocks and "
+                    "bytes not freed when the process ended, whether or not it could still reach "
+                    "them.";
     VEC_EACH(node, &tree.nodes) {
         union cell *row = table_add_row(table, node->parent);
 

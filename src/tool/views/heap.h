@@ -5,6 +5,9 @@
 #include "tool/result/heap_sites.h"
 #include "tool/views/selection.h"
 
+/* False if a note says that calls of the allocator went uncounted. */
+bool heap_is_exact(const struct profile *profile);
+
 /* Heap totals know neither moments nor regions. */
 static inline bool selection_has_heap(const struct selection *selection)
 {

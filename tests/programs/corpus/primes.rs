@@ -26,7 +26,7 @@ fn main() {
     for parity in 0..2 {
         let sender = sender.clone();
         thread::spawn(move || {
-            for batch in 0..400 * size {
+            for batch in 0..600 * size {
                 let numbers = (0..100).map(|at| 100_000_000 + 200 * batch + 2 * at + parity);
                 sender.send(numbers.flat_map(factors).collect::<Vec<_>>()).unwrap();
             }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { THREADS = 2, ROUNDS = 50, KEYS = 5000 };
+enum { THREADS = 2, ROUNDS = 120, KEYS = 5000 };
 
 struct node {
     struct node *left, *right;

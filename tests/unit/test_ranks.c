@@ -1,5 +1,6 @@
 /* The views of an MPI job: against a naive model on seeded jobs, and on planted ones. */
 #include "tool/render/first_screen.h"
+#include "tool/views/findings/findings.h"
 #include "tool/views/lateness.h"
 #include "view_fixture.h"
 
@@ -359,6 +360,34 @@ static void test_taking_turns_on_a_cpu_is_not_lateness(void **state)
     check_screen(&p, WORDS("Sharing", "no rank is"), WORDS("is late,", "Waiting", "Missing"));
 }
 
+static void test_a_rank_that_is_late_off_its_cpu_gets_only_the_cause_that_was_seen(void **state)
+{
+    static const char *const causes[] = {"waits 600 ms for a CPU", "blocked for 600 ms in fsync"};
+
+    (void)state;
+    for (size_t is_blocked = 0; is_blocked < 2; is_blocked++) {
+        struct profile p = empty_job(2, 2);
+
+        add_rank(&p, 300, 700);
+        add_rank(&p, 300, 100);
+        VEC_PUSH(&p.thread_times,
+                 (struct thread_time){1, .user_ns = 400 * MS, .blocked_ns = is_blocked * 600 * MS,
+                                      .queued_ns = !is_blocked * 600 * MS});
+        if (is_blocked)
+            VEC_PUSH(&p.waits, (struct wait_total){1, 0, NONE, WAIT_SYNC, "fsync", "", 1, 0,
+                                                   .wall_ns = 600 * MS, .blocked_ns = 600 * MS});
+        struct selection selection = select_samples(&p, (struct filter){0});
+        struct findings findings = findings_of(&selection);
+
+        assert_int_equal(findings.list.count, 1);
+        assert_non_null(strstr(findings.list.items[0].text, causes[is_blocked]));
+        assert_null(strstr(findings.list.items[0].text, causes[!is_blocked]));
+        findings_free(&findings);
+        selection_free(&selection);
+        profile_free(&p);
+    }
+}
+
 static void test_other_programs_on_the_cpus_are_named(void **state)
 {
     struct profile p = empty_job(2, 2);
@@ -368,7 +397,7 @@ static void test_other_programs_on_the_cpus_are_named(void **state)
         add_rank(&p, 300, 100);
         VEC_PUSH(&p.thread_times, (struct thread_time){i, 300 * MS, 0, 100 * MS, 0, 600 * MS});
     }
-    check_screen(&p, WORDS("Sharing", "CPUs for 60% of the time"), WORDS("take turns"));
+    check_screen(&p, WORDS("Sharing", "a CPU for 60% of the time"), WORDS("take turns"));
 }
 
 static void test_only_a_rank_with_samples_is_untimed(void **state)
@@ -452,6 +481,7 @@ int main(void)
         cmocka_unit_test(test_rank_lists),
         cmocka_unit_test(test_a_late_rank_among_many_and_the_missing_ones),
         cmocka_unit_test(test_taking_turns_on_a_cpu_is_not_lateness),
+        cmocka_unit_test(test_a_rank_that_is_late_off_its_cpu_gets_only_the_cause_that_was_seen),
         cmocka_unit_test(test_other_programs_on_the_cpus_are_named),
         cmocka_unit_test(test_only_a_rank_with_samples_is_untimed),
         cmocka_unit_test(test_a_rank_that_is_done_early_waits_in_finalize),

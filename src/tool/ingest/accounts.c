@@ -219,9 +219,10 @@ static void charge_missing(struct ingest *ingest, uint64_t missing_ns)
     }
     ingest_remainder(ingest, NONE, "[program exit, or not recorded]", missing_ns);
     if (missing_ns >= NOTABLE_MISSING_NS && missing_ns >= ingest->profile->run.cpu_ns / 4)
-        profile_add_note(ingest->profile, "unseen_time",
-                         "Much of the CPU time is in no recorded process. A child may have started "
-                         "without sonde's library, or under another sonde.");
+        profile_add_note(
+            ingest->profile, "unseen_time",
+            "The kernel counts much more CPU time than the recorded processes had. sonde "
+            "cannot see a child that starts without its library, or under another sonde.");
 }
 
 /* What wait4 gave, or 0 if that is unknown. It sums many CPUs, so it may truly pass MOST_NS. */

@@ -73,9 +73,11 @@ static void note_drops(const struct ingest *ingest)
                               "Some threads could not be sampled while they had all signals blocked"
                               " by a raw system call, or ran on a small alternate stack."},
         [RAW_DROP_NO_TIMER] = {"threads_without_timer",
-                               "The kernel refused some threads a timer; raise `ulimit -i`."},
+                               "Some threads had no timer, for want of queued signals, of which "
+                               "sonde takes a sixteenth; raise `ulimit -i`."},
         [RAW_DROP_NO_MEMORY] = {"threads_without_memory",
-                                "Some threads were not recorded, for want of address space."},
+                                "Some threads were not recorded, for want of address space, of "
+                                "which sonde takes a sixteenth; see `ulimit -v`."},
         [RAW_DROP_HEAP] =
             {"heap_allocations",
              "The heap's figures lack some allocations, for want of memory or space."},

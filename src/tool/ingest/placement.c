@@ -88,8 +88,9 @@ void ingest_place_ranks(struct ingest *ingest)
     }
     place_processes(ingest);
     if (profile->ranks.count < profile->job.size)
-        profile_add_note(profile, NOTE_MISSING_RANKS,
-                         "Around a launcher, sonde records only the ranks on its own host. For "
-                         "all of them, put it inside: mpirun -n %u sonde record -- PROGRAM",
-                         profile->job.size);
+        profile_add_note(
+            profile, NOTE_MISSING_RANKS,
+            "Only %zu of the job's ranks were seen. If the others ran on other hosts, put "
+            "sonde inside the launcher: mpirun -n %u sonde record -- PROGRAM",
+            profile->ranks.count, profile->job.size);
 }

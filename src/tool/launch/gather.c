@@ -131,7 +131,7 @@ static void describe_gaps(const char *folder, const struct group *group, struct 
                          basename(folder));
     if (group->has_local_gap)
         profile_add_note(whole, NOTE_MISSING_RANKS,
-                         "Some ranks were killed before they saved, and their raw data is gone.");
+                         "Some ranks ended without saving a part, and their raw data is gone.");
 }
 
 static int merge_group(const char *folder, const char *claim, struct group *group,

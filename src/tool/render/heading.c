@@ -96,21 +96,37 @@ static void print_share(const struct terminal *terminal, const struct summary *s
         words_append(&text, "; %s user, %s kernel", number_duration(cost_user_ns(*sampled)).text,
                      number_duration(sampled->kernel_ns).text);
     if (cost_part_reaches(*sampled, sampled->estimate_ns, 1))
-        words_append(&text, "; %s is an estimate for threads too short to sample",
-                     number_duration(sampled->estimate_ns).text);
+        words_append(&text, "; %s is an estimate", number_duration(sampled->estimate_ns).text);
     terminal_field(terminal, "CPU", COLOUR_FAINT, text);
     free(text);
+}
+
+/* What the program itself asked not to have sampled is no loss. */
+static uint64_t unplaced_ns(const struct selection *selection)
+{
+    const struct profile *profile = selection->profile;
+    uint64_t ns = 0;
+
+    for (uint32_t stack = 0; stack < profile->stacks.count; stack++)
+        if (selection->stack_costs[stack].ns && selection_is_remainder(selection, stack) &&
+            strcmp(profile->functions.items[selection_leaf(selection, stack)].name,
+                   FUNCTION_PAUSED) != 0)
+            ns += selection->stack_costs[stack].ns;
+    return ns;
 }
 
 static void print_samples(const struct terminal *terminal, const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
     char *triggers = words_join(trigger_names(profile->run.triggers), " and "), *text = NULL;
+    uint64_t unplaced = unplaced_ns(summary->selection);
 
-    words_append(&text, "%s at %.0f Hz (%u asked)%s%s%s",
-                 number_count(summary->sampled.samples).text, summary->achieved_hz,
-                 profile->run.asked_hz, *triggers ? " from " : "", triggers,
-                 profile->drops.count ? "" : "; nothing lost");
+    words_append(&text, "%s at %.0f Hz (%u asked)%s%s", number_count(summary->sampled.samples).text,
+                 summary->achieved_hz, profile->run.asked_hz, *triggers ? " from " : "", triggers);
+    if (cost_part_reaches(summary->selection->total, unplaced, 1))
+        words_append(&text, "; %s of CPU time is unplaced", number_duration(unplaced).text);
+    else if (!profile->drops.count)
+        words_append(&text, "; nothing lost");
     terminal_field(terminal, "Samples", COLOUR_FAINT, text);
     free(triggers);
     free(text);

@@ -104,7 +104,7 @@ static void print_queueing(const struct job_text *job)
 
     if (split.sum.ns[WALL_QUEUED] >= NOTABLE_QUEUED_NS && percent >= NOTABLE_QUEUED_PERCENT)
         say(job->terminal, "Sharing", COLOUR_WARM,
-            alloc_format("other threads or programs had the ranks' CPUs for %.0f%% of the time, "
+            alloc_format("the ranks waited for a CPU for %.0f%% of the time that they could run, "
                          "which lengthens these times and the waits in MPI",
                          percent));
     wall_split_free(&split);

@@ -15,25 +15,11 @@ static bool starts_with_any(const char *text, const char *const *starts)
 /* Python's wheels rename the libraries that they bundle, as in libgomp-a34b3233.so.1. */
 static bool is_system_object(const struct object *object)
 {
-    static const char *const starts[] = {"libc.so",
-                                         "libm.so",
-                                         "libmvec.so",
-                                         "libpthread.so",
-                                         "libstdc++",
-                                         "libc++.so",
-                                         "libc++abi.so",
-                                         "libgcc_s",
-                                         "ld-linux",
-                                         "libgomp",
-                                         "libomp.so",
-                                         "libomp-",
-                                         "libgfortran",
-                                         "libiomp5",
-                                         "libstd-",
-                                         "libsonde",
-                                         "linux-vdso",
-                                         "[vdso",
-                                         NULL};
+    static const char *const starts[] = {
+        "libc.so",      "libm.so",  "libmvec.so", "libpthread.so", "libstdc++",   "libc++.so",
+        "libc++abi.so", "libgcc_s", "ld-linux",   "libgomp",       "libomp.so",   "libomp-",
+        "libgfortran",  "libiomp5", "libstd-",    "libjemalloc",   "libtcmalloc", "libmimalloc",
+        "libtbbmalloc", "libsonde", "linux-vdso", "[vdso",         NULL};
 
     return starts_with_any(object->name, starts);
 }

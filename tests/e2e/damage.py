@@ -35,9 +35,10 @@ def readers(chance):
         f"annotate BAD {chance.choice(['relax', 'main', 'choose'])} {form()}",
         f"annotate BAD {chance.choice(['relax', 'main', 'choose'])} --disasm {form()}",
         f"diff BAD GOOD {form()}", f"diff {chance.choice(['GOOD', 'BAD'])} BAD {form()}",
-        "diff GOOD BAD --format html -o out", "merge BAD -o out", "merge GOOD BAD -o out",
-        *(f"export BAD --format {kind} -o out" for kind in EXPORTS),
-        "export BAD --format folded --by-thread --metric wall -o out",
+        "diff GOOD BAD --format html -o out.html", "merge BAD -o sum.sonde",
+        "merge GOOD BAD -o sum.sonde",
+        *(f"export BAD --format {kind} -o out.{kind}" for kind in EXPORTS),
+        "export BAD --format folded --by-thread --metric wall -o out.folded",
         f"gprofng display text {DISPLAYS} BAD",
         "gprofng display text -compare delta -functions -lines -source relax GOOD BAD",
     ]

@@ -143,13 +143,14 @@ def test_writing_over_a_file(sonde, steps, logs, strike, command):
     output = sonde.folder / ("out.sonde" if command == "merge" else "out.pftrace")
     sonde(*words, "-o", output)
     whole = output.read_bytes()
+    earlier = whole[:200]
     assert command == "export" or counted_steps(sonde, output) == [2 * STEPS] * 3
     for _ in range(2 * KILLS + 1):
-        output.write_bytes(b"earlier")
+        output.write_bytes(earlier)
         number = strike(*words, "-o", output)
         assert names(sonde.folder) == [output.name] or number == signal.SIGKILL
         assert output.exists()
-        assert {file.read_bytes() for file in take_results(sonde)} <= {whole, b"earlier"}
+        assert {file.read_bytes() for file in take_results(sonde)} <= {whole, earlier}
 
 
 @pytest.mark.parametrize("remedy", ["report", "recover"])

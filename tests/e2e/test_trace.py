@@ -167,7 +167,8 @@ def test_every_long_wait_is_on_its_threads_track(sonde, program):
 def test_a_failed_export_leaves_the_old_file(sonde, program):
     sonde.record(program, "pairs", 20000, flags=TRACED)
     old = sonde.folder / "old.pftrace"
-    old.write_text("precious")
+    sonde("export", "run.sonde", "-o", old)
+    precious = old.read_bytes()
     limited = ["sh", "-c", 'ulimit -f 100; exec "$@"', "sh"]
     assert "too large" in sonde("export", "run.sonde", "-o", old, prefix=limited, status=1).stderr
     (sonde.folder / "link").symlink_to("run.sonde")
@@ -179,5 +180,5 @@ def test_a_failed_export_leaves_the_old_file(sonde, program):
         database.execute("update stored_timeline set origin_ns = 5")
     assert "damaged" in sonde("export", "run.sonde", "-o", old, status=1).stderr
     assert sondes_calls(sonde)["step"] == 20000  # a report never reads the timeline
-    assert old.read_text() == "precious"
+    assert old.read_bytes() == precious
     assert {file.name for file in sonde.folder.iterdir()} == {"old.pftrace", "run.sonde", "link"}

@@ -60,6 +60,16 @@ def test_program_that_deletes_itself(user, compiler, build_id):
     check_named(user, "early")
 
 
+@pytest.mark.parametrize("change", ["rm app.c", "echo edited > app.c"])
+def test_source_that_changes_after_its_program_ran(sonde, change):
+    shutil.copy(PROGRAMS / SOURCE, sonde.folder / "app.c")
+    build = "gcc -O2 -g -DNAME=early -DPROGRAM app.c"
+    sonde.record("sh", "-c", f"{build}; ./a.out; rm a.out; {change}")
+    check_named(sonde, "early")
+    done = sonde("annotate", "run.sonde", "early")
+    assert "was changed" not in done.stdout + done.stderr
+
+
 def test_program_that_is_stripped_after_it_ran(sonde, compiler):
     shutil.copy(program(compiler, "early"), sonde.folder)
     sonde.record("sh", "-c", "./early; strip early")

@@ -29,6 +29,7 @@ struct raw_request {
 struct raw_copy {
     struct raw_build build;
     uint64_t size, mtime_ns;
+    uint64_t unchanged_ns; /* for a source: it was still the same at this time of day */
     uint32_t mode;
     uint32_t is_whole; /* set last */
     char path[];

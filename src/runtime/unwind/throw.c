@@ -46,11 +46,12 @@ static bool enter_context(struct position *at, uintptr_t context)
     registers->value[STACK_POINTER] = word_of(memory, context, CONTEXT_CFA);
     for (unsigned i = 0; i < CALLEE_SAVED_COUNT; i++) {
         unsigned number = callee_saved_register(i);
+        uintptr_t place = word_of(memory, context, number);
 
-        if (memory_read(memory, word_of(memory, context, number), &registers->value[number]))
+        if (place && memory_read(memory, place, &registers->value[number]))
             registers->known |= 1U << number;
     }
-    if (!memory_read(memory, word_of(memory, context, PROGRAM_COUNTER),
+    if (!memory_read(memory, registers->value[STACK_POINTER] - WORD_BYTES,
                      &registers->value[PROGRAM_COUNTER]))
         return false;
     /* After the last call, the handler's own address takes the place of the return address. */

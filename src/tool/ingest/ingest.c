@@ -90,6 +90,7 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
     symbols_resolve(profile, ingest.stacks.origins.items,
                     &(struct symbols_options){.store_source = options->store_source,
                                               .use_debuginfod = options->use_debuginfod,
+                                              .kept_sources = &copies,
                                               .is_part = run->rank.size != 0,
                                               .variables = ingest.waits.variables.items,
                                               .variable_count = ingest.waits.variables.count,

@@ -17,9 +17,9 @@ void kept_read_copies(struct stream_index *index, struct kept_files *copies)
             !copy->is_whole || copy->build.id_size > RAW_BUILD_ID_BYTES ||
             copy->size > chunk->size - size)
             continue;
-        VEC_PUSH(&copies->all,
-                 (struct kept_file){alloc_string(copy->path), copy->build, index->file,
-                                    place->offset + size, copy->size, copy->mtime_ns, copy->mode});
+        VEC_PUSH(&copies->all, (struct kept_file){alloc_string(copy->path), copy->build,
+                                                  index->file, place->offset + size, copy->size,
+                                                  copy->mtime_ns, copy->mode, copy->unchanged_ns});
     }
 }
 

@@ -60,9 +60,11 @@ void keeper_prepare(struct raw_run *run)
     run->keeper.pid = getpid();
 }
 
-void keeper_start(struct keeper *keeper, const struct raw_folder *folder, const char *program)
+void keeper_start(struct keeper *keeper, const struct raw_folder *folder, const char *program,
+                  bool keeps_sources)
 {
     shelf_init(&keeper->shelf, folder, program, &keeper->must_stop);
+    keeper->shelf.keeps_sources = keeps_sources;
     keeper->is_running = pthread_create(&keeper->thread, NULL, keep, keeper) == 0;
     if (!keeper->is_running)
         folder->run->keeper.is_absent = true;

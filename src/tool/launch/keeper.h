@@ -18,7 +18,8 @@ struct keeper {
 void keeper_prepare(struct raw_run *run);
 
 /* Once it has started, since a second thread would change the signals that it inherits. */
-void keeper_start(struct keeper *keeper, const struct raw_folder *folder, const char *program);
+void keeper_start(struct keeper *keeper, const struct raw_folder *folder, const char *program,
+                  bool keeps_sources);
 
 /* Adds the files that are held open to `held`. The copies are in the run file. */
 void keeper_stop(struct keeper *keeper, struct kept_files *held);

@@ -161,8 +161,8 @@ static void await_program(const struct program *program, struct relay *relay, st
 }
 
 static int run_program(struct program *program, const struct raw_folder *folder,
-                       struct recording *recording, struct kept_files *held_files,
-                       struct error *error)
+                       const struct save_options *save, struct recording *recording,
+                       struct kept_files *held_files, struct error *error)
 {
     struct raw_run *run = folder->run;
     int held_event = run->perf_state == RAW_PERF_UNWANTED ? -1 : perf_probe_hold(run);
@@ -176,7 +176,7 @@ static int run_program(struct program *program, const struct raw_folder *folder,
     if (status == 0) {
         struct keeper keeper = {0};
 
-        keeper_start(&keeper, folder, program->path);
+        keeper_start(&keeper, folder, program->path, !save->omit_source);
         await_program(program, &relay, run, recording);
         keeper_stop(&keeper, held_files);
     }
@@ -226,7 +226,7 @@ static int record_program(const struct record_options *options, struct program *
     int status = prepare_folder(options, &recording->result, &folder, error) ||
                          join_job(&member, &recording->result, &folder, error)
                      ? STATUS_WRAPPER_FAILED
-                     : run_program(program, &folder, recording, &held_files, error);
+                     : run_program(program, &folder, &options->save, recording, &held_files, error);
 
     if (status == 0) {
         struct save_options save = options->save;

@@ -6,6 +6,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/layout.h"
 #include "tool/ingest/symbols/elf_file.h"
+#include "tool/ingest/symbols/source_list.h"
 #include "tool/launch/clock.h"
 #include "tool/launch/loaded_file.h"
 
@@ -25,6 +26,11 @@ enum {
     SPARE_DISK_BYTES = 256 << 20,
     STEP_BYTES = 4 << 20,
     MOST_HELD = 4096,
+    /* Sources get this much CPU time, and a hundredth of the run's time more. */
+    FIRST_LISTING_NS = 10000000,
+    LISTING_SHARE = 100,
+    MOST_URGENT_LISTING_NS = 2000000,
+    LONGEST_SOURCE = 1 << 20,
 };
 
 void shelf_init(struct shelf *shelf, const struct raw_folder *folder, const char *program,
@@ -75,20 +81,22 @@ static bool copy_contents(const struct shelf *shelf, const struct kept_file *kep
     return is_unchanged(kept, &status);
 }
 
-/* The chunk's head is written first, so that readers pass over the contents whatever happens. */
-static bool copy_to_run_file(struct shelf *shelf, const struct kept_file *kept)
+/* The chunk's head is written first, so that readers pass over the contents whatever happens.
+ * Returns the offset of the contents, or 0. */
+static uint64_t copy_to_run_file(struct shelf *shelf, const struct kept_file *kept)
 {
     size_t used = sizeof(struct raw_chunk) + sizeof(struct raw_copy) + strlen(kept->path) + 1;
     uint64_t size = (used + kept->size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
     uint64_t offset = has_room_for(shelf, size) ? raw_run_claim(shelf->folder->run, size) : 0;
 
     if (!offset)
-        return false;
+        return 0;
     struct raw_chunk *chunk = alloc_array(used, 1);
     struct raw_copy *copy = (void *)(chunk + 1);
     *chunk = (struct raw_chunk){
         .tag = RAW_CHUNK_TAG, .kind = RAW_CHUNK_COPY, .size = (uint32_t)size, .used = used};
-    *copy = (struct raw_copy){kept->build, kept->size, kept->mtime_ns, kept->mode, false};
+    *copy = (struct raw_copy){kept->build,        kept->size, kept->mtime_ns,
+                              kept->unchanged_ns, kept->mode, false};
     strcpy(copy->path, kept->path);
     shelf->copied_bytes += size;
     copy->is_whole = pwrite(shelf->folder->file, chunk, used, (off_t)offset) == (ssize_t)used &&
@@ -96,7 +104,7 @@ static bool copy_to_run_file(struct shelf *shelf, const struct kept_file *kept)
     bool is_copied =
         copy->is_whole && pwrite(shelf->folder->file, chunk, used, (off_t)offset) == (ssize_t)used;
     free(chunk);
-    return is_copied;
+    return is_copied ? offset + used : 0;
 }
 
 /* The ranks of a job would all copy the same files to one disk. */
@@ -137,38 +145,104 @@ static bool is_worth_copying(const struct shelf *shelf, const struct kept_file *
            (kept->size <= SMALL_BYTES || is_fresh_file(status, shelf->folder->run->start_unix_ns));
 }
 
-static bool is_new(struct shelf *shelf, const struct raw_request *request,
-                   const struct stat *status)
+static bool is_new(struct shelf *shelf, const struct kept_file *kept, const struct stat *status)
 {
-    uint64_t key =
-        hash_add(hash_add(status->st_dev, status->st_ino), regular_file_mtime_ns(status));
+    uint64_t key = hash_add(hash_add(status->st_dev, status->st_ino), kept->mtime_ns);
     uint32_t fresh = (uint32_t)shelf->taken.count;
 
-    key =
-        hash_add(key, request->build.id_size ? hash_bytes(request->build.id, request->build.id_size)
-                                             : hash_bytes(request->path, strlen(request->path)));
+    key = hash_add(key, kept->unchanged_ns);
+    key = hash_add(key, kept->build.id_size ? hash_bytes(kept->build.id, kept->build.id_size)
+                                            : hash_bytes(kept->path, strlen(kept->path)));
     return map_intern(&shelf->taken, key, fresh) == fresh;
+}
+
+static struct kept_file describe(int file, const char *path, const struct stat *status)
+{
+    return (struct kept_file){.path = alloc_string(path),
+                              .file = file,
+                              .size = (uint64_t)status->st_size,
+                              .mtime_ns = regular_file_mtime_ns(status),
+                              .mode = status->st_mode};
+}
+
+struct listing {
+    struct shelf *shelf;
+    uint64_t unchanged_ns;
+};
+
+static void keep_source(void *context, const char *path)
+{
+    const struct listing *listing = context;
+    struct shelf *shelf = listing->shelf;
+    struct stat status;
+
+    if (is_packaged_path(path) || strncmp(path, "/usr/include/", strlen("/usr/include/")) == 0)
+        return;
+    int file = regular_file_open(path, &status);
+    if (file < 0)
+        return;
+    struct kept_file kept = describe(file, path, &status);
+    kept.unchanged_ns = listing->unchanged_ns;
+    if (kept.size <= LONGEST_SOURCE && kept.mtime_ns <= kept.unchanged_ns &&
+        can_afford(shelf, kept.size) && is_new(shelf, &kept, &status))
+        copy_to_run_file(shelf, &kept);
+    free(kept.path);
+    close(file);
+}
+
+/* False if that would take too much time just now. */
+static bool keep_sources(struct shelf *shelf, const struct unlisted *object)
+{
+    uint64_t elapsed_ns = clock_now_ns(CLOCK_MONOTONIC) - shelf->folder->run->start_ns;
+    uint64_t start_ns = clock_now_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    if (shelf->listing_ns + object->cost_ns > FIRST_LISTING_NS + elapsed_ns / LISTING_SHARE)
+        return false;
+    int file = kept_file_open(&object->copy);
+    if (file >= 0) {
+        /* One copy serves all objects that were built before the run. */
+        uint64_t built_ns = object->copy.mtime_ns, run_ns = shelf->folder->run->start_unix_ns;
+        source_list_visit(file, keep_source,
+                          &(struct listing){shelf, built_ns > run_ns ? built_ns : run_ns});
+        close(file);
+    }
+    shelf->listing_ns += clock_now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+    return true;
+}
+
+static bool copy_object(struct shelf *shelf, const struct kept_file *kept)
+{
+    struct unlisted object = {{.file = shelf->folder->file,
+                               .offset = copy_to_run_file(shelf, kept),
+                               .size = kept->size,
+                               .mtime_ns = kept->mtime_ns},
+                              0};
+
+    if (object.copy.offset && shelf->keeps_sources)
+        object.cost_ns = source_list_cost(kept->file);
+    if (object.cost_ns &&
+        (object.cost_ns > MOST_URGENT_LISTING_NS || !keep_sources(shelf, &object)))
+        VEC_PUSH(&shelf->unlisted, object);
+    return object.copy.offset != 0;
 }
 
 void shelf_take(struct shelf *shelf, const struct raw_request *request)
 {
     struct stat status;
-    struct kept_file kept = {.build = request->build, .file = loaded_file_open(request, &status)};
+    int file = loaded_file_open(request, &status);
 
-    if (kept.file < 0)
+    if (file < 0)
         return;
-    kept.path = alloc_string(request->path);
-    kept.size = (uint64_t)status.st_size;
-    kept.mtime_ns = regular_file_mtime_ns(&status);
-    kept.mode = status.st_mode;
-    bool is_wanted = is_new(shelf, request, &status);
+    struct kept_file kept = describe(file, request->path, &status);
+    kept.build = request->build;
+    bool is_wanted = is_new(shelf, &kept, &status);
     bool holds = may_hold(shelf, request->pid, kept.file, &status);
     /* Nothing can write to the program while it runs. */
     bool is_urgent = kept.size <= SMALL_BYTES && !is_program(shelf, &status) &&
                      is_fresh_file(&status, shelf->folder->run->start_unix_ns);
 
     if (is_wanted && (is_urgent || !holds) && is_worth_copying(shelf, &kept, &status))
-        is_wanted = !copy_to_run_file(shelf, &kept);
+        is_wanted = !copy_object(shelf, &kept);
     if (is_wanted && holds) {
         VEC_PUSH(&shelf->held.all, kept);
         return;
@@ -195,10 +269,13 @@ void shelf_review(struct shelf *shelf)
 
         /* A deleted file takes up its disk for as long as it is held. */
         if (!is_unchanged(kept, &status) ||
-            (is_worth_copying(shelf, kept, &status) && copy_to_run_file(shelf, kept)) ||
+            (is_worth_copying(shelf, kept, &status) && copy_object(shelf, kept)) ||
             (status.st_nlink == 0 && (deleted_bytes += kept->size) > 4ULL * MOST_BYTES))
             let_go(shelf, kept);
     }
+    for (size_t i = shelf->unlisted.count; i-- > 0 && !shared->requests && !*shelf->must_stop;)
+        if (keep_sources(shelf, &shelf->unlisted.items[i]))
+            shelf->unlisted.items[i] = shelf->unlisted.items[--shelf->unlisted.count];
 }
 
 void shelf_close(struct shelf *shelf, struct kept_files *held)
@@ -210,4 +287,5 @@ void shelf_close(struct shelf *shelf, struct kept_files *held)
             let_go(shelf, &shelf->held.all.items[i]);
     *held = shelf->held;
     map_free(&shelf->taken);
+    VEC_FREE(&shelf->unlisted);
 }

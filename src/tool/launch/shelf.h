@@ -1,5 +1,6 @@
 /* Decides how each loaded file is kept. Holding it open costs nothing, but does not help if it is
- * written over or sonde is killed. A copy in the run file does, and takes time and space. */
+ * written over or sonde is killed. A copy in the run file does, and takes time and space.
+ * The sources of a copied file are copied too, since a rebuild mostly follows an edit. */
 #ifndef SONDE_LAUNCH_SHELF_H
 #define SONDE_LAUNCH_SHELF_H
 
@@ -8,6 +9,11 @@
 #include "tool/launch/raw_folder.h"
 
 enum { SHELF_DEVICES = 5 };
+
+struct unlisted {
+    struct kept_file copy; /* with no path */
+    uint64_t cost_ns;
+};
 
 struct shelf {
     const struct raw_folder *folder;
@@ -18,6 +24,9 @@ struct shelf {
     struct stat program;
     size_t most_held;
     uint64_t copied_bytes;
+    bool keeps_sources;
+    VEC(struct unlisted) unlisted; /* copied objects whose sources are still to be kept */
+    uint64_t listing_ns;           /* CPU time spent on sources */
 };
 
 void shelf_init(struct shelf *shelf, const struct raw_folder *folder, const char *program,

@@ -27,7 +27,7 @@ static void tidy_path(char *path)
     *out = '\0';
 }
 
-static char *whole_path(const char *folder, const char *path)
+char *catalog_whole_path(const char *folder, const char *path)
 {
     size_t length = folder ? strlen(folder) : 0;
     /* libdw has already put a relative folder before the files that are directly in it. */
@@ -48,7 +48,7 @@ static char *whole_path(const char *folder, const char *path)
 uint32_t catalog_file(struct catalog *catalog, const char *folder, const char *path)
 {
     struct profile *profile = catalog->profile;
-    char *whole = whole_path(folder, path);
+    char *whole = catalog_whole_path(folder, path);
     uint32_t fresh = (uint32_t)profile->files.count;
     uint32_t file = bytes_map_intern(&catalog->files, whole, strlen(whole), fresh);
 

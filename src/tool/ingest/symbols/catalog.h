@@ -18,4 +18,7 @@ uint32_t catalog_function(struct catalog *catalog, const char *identity,
 uint32_t catalog_unnamed(struct catalog *catalog, uint32_t object, uint64_t address);
 void catalog_free(struct catalog *catalog);
 
+/* The path under which a file of a unit that was compiled in `folder` is entered. To be freed. */
+char *catalog_whole_path(const char *folder, const char *path);
+
 #endif

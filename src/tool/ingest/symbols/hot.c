@@ -28,6 +28,7 @@ struct module_store {
     struct map heat_of_function;
     VEC(struct heat) heats;
     struct map stretches, labels; /* the addresses stored so far */
+    struct map sources;           /* the files looked at so far */
     struct map callees;
     struct frame_chain chain;
     bool left_out;
@@ -109,14 +110,28 @@ static bool is_hot(struct module_store *m, uint32_t function)
                                heat->total >= m->store->whole * HOT_TOTAL_SHARE);
 }
 
+/* The copy from the run, if the file has been edited or removed since the module was built. */
+static const struct kept_file *copy_for_module(const struct module_store *m, const char *path)
+{
+    uint64_t built_ns = m->module->file.mtime_ns;
+    struct stat status;
+
+    if (!m->store->kept_sources ||
+        (stat(path, &status) == 0 && regular_file_mtime_ns(&status) <= built_ns))
+        return NULL;
+    return kept_files_as_of(m->store->kept_sources, path, built_ns);
+}
+
 /* Returns the file's time of change, or 0 if it was not read. */
-static uint64_t read_source(struct module_store *m, struct source_file *file)
+static uint64_t read_source(struct module_store *m, struct source_file *file,
+                            const struct kept_file *copy)
 {
     struct stat status;
-    int fd = regular_file_open(file->path, &status);
+    int fd = copy ? kept_file_open(copy) : regular_file_open(file->path, &status);
 
     if (fd < 0)
         return 0;
+    fstat(fd, &status);
     size_t size = (size_t)status.st_size;
     if (size > LONGEST_SOURCE || m->store->source_bytes + size > SOURCE_BUDGET) {
         m->left_out = true;
@@ -138,6 +153,15 @@ static bool is_system_path(const char *path)
     return strncmp(path, "/usr/", strlen("/usr/")) == 0;
 }
 
+static uint64_t wanted_time(const struct source_file *file, const struct kept_file *copy)
+{
+    struct stat status;
+
+    return copy                             ? copy->mtime_ns
+           : stat(file->path, &status) == 0 ? regular_file_mtime_ns(&status)
+                                            : 0;
+}
+
 static void store_source(struct module_store *m, uint32_t index)
 {
     struct hot_store *store = m->store;
@@ -148,10 +172,16 @@ static void store_source(struct module_store *m, uint32_t index)
     /* A package's "main.c" is not the one in the working folder. */
     if (*file->path != '/' && is_system_path(m->module->file.path))
         return;
+    if (map_find(&m->sources, index) != NONE)
+        return;
+    map_set(&m->sources, index, 0);
+    const struct kept_file *copy = copy_for_module(m, file->path);
     uint32_t time = map_intern(&store->file_times, index, (uint32_t)store->mtimes_ns.count);
     if (time == store->mtimes_ns.count)
-        VEC_PUSH(&store->mtimes_ns, read_source(m, file));
-    if (store->mtimes_ns.items[time] > m->module->file.mtime_ns)
+        VEC_PUSH(&store->mtimes_ns, read_source(m, file, copy));
+    /* A result holds one version of a file, and two builds may have had two. */
+    uint64_t stored_ns = store->mtimes_ns.items[time];
+    if (stored_ns > m->module->file.mtime_ns || (stored_ns && stored_ns != wanted_time(file, copy)))
         file->newer_than_object = true;
 }
 
@@ -274,6 +304,7 @@ void hot_store_module(struct hot_store *store, struct module *module, const uint
     map_free(&m.heat_of_function);
     VEC_FREE(&m.heats);
     map_free(&m.stretches);
+    map_free(&m.sources);
     map_free(&m.labels);
     map_free(&m.callees);
     VEC_FREE(&m.chain.frames);

@@ -16,6 +16,7 @@ struct hot_store {
     size_t code_bytes, source_bytes;
     struct map file_times; /* the files tried so far, to an index of `mtimes_ns` */
     VEC(uint64_t) mtimes_ns;
+    const struct kept_files *kept_sources; /* or NULL */
 };
 
 void hot_store_init(struct hot_store *store, const struct profile *profile);

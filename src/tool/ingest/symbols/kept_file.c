@@ -6,6 +6,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const struct kept_file *kept_files_as_of(const struct kept_files *files, const char *path,
+                                         uint64_t time_ns)
+{
+    VEC_EACH(kept, &files->all)
+        if (kept->mtime_ns <= time_ns && time_ns <= kept->unchanged_ns &&
+            strcmp(kept->path, path) == 0)
+            return kept;
+    return NULL;
+}
+
 int kept_file_open(const struct kept_file *kept)
 {
     if (!kept->offset)

@@ -1,4 +1,5 @@
-/* The file of a loaded object as it was during the run: held open, or copied into the run file. */
+/* The file of a loaded object, or one of its sources, as it was during the run: held open, or
+ * copied into the run file. */
 #ifndef SONDE_SYMBOLS_KEPT_FILE_H
 #define SONDE_SYMBOLS_KEPT_FILE_H
 
@@ -12,11 +13,16 @@ struct kept_file {
     uint64_t offset; /* of a copy in the run file `file`; 0 if `file` is the file itself */
     uint64_t size, mtime_ns;
     mode_t mode;
+    uint64_t unchanged_ns; /* see struct raw_copy */
 };
 
 struct kept_files {
     VEC(struct kept_file) all;
 };
+
+/* The source at `path` as it was at that time of day, or NULL if that is not known. */
+const struct kept_file *kept_files_as_of(const struct kept_files *files, const char *path,
+                                         uint64_t time_ns);
 
 /* A new descriptor of a file with its contents, time and readers, or -1. */
 int kept_file_open(const struct kept_file *kept);

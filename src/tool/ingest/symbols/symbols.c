@@ -110,6 +110,7 @@ void symbols_resolve(struct profile *profile, const struct object_origin *origin
         profile_add_note(profile, "debuginfod_unavailable",
                          "No debug information was downloaded: %s.", obstacle);
     hot_store_init(&resolver.hot, profile);
+    resolver.hot.kept_sources = options->kept_sources;
     for (uint32_t i = 0; i < profile->locations.count; i++) {
         if (profile->locations.items[i].frame_count)
             continue;

@@ -29,6 +29,7 @@ struct symbols_options {
     bool is_part; /* of a job, whose ranks must all name an address alike, however hot it was */
     struct variable *variables; /* to be named */
     size_t variable_count;
+    const struct kept_files *kept_sources; /* or NULL */
 };
 
 /* Takes a profile that has its objects, locations, stacks and samples; `origins` runs beside

@@ -21,7 +21,7 @@ enum { STACK_COPY_BYTES = 8192 };
 /* After a change of user or root the loader would complain on the program's stderr. */
 static bool can_reach_files(void)
 {
-    return check_access(recording.run->preload, R_OK) == 0 &&
+    return check_access(recording.preload, R_OK) == 0 &&
            raw_address_is_reachable(recording.address);
 }
 
@@ -128,7 +128,7 @@ int handover_run(const struct handover *handover)
     if (!should_inject(handover))
         return start_program(handover, handover->environment);
 
-    struct injection injection = {recording.run->preload, recording.address};
+    struct injection injection = {recording.preload, recording.address};
     size_t size = environment_injected_size(handover->environment, &injection);
 
     if (size > STACK_COPY_BYTES || handover->lends_environment)

@@ -3,6 +3,7 @@
 #include "common/base/syscall.h"
 #include "common/stream/environment.h"
 #include "common/stream/rank_environment.h"
+#include "preload/dynamic.h"
 #include "preload/exec.h"
 #include "preload/mpi.h"
 #include "preload/next.h"
@@ -12,7 +13,6 @@
 #include <pthread.h>
 #include <string.h>
 
-/* The run file may be gone by now, so the preload's name is taken from the list that loaded it. */
 static void hide_variables(char **environment, const char *address)
 {
     BULKY static char space[4 * RAW_PATH_BYTES];
@@ -22,9 +22,8 @@ static void hide_variables(char **environment, const char *address)
 
     if (length && length < sizeof preload)
         memcpy(preload, list, length);
-    bool is_first = !recording.run ||
-                    strncmp(preload, recording.run->preload, strlen(recording.run->preload)) == 0;
-    struct injection injection = {is_first ? preload : recording.run->preload, address};
+    bool is_first = strncmp(preload, recording.preload, strlen(recording.preload)) == 0;
+    struct injection injection = {is_first ? preload : recording.preload, address};
     size_t size = environment_injected_size(environment, &injection);
     char *room = size <= sizeof space ? space : map_pages(size);
     if (room)
@@ -40,6 +39,7 @@ __attribute__((constructor(101))) static void start(int count, char **arguments,
 
     (void)count;
     if (address) {
+        recording.preload = dynamic_own_map()->l_name;
         mpi_add_wrappers(arguments, environment);
         recording_start(address, arguments, rank_in_environment(environment));
         pthread_atfork(exec_prepare_fork, NULL, NULL);

@@ -269,7 +269,7 @@ def test_raw_files_are_private(sonde, compiler, raw_place):
             process.communicate()
     finally:
         os.umask(mask)
-    assert "run" in modes and not any(mode & 0o077 for mode in modes.values())
+    assert {"run", "copies"} < modes.keys() and not any(mode & 0o077 for mode in modes.values())
 
 
 @pytest.mark.parametrize("place", ["raw", "raw data: here"])

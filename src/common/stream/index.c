@@ -24,10 +24,8 @@ char *stream_index_read(struct stream_index *index, uint64_t offset, size_t *siz
 static bool is_chunk(const struct raw_chunk *chunk)
 {
     return chunk->tag == RAW_CHUNK_TAG && chunk->kind < RAW_CHUNK_KINDS &&
-           chunk->size % RAW_GRANULE == 0 &&
-           (chunk->size <= RAW_CHUNK_MOST || chunk->kind == RAW_CHUNK_COPY) &&
-           chunk->used >= sizeof *chunk && chunk->used <= RAW_CHUNK_MOST &&
-           chunk->used <= chunk->size;
+           chunk->size % RAW_GRANULE == 0 && chunk->size <= RAW_CHUNK_MOST &&
+           chunk->used >= sizeof *chunk && chunk->used <= chunk->size;
 }
 
 /* Where to look for a chunk after none was found at `offset`. Holes are passed in one step. */
@@ -49,12 +47,8 @@ static void find_chunks(struct stream_index *index, uint64_t offset, uint64_t en
         if (size < sizeof *chunk)
             return;
         if (is_chunk(chunk)) {
-            struct chunk_place place = {offset, chunk->image, chunk->kind, chunk->sequence,
-                                        chunk->used};
-            if (chunk->kind == RAW_CHUNK_COPY)
-                VEC_PUSH(&index->copies, place);
-            else
-                VEC_PUSH(&index->chunks, place);
+            VEC_PUSH(&index->chunks, (struct chunk_place){offset, chunk->image, chunk->kind,
+                                                          chunk->sequence, chunk->used});
             offset += chunk->size;
         } else {
             /* A chunk that was claimed but never begun has no tag. */
@@ -94,6 +88,5 @@ void stream_index_free(struct stream_index *index)
 {
     VEC_FREE(&index->chunks);
     VEC_FREE(&index->streams);
-    VEC_FREE(&index->copies);
     VEC_FREE(&index->buffer);
 }

@@ -23,7 +23,6 @@ struct stream_index {
     int file;
     VEC(struct chunk_place) chunks;   /* each stream's together, in the order to read them in */
     VEC(struct stream_place) streams; /* in the order in which they began */
-    VEC(struct chunk_place) copies;   /* of kept files */
     bool is_damaged;                  /* so chunks and whole streams may be lacking */
     VEC(uint64_t) buffer;
     uint64_t buffer_offset, buffer_size;

@@ -1,6 +1,6 @@
 /* Names are read when the run has ended, and by then a program or library may have been rebuilt or
  * deleted. So processes ask the launcher's keeper to keep the files that they load. It holds them
- * open, or copies them into the run file. */
+ * open, or copies them into the raw folder. */
 #ifndef SONDE_STREAM_KEPT_RECORD_H
 #define SONDE_STREAM_KEPT_RECORD_H
 
@@ -22,16 +22,6 @@ struct raw_request {
     uint64_t earlier; /* the offset of the request before it in the run's list, or 0 */
     struct raw_build build;
     int32_t pid;
-    char path[];
-};
-
-/* The contents of a RAW_CHUNK_COPY. The file's bytes follow from the chunk's `used`. */
-struct raw_copy {
-    struct raw_build build;
-    uint64_t size, mtime_ns;
-    uint64_t unchanged_ns; /* for a source: it was still the same at this time of day */
-    uint32_t mode;
-    uint32_t is_whole; /* set last */
     char path[];
 };
 

@@ -99,7 +99,6 @@ enum raw_chunk_kind {
     RAW_CHUNK_EVENTS,
     RAW_CHUNK_TRACE,   /* read last */
     RAW_CHUNK_REQUEST, /* for the keeper; see kept_record.h */
-    RAW_CHUNK_COPY,    /* by the keeper: of no image, and of any size */
     RAW_CHUNK_KINDS
 };
 

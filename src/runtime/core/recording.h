@@ -38,6 +38,9 @@ struct recording {
     uintptr_t (*behind_stand_in)(uintptr_t address);
     /* thread_begin, for the parts below it that meet a thread whose start was not seen. */
     void (*begin_thread)(struct thread *thread);
+    /* Set by the preload: its own path. That in the run file may have been changed by a process
+     * that has given up its privileges. */
+    const char *preload;
     char address[2 * RAW_PATH_BYTES]; /* of the run file */
 };
 

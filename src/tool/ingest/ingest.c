@@ -66,15 +66,13 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
                             .stacks = {.profile = profile},
                             .regions = {.profile = profile}};
     struct stream_index index;
-    struct kept_files copies = {0};
 
     counts_begin(&ingest);
     stream_index_make(&index, file, run);
     read_images(&ingest, &index);
-    kept_read_copies(&index, &copies);
     stream_index_free(&index);
     kept_match_objects(&ingest, options->held_files);
-    kept_match_objects(&ingest, &copies);
+    kept_match_objects(&ingest, options->copied_files);
     describe_run(profile, run);
     commands_settle(profile, run->keeps_arguments);
     ingest_weigh(&ingest);
@@ -90,7 +88,7 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
     symbols_resolve(profile, ingest.stacks.origins.items,
                     &(struct symbols_options){.store_source = options->store_source,
                                               .use_debuginfod = options->use_debuginfod,
-                                              .kept_sources = &copies,
+                                              .kept_sources = options->copied_files,
                                               .is_part = run->rank.size != 0,
                                               .variables = ingest.waits.variables.items,
                                               .variable_count = ingest.waits.variables.count,
@@ -103,7 +101,6 @@ void ingest_run(int file, const struct raw_run *run, const struct ingest_options
     if (run->counts_exactly)
         ingest_total_executions(&ingest);
     executions_free(&ingest.executions);
-    kept_files_free(&copies);
     stacks_free(&ingest.stacks);
     regions_free(&ingest.regions);
     VEC_FREE(&ingest.images);

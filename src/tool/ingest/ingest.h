@@ -9,7 +9,7 @@
 struct ingest_options {
     bool store_source;
     bool use_debuginfod;
-    const struct kept_files *held_files; /* or NULL */
+    const struct kept_files *held_files, *copied_files; /* or NULL */
     /* Called often, if not NULL. `stage` is a phrase such as "reading samples". */
     void (*progress)(void *context, const char *stage, double share_done);
     void *context;

@@ -3,9 +3,6 @@
 
 #include "tool/ingest/state.h"
 
-/* Adds the whole copies that the run file has. */
-void kept_read_copies(struct stream_index *index, struct kept_files *copies);
-
 /* Gives each object the largest file that was kept of its build, since others may be stripped. */
 void kept_match_objects(struct ingest *ingest, const struct kept_files *files);
 

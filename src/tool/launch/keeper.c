@@ -47,7 +47,7 @@ static void *keep(void *context)
         if (is_last)
             return NULL;
         if (clock_now_ns(CLOCK_MONOTONIC) >= round_ns) {
-            raw_folder_make_room(keeper->shelf.folder, 0);
+            raw_folder_make_room(keeper->shelf.folder);
             shelf_review(&keeper->shelf);
             round_ns = clock_now_ns(CLOCK_MONOTONIC) + ROUND_NS;
         }

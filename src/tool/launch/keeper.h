@@ -21,7 +21,7 @@ void keeper_prepare(struct raw_run *run);
 void keeper_start(struct keeper *keeper, const struct raw_folder *folder, const char *program,
                   bool keeps_sources);
 
-/* Adds the files that are held open to `held`. The copies are in the run file. */
+/* Adds the files that are held open to `held`. The copies are in the raw folder. */
 void keeper_stop(struct keeper *keeper, struct kept_files *held);
 
 #endif

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define NAME_PREFIX "sonde-raw-"
+#define COPIES_FILE "copies"
 #define LAST_PLACE "/tmp"
 
 /* More than any program can write while the launcher sleeps. */
@@ -74,9 +75,9 @@ static int make_folder(struct raw_folder *folder, struct error *error)
                      place, strerror(errno));
 }
 
-static int open_run_file(const char *folder, int flags)
+static int open_in(const char *folder, const char *name, int flags)
 {
-    char *path = alloc_format("%s/" RAW_RUN_FILE, folder);
+    char *path = alloc_format("%s/%s", folder, name);
     int file = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
 
     free(path);
@@ -87,7 +88,7 @@ static int open_run_file(const char *folder, int flags)
  */
 static struct raw_run *map_run_file(const char *folder, size_t size)
 {
-    int file = open_run_file(folder, 0);
+    int file = open_in(folder, RAW_RUN_FILE, 0);
 
     if (file < 0)
         return NULL;
@@ -101,7 +102,7 @@ static struct raw_run *map_run_file(const char *folder, size_t size)
 
 static int make_run_file(struct raw_folder *folder)
 {
-    folder->file = open_run_file(folder->path, O_CREAT | O_EXCL);
+    folder->file = open_in(folder->path, RAW_RUN_FILE, O_CREAT | O_EXCL);
     if (folder->file < 0)
         return errno;
     flock(folder->file, LOCK_EX);
@@ -112,14 +113,14 @@ static int make_run_file(struct raw_folder *folder)
     return folder->run ? 0 : errno;
 }
 
-void raw_folder_make_room(const struct raw_folder *folder, uint64_t bytes)
+void raw_folder_make_room(const struct raw_folder *folder)
 {
     struct raw_run *run = folder->run;
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     uint64_t least = folder->run_size > run->file_size ? folder->run_size : run->file_size;
     uint64_t size = 2 * LEAST_ROOM;
 
-    while (size / 2 < run->claimed + bytes && size < INT64_MAX / 2)
+    while (size / 2 < run->claimed && size < INT64_MAX / 2)
         size *= 2;
     getrlimit(RLIMIT_FSIZE, &limit);
     /* A file system may have a limit of its own. */
@@ -162,7 +163,7 @@ static void describe_run(struct raw_folder *folder, const char *result_path, con
     run->cpus = count_cpus();
     run->host_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
     run->claimed = raw_run_streams_offset(run);
-    raw_folder_make_room(folder, 0);
+    raw_folder_make_room(folder);
     run->version = RAW_VERSION;
     run->magic = RAW_RUN_MAGIC;
 }
@@ -183,7 +184,7 @@ int raw_folder_create(struct raw_folder *folder, const char *result_path, char *
 
     if (!getcwd(working, sizeof working))
         working[0] = '\0';
-    *folder = (struct raw_folder){.file = -1};
+    *folder = RAW_FOLDER_CLOSED;
     folder->run_size = sizeof(struct raw_run) + strlen(result_path) + strlen(working) + 2;
     for (char *const *word = command; *word; word++)
         folder->run_size += strlen(*word) + 1;
@@ -192,6 +193,7 @@ int raw_folder_create(struct raw_folder *folder, const char *result_path, char *
 
     int cause = make_run_file(folder);
     if (folder->run) {
+        folder->copies = open_in(folder->path, COPIES_FILE, O_CREAT | O_EXCL);
         describe_run(folder, result_path, working, command);
         return 0;
     }
@@ -261,13 +263,13 @@ int raw_folder_open(struct raw_folder *folder, const char *path, struct error *e
     char absolute[PATH_MAX];
     struct stat status;
 
-    *folder = (struct raw_folder){.file = -1};
+    *folder = RAW_FOLDER_CLOSED;
     if (!realpath(path, absolute) || stat(absolute, &status) != 0)
         return error_set(error, "cannot open '%s': %s", path, strerror(errno));
     if (status.st_uid != geteuid())
         return error_set(error, "'%s' belongs to another user", path);
     folder->path = alloc_string(absolute);
-    folder->file = open_run_file(absolute, 0);
+    folder->file = open_in(absolute, RAW_RUN_FILE, 0);
     int cause = folder->file < 0 ? errno : 0;
     if (folder->file >= 0 && fstat(folder->file, &status) == 0)
         map_if_sound(folder, (size_t)status.st_size);
@@ -276,6 +278,7 @@ int raw_folder_open(struct raw_folder *folder, const char *path, struct error *e
         raw_folder_close(folder);
         return error_set(error, "'%s' is not a raw folder of sonde's", path);
     }
+    folder->copies = open_in(absolute, COPIES_FILE, 0);
     folder->is_busy =
         folder->file >= 0 && flock(folder->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     return 0;
@@ -297,26 +300,34 @@ static bool is_in_place(const struct raw_folder *folder)
     return is_same;
 }
 
+static bool copy_into(const char *folder, const char *name, int from, uint64_t size)
+{
+    int to = open_in(folder, name, O_CREAT | O_EXCL);
+    bool is_copied = to >= 0 && ftruncate(to, (off_t)size) == 0 && file_copy(from, 0, to, 0, size);
+
+    if (to >= 0)
+        close(to);
+    return is_copied;
+}
+
 char *raw_folder_preserve(const struct raw_folder *folder)
 {
+    struct raw_folder copy = RAW_FOLDER_CLOSED;
+    struct error ignored;
+    struct stat status;
+
     if (is_in_place(folder))
         return alloc_string(folder->path);
-    char *path = make_folder_in(raw_folder_place());
-    path = path ? path : make_folder_in(LAST_PLACE);
-    struct raw_folder copy = {.path = path, .file = -1};
-    struct error ignored;
-
-    if (!path)
+    copy.path = make_folder_in(raw_folder_place());
+    if (!copy.path && !(copy.path = make_folder_in(LAST_PLACE)))
         return NULL;
-    copy.file = open_run_file(path, O_CREAT | O_EXCL);
-    uint64_t size = folder->run->claimed;
-    bool is_copied = copy.file >= 0 && ftruncate(copy.file, (off_t)size) == 0 &&
-                     file_copy(folder->file, 0, copy.file, 0, size);
-    if (!is_copied)
+    if (!copy_into(copy.path, RAW_RUN_FILE, folder->file, folder->run->claimed)) {
         raw_folder_remove(&copy, &ignored);
-    path = is_copied ? alloc_string(path) : NULL;
-    raw_folder_close(&copy);
-    return path;
+        raw_folder_close(&copy);
+    } else if (fstat(folder->copies, &status) == 0) {
+        copy_into(copy.path, COPIES_FILE, folder->copies, (uint64_t)status.st_size);
+    }
+    return copy.path;
 }
 
 /* Another version of sonde may have left files N.raw. */
@@ -329,6 +340,7 @@ static void remove_files(const char *path)
     for (struct dirent *entry; (entry = readdir(listing));)
         if (fnmatch("[0-9]*.raw", entry->d_name, 0) == 0)
             unlinkat(dirfd(listing), entry->d_name, 0);
+    unlinkat(dirfd(listing), COPIES_FILE, 0);
     unlinkat(dirfd(listing), RAW_RUN_FILE, 0);
     closedir(listing);
 }
@@ -355,6 +367,8 @@ void raw_folder_close(struct raw_folder *folder)
         munmap(folder->run, folder->run_size);
     if (folder->file >= 0)
         close(folder->file);
+    if (folder->copies >= 0)
+        close(folder->copies);
     free(folder->path);
-    *folder = (struct raw_folder){.file = -1};
+    *folder = RAW_FOLDER_CLOSED;
 }

@@ -10,12 +10,16 @@
 #include <stddef.h>
 
 struct raw_folder {
-    char *path;          /* absolute */
-    int file;            /* the run file, locked; it serves even if the job deletes the folder */
+    char *path; /* absolute */
+    int file;   /* the run file, locked; it serves even if the job deletes the folder */
+    int copies; /* the keeper's, or -1; apart, since a process of another user may map the run file
+                 */
     bool is_busy;        /* another sonde holds the lock */
     struct raw_run *run; /* its start; NULL if the run file is damaged or of another version */
     size_t run_size;
 };
+
+#define RAW_FOLDER_CLOSED ((struct raw_folder){.file = -1, .copies = -1})
 
 /* Where raw folders are made: $SONDE_TMPDIR, $TMPDIR or /tmp. */
 const char *raw_folder_place(void);
@@ -34,14 +38,14 @@ int raw_folder_open(struct raw_folder *folder, const char *path, struct error *e
 /* What recorded programs are told, to find the run file by. To be freed. */
 char *raw_folder_address(const struct raw_folder *folder);
 
-/* Keeps the run file at least twice as long as its data and `bytes` more, as far as limits allow.
+/* Keeps the run file at least twice as long as its data, as far as limits allow.
  */
-void raw_folder_make_room(const struct raw_folder *folder, uint64_t bytes);
+void raw_folder_make_room(const struct raw_folder *folder);
 
 /* Whether nothing was ever written to it. */
 bool raw_folder_is_blank(const struct raw_folder *folder);
 
-/* If the job has deleted the run file, copies it to a new folder. Returns the folder that has it
+/* If the job has deleted the data, copies it to a new folder. Returns the folder that has it
  * now, to be freed, or NULL. */
 char *raw_folder_preserve(const struct raw_folder *folder);
 

@@ -218,7 +218,7 @@ static int save_recording(const struct save_options *options, const struct membe
 static int record_program(const struct record_options *options, struct program *program,
                           struct recording *recording, struct error *error)
 {
-    struct raw_folder folder = {.file = -1};
+    struct raw_folder folder = RAW_FOLDER_CLOSED;
     struct member member = {0};
     struct kept_files held_files = {0};
     struct error ignored;

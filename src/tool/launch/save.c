@@ -91,17 +91,21 @@ int save_folder(const struct raw_folder *folder, const struct save_options *opti
         .next_ns = now + PROGRESS_DELAY_NS,
         .is_wanted = !options->quiet && owns_a_terminal(),
     };
+    struct kept_files copied_files = {0};
     struct ingest_options ingest = {
         .store_source = !options->omit_source,
         .use_debuginfod = options->use_debuginfod,
         .held_files = options->held_files,
+        .copied_files = &copied_files,
         .progress = show_progress,
         .context = &progress,
     };
     struct error cause;
 
     signals_take(SIGINT, 0); /* the one that ended the program */
+    kept_files_read_copies(&copied_files, folder->copies);
     ingest_run(folder->file, folder->run, &ingest, profile);
+    kept_files_free(&copied_files);
     if (progress.is_shown)
         fputs("\rsonde: saving the result\033[K", stderr);
     int status = options->in_memory ? 0 : destination_save(destination, profile, &cause);

@@ -3,8 +3,6 @@
 #include "common/base/alloc.h"
 #include "common/base/file_copy.h"
 #include "common/base/hash.h"
-#include "common/base/syscall.h"
-#include "common/stream/layout.h"
 #include "tool/ingest/symbols/elf_file.h"
 #include "tool/ingest/symbols/source_list.h"
 #include "tool/launch/clock.h"
@@ -55,15 +53,12 @@ static bool is_unchanged(const struct kept_file *kept, struct stat *status)
            regular_file_mtime_ns(status) == kept->mtime_ns;
 }
 
-/* Samples come first, on the disk and under a file-size limit. */
+/* Samples come first. */
 static bool has_room_for(const struct shelf *shelf, uint64_t size)
 {
-    const struct raw_run *run = shelf->folder->run;
     struct statfs disk;
 
-    raw_folder_make_room(shelf->folder, size);
-    return shelf->copied_bytes + size <= MOST_BYTES && run->claimed + size <= run->file_size / 2 &&
-           fstatfs(shelf->folder->file, &disk) == 0 &&
+    return shelf->copied_bytes + size <= MOST_BYTES && fstatfs(shelf->folder->copies, &disk) == 0 &&
            (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize / 2 >= size + SPARE_DISK_BYTES;
 }
 
@@ -75,36 +70,23 @@ static bool copy_contents(const struct shelf *shelf, const struct kept_file *kep
         uint64_t step = kept->size - done < STEP_BYTES ? kept->size - done : STEP_BYTES;
 
         if ((kept->size > SMALL_BYTES && *shelf->must_stop) ||
-            !file_copy(kept->file, done, shelf->folder->file, offset + done, step))
+            !file_copy(kept->file, done, shelf->folder->copies, offset + done, step))
             return false;
     }
     return is_unchanged(kept, &status);
 }
 
-/* The chunk's head is written first, so that readers pass over the contents whatever happens.
- * Returns the offset of the contents, or 0. */
-static uint64_t copy_to_run_file(struct shelf *shelf, const struct kept_file *kept)
+/* Returns the offset of the contents, or 0. */
+static uint64_t make_copy(struct shelf *shelf, const struct kept_file *kept)
 {
-    size_t used = sizeof(struct raw_chunk) + sizeof(struct raw_copy) + strlen(kept->path) + 1;
-    uint64_t size = (used + kept->size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
-    uint64_t offset = has_room_for(shelf, size) ? raw_run_claim(shelf->folder->run, size) : 0;
+    uint64_t end = shelf->copied_bytes, offset = kept_copy_contents_at(end, kept);
 
-    if (!offset)
+    /* What a failed copy has left goes first. */
+    if (!has_room_for(shelf, kept->size) || ftruncate(shelf->folder->copies, (off_t)end) != 0 ||
+        !copy_contents(shelf, kept, offset) || !kept_copy_commit(shelf->folder->copies, end, kept))
         return 0;
-    struct raw_chunk *chunk = alloc_array(used, 1);
-    struct raw_copy *copy = (void *)(chunk + 1);
-    *chunk = (struct raw_chunk){
-        .tag = RAW_CHUNK_TAG, .kind = RAW_CHUNK_COPY, .size = (uint32_t)size, .used = used};
-    *copy = (struct raw_copy){kept->build,        kept->size, kept->mtime_ns,
-                              kept->unchanged_ns, kept->mode, false};
-    strcpy(copy->path, kept->path);
-    shelf->copied_bytes += size;
-    copy->is_whole = pwrite(shelf->folder->file, chunk, used, (off_t)offset) == (ssize_t)used &&
-                     copy_contents(shelf, kept, offset + used);
-    bool is_copied =
-        copy->is_whole && pwrite(shelf->folder->file, chunk, used, (off_t)offset) == (ssize_t)used;
-    free(chunk);
-    return is_copied ? offset + used : 0;
+    shelf->copied_bytes = offset + kept->size;
+    return offset;
 }
 
 /* The ranks of a job would all copy the same files to one disk. */
@@ -185,7 +167,7 @@ static void keep_source(void *context, const char *path)
     kept.unchanged_ns = listing->unchanged_ns;
     if (kept.size <= LONGEST_SOURCE && kept.mtime_ns <= kept.unchanged_ns &&
         can_afford(shelf, kept.size) && is_new(shelf, &kept, &status))
-        copy_to_run_file(shelf, &kept);
+        make_copy(shelf, &kept);
     free(kept.path);
     close(file);
 }
@@ -212,8 +194,8 @@ static bool keep_sources(struct shelf *shelf, const struct unlisted *object)
 
 static bool copy_object(struct shelf *shelf, const struct kept_file *kept)
 {
-    struct unlisted object = {{.file = shelf->folder->file,
-                               .offset = copy_to_run_file(shelf, kept),
+    struct unlisted object = {{.file = shelf->folder->copies,
+                               .offset = make_copy(shelf, kept),
                                .size = kept->size,
                                .mtime_ns = kept->mtime_ns},
                               0};

@@ -1,5 +1,5 @@
 /* Decides how each loaded file is kept. Holding it open costs nothing, but does not help if it is
- * written over or sonde is killed. A copy in the run file does, and takes time and space.
+ * written over or sonde is killed. A copy in the raw folder does, and takes time and space.
  * The sources of a copied file are copied too, since a rebuild mostly follows an edit. */
 #ifndef SONDE_LAUNCH_SHELF_H
 #define SONDE_LAUNCH_SHELF_H

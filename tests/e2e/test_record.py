@@ -2,6 +2,7 @@
 
 import os
 import resource
+import select
 import shutil
 import signal
 import stat
@@ -124,6 +125,17 @@ def test_closed_standard_descriptors(sonde):
     assert sonde.view()["summary"]["exit_status"] == 0
 
 
+def test_pipes_end_when_the_program_closes_them(sonde):
+    reader, writer = os.pipe()
+    command = [sonde.path, "record", "-q", "bash", "-c", f"exec >&- {writer}>&-; read line"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "pass_fds": [writer]}
+    with open(reader) as other, subprocess.Popen(command, cwd=sonde.folder, **pipes) as process:
+        os.close(writer)
+        for pipe in process.stdout, other:
+            assert select.select([pipe], [], [], 60)[0] and not pipe.read()
+        assert process.poll() is None
+
+
 def test_closed_pipe_on_stderr_keeps_the_status(sonde):
     reader, writer = os.pipe()
     os.close(reader)
@@ -165,9 +177,10 @@ def test_daemons_are_neither_awaited_nor_adopted(sonde):
     (b"\x7fELF\x02\x01\x01" + bytes(200), 0o755, 126, "not a program for this machine"),
 ])
 def test_programs_that_cannot_run(sonde, raw_place, content, mode, status, cause):
-    (sonde.folder / "run.sonde").write_text("earlier")
+    sonde.record("true")
+    earlier = (sonde.folder / "run.sonde").read_bytes()
     assert cause in sonde.record(script(sonde.folder / "bad", content, mode), status=status).stderr
-    assert (sonde.folder / "run.sonde").read_text() == "earlier"
+    assert (sonde.folder / "run.sonde").read_bytes() == earlier
     assert results(raw_place) == []
 
 

@@ -66,6 +66,7 @@ int saving_run_program(const struct invocation *invocation, struct record_option
 
     if (status)
         return status;
+    options->is_only_run = true;
     status = record_run(options, &recording, &error);
     if (status)
         command_say("%s", error.message);

@@ -7,6 +7,7 @@
 #include "tool/launch/clock.h"
 #include "tool/launch/dither.h"
 #include "tool/launch/events.h"
+#include "tool/launch/inherited.h"
 #include "tool/launch/installation.h"
 #include "tool/launch/keeper.h"
 #include "tool/launch/member.h"
@@ -161,7 +162,7 @@ static void await_program(const struct program *program, struct relay *relay, st
 }
 
 static int run_program(struct program *program, const struct raw_folder *folder,
-                       const struct save_options *save, struct recording *recording,
+                       const struct record_options *options, struct recording *recording,
                        struct kept_files *held_files, struct error *error)
 {
     struct raw_run *run = folder->run;
@@ -176,7 +177,10 @@ static int run_program(struct program *program, const struct raw_folder *folder,
     if (status == 0) {
         struct keeper keeper = {0};
 
-        keeper_start(&keeper, folder, program->path, !save->omit_source);
+        keeper_start(&keeper, folder, program->path, !options->save.omit_source);
+        /* To a launcher of ranks, descriptors that close mean that the rank is over. */
+        if (options->is_only_run && !run->rank.size)
+            inherited_let_go(recording->result.path);
         await_program(program, &relay, run, recording);
         keeper_stop(&keeper, held_files);
     }
@@ -226,7 +230,7 @@ static int record_program(const struct record_options *options, struct program *
     int status = prepare_folder(options, &recording->result, &folder, error) ||
                          join_job(&member, &recording->result, &folder, error)
                      ? STATUS_WRAPPER_FAILED
-                     : run_program(program, &folder, &options->save, recording, &held_files, error);
+                     : run_program(program, &folder, options, recording, &held_files, error);
 
     if (status == 0) {
         struct save_options save = options->save;

@@ -17,6 +17,7 @@ struct record_options {
     uint32_t hz;
     uint64_t stream_cap; /* most raw bytes for one process image */
     bool timer_only;
+    bool is_only_run;     /* and sonde prints nothing on stdout, so only the program needs that */
     bool traces;          /* keeps single events, for a timeline */
     bool records_heap;    /* counts allocations; not with `counts_exactly` */
     bool counts_exactly;  /* runs it translated, as `sonde count` does */

@@ -62,7 +62,9 @@ def load(*cpus):
      "holds the lock table_lock across read", 0),
     ("contended", "contended_lock", "update_table", "the lock's call",
      "while update_table holds it", 0.1),
-    ("turns", "contended_lock", "update_table", "the lock's call", "lock table_lock", 0.1),
+    # Its threads meet at the lock only if both have a CPU.
+    pytest.param("turns", "contended_lock", "update_table", "the lock's call", "lock table_lock",
+                 0.1, marks=pytest.mark.alone),
     ("helper", "contended_lock", "update_table", "the helper's call", "lock table_lock", 0.1),
     ("helper_sleep", "lock_across_sleep", "update_table", "the helper's call", "across usleep",
      0.1),
@@ -183,6 +185,13 @@ def test_openblass_idle_workers_are_shown_spinning(sonde):
     assert view["summary"]["spinning_s"] >= own_s["[spinning: OpenBLAS idle]"] * 0.99
     assert findings_of(sonde, PYTHON, SOURCES / "blas.py", OPENBLAS_NUM_THREADS="2",
                        OPENBLAS_THREAD_TIMEOUT="4") == []
+
+
+def test_a_loop_that_pauses_is_spinning_in_its_own_function(sonde, compiler):
+    finding, = findings_of(sonde, compiler("findings/threads.c"), "pause")
+    assert (finding["kind"], finding["function"]) == ("spinning", "await_flag")
+    view = sonde.view()
+    assert view["rows"][0]["name"] == "await_flag" and view["summary"]["spinning_s"] > 0.2
 
 
 def test_idle_threads_and_joins_lead_no_view(sonde, compiler):

@@ -293,8 +293,9 @@ static void test_a_wait_is_idle_only_if_something_else_explains_its_time(void **
         {{10, 0}, {WAIT_JOIN, WAIT_SLEEP}, 0, {true, false}},      /* the worker's wait counts */
         {{10, 0}, {WAIT_CONDITION, WAIT_READ}, 0, {true, false}},
         {{10, 0}, {WAIT_SLEEP, WAIT_READ}, 0, {false, false}},
-        {{1, 1}, {WAIT_SLEEP, WAIT_SLEEP}, 2, {false, false}}, /* peers explain nothing */
-        {{1, 1}, {WAIT_CONDITION, WAIT_CONDITION}, 2, {false, false}},
+        {{1, 1}, {WAIT_SLEEP, WAIT_SLEEP}, 2, {false, false}},   /* peers explain nothing */
+        {{1, 2}, {WAIT_JOIN, WAIT_CONDITION}, 2, {true, false}}, /* one stands for its pool */
+        {{2, 1}, {WAIT_CONDITION, WAIT_CONDITION}, 2, {false, true}},
         {{900, 0}, {WAIT_SLEEP, WAIT_MUTEX}, 2, {false, false}},
         {{900, 300}, {WAIT_BARRIER, WAIT_BARRIER}, 2, {false, false}},
     };

@@ -1,14 +1,14 @@
 #include "tool/ingest/spinning.h"
 
 #include "common/base/alloc.h"
+#include "common/isa/pause_x86_64.h"
 #include "tool/result/lock_waits.h"
 #include "tool/result/spinning.h"
 
 #include <string.h>
 
 struct verdict {
-    bool is_known;
-    enum spin spin;
+    bool is_known, spins;
     uint32_t stack; /* with its marker */
 };
 
@@ -18,6 +18,8 @@ struct marking {
     struct program_frames frames;
     struct map lock_calls; /* the locations that wait for OpenMP's locks */
     struct map workers;    /* OpenBLAS's functions that yield while they are idle */
+    struct map pauses;     /* places in stored code: a pause instruction, and the one after it */
+    struct map pausers;    /* the functions that have one */
 };
 
 static const struct function *function_at(const struct profile *profile, uint32_t stack)
@@ -37,7 +39,7 @@ static struct verdict mark(struct marking *marking, enum spin spin, uint32_t cal
 {
     uint32_t marker = stacks_label(marking->stacks, spin_marker(spin), FUNCTION_MARKER);
 
-    return (struct verdict){true, spin, stacks_child(marking->stacks, caller, marker)};
+    return (struct verdict){true, true, stacks_child(marking->stacks, caller, marker)};
 }
 
 static struct verdict judge_openmp(struct marking *marking, uint32_t stack)
@@ -76,6 +78,23 @@ static bool is_openblas_worker(const struct marking *marking, uint32_t stack)
     return parent == NONE || marking->frames.innermost[parent] == NONE;
 }
 
+/* libgomp also waits where no wrapper sees it, as for a team to gather, in functions that do
+ * nothing else. Any other function keeps its samples, since it may do more than spin. */
+static struct verdict judge_pause(struct marking *marking, uint32_t stack)
+{
+    const struct profile *profile = marking->profile;
+    uint32_t location = profile->stacks.items[stack].location;
+    const struct location *at = &profile->locations.items[location];
+
+    if (strncmp(profile->objects.items[at->object].name, "libgomp", strlen("libgomp")) == 0 &&
+        map_find(&marking->pausers, profile_holder(profile, location)) != NONE)
+        return judge_openmp(marking, stack);
+    bool pauses = map_find(&marking->pauses, raw_frame_make(at->object, at->address)) != NONE &&
+                  !marking->frames.is_in_lock[stack];
+
+    return (struct verdict){true, pauses, stack};
+}
+
 static struct verdict judge_other(struct marking *marking, uint32_t stack)
 {
     const struct profile *profile = marking->profile;
@@ -86,11 +105,30 @@ static struct verdict judge_other(struct marking *marking, uint32_t stack)
     if (map_find(&marking->workers, profile_holder(profile, leaf.location)) != NONE)
         return mark(marking, SPIN_OPENBLAS_IDLE, NONE);
     if (!is_call_of(marking, stack, "sched_yield"))
-        return (struct verdict){true, SPIN_NONE, stack};
+        return judge_pause(marking, stack);
     if (is_openblas_worker(marking, leaf.parent))
         return mark(marking, SPIN_OPENBLAS_IDLE, NONE);
     return mark(marking, is_openblas(profile, leaf.parent) ? SPIN_OPENBLAS : SPIN_YIELD,
                 leaf.parent);
+}
+
+static void find_pauses(struct marking *marking, const struct code *code)
+{
+    struct stretch stretch = {code->address, code->bytes, code->size};
+    uint32_t object = marking->profile->functions.items[code->function].object;
+
+    if (!isa_may_pause(&stretch))
+        return;
+    for (size_t offset = 0; offset < code->size;) {
+        struct step step = isa_step(&stretch, offset);
+
+        if (isa_is_pause(&step)) {
+            map_set(&marking->pausers, code->function, true);
+            map_set(&marking->pauses, raw_frame_make(object, step.address), true);
+            map_set(&marking->pauses, raw_frame_make(object, step.address + step.size), true);
+        }
+        offset += step.size;
+    }
 }
 
 static void find_places(struct marking *marking)
@@ -101,6 +139,8 @@ static void find_places(struct marking *marking)
         if (wait->kind == WAIT_OPENMP && wait->stack != NONE &&
             wait_is_for_lock(&marking->frames, wait))
             map_set(&marking->lock_calls, profile->stacks.items[wait->stack].location, true);
+    VEC_EACH(code, &profile->code)
+        find_pauses(marking, code);
     for (uint32_t i = 0; i < profile->stacks.count; i++) {
         uint32_t parent = profile->stacks.items[i].parent;
 
@@ -122,7 +162,8 @@ static void count_as_spinning(struct thread_time *time, const struct sample *sam
 void spinning_mark(struct stacks *stacks)
 {
     struct profile *profile = stacks->profile;
-    struct marking marking = {stacks, profile, program_frames_find(profile, false), {0}, {0}};
+    struct marking marking = {
+        .stacks = stacks, .profile = profile, .frames = program_frames_find(profile, false)};
     struct verdict *verdicts = alloc_array(2 * profile->stacks.count, sizeof *verdicts);
     struct map times = {0};
 
@@ -138,7 +179,7 @@ void spinning_mark(struct stacks *stacks)
         if (!verdict->is_known)
             *verdict = (is_in_openmp ? judge_openmp : judge_other)(&marking, sample->stack);
         sample->stack = verdict->stack;
-        if (verdict->spin == SPIN_NONE || is_in_openmp)
+        if (!verdict->spins || is_in_openmp)
             continue;
         sample->flags |= SAMPLE_OPENMP_WAIT;
         uint32_t time = map_find(&times, sample->thread);
@@ -149,5 +190,7 @@ void spinning_mark(struct stacks *stacks)
     free(verdicts);
     map_free(&marking.lock_calls);
     map_free(&marking.workers);
+    map_free(&marking.pauses);
+    map_free(&marking.pausers);
     program_frames_free(&marking.frames);
 }

@@ -4,8 +4,8 @@
 
 #include "tool/ingest/stacks.h"
 
-/* Ends the stack of each sample that spins in one of the markers of result/spinning.h, in the place
- * of the run time's frames. Call once functions have names, and the waits and threads' times are
+/* Flags each sample that spins. One in a run time gets a marker of result/spinning.h in the place
+ * of that one's frames. Call once functions have names, and the waits and threads' times are
  * complete. */
 void spinning_mark(struct stacks *stacks);
 

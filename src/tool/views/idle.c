@@ -42,7 +42,7 @@ struct census {
     const struct wall_parts *threads;
     struct program_frames frames;
     uint64_t part_ns;
-    struct occupation all, busier;
+    struct occupation all, earlier, busier; /* `earlier`: of the threads that work more at all */
     struct map waiters; /* from a process and a stack to the number of waits there */
     bool *is_idle;
 };
@@ -163,7 +163,8 @@ static bool is_idle(const struct census *census, const struct wait_total *wait)
                                    census->frames.innermost[wait->stack] == NONE))
         return true;
     if (activity == LISTENING && is_in_pool(census, wait) &&
-        explains(census, &census->all, outside, wait->thread))
+        (explains(census, &census->all, outside, wait->thread) ||
+         explains(census, &census->earlier, BIT(LISTENING), wait->thread)))
         return true;
     if (!is_dormant)
         return false;
@@ -223,6 +224,7 @@ bool *idle_waits_find(const struct profile *profile, const struct wall_parts *th
             add_waits(&census, &census.busier, busier);
         VEC_EACH(index, &member->waits)
             answers[*index] = is_idle(&census, &profile->waits.items[*index]);
+        add_waits(&census, &census.earlier, member);
     }
     for (size_t i = 0; i < count; i++)
         VEC_FREE(&members[i].waits);

@@ -84,6 +84,14 @@ NAMED void *spin_on_table(void *unused)
     return unused;
 }
 
+NAMED void *await_flag(void *unused)
+{
+    while (!is_fixed && clock_ns(CLOCK_THREAD_CPUTIME_ID) < 400 * MS)
+        for (int i = 0; i < 10000; i++)
+            __builtin_ia32_pause();
+    return unused;
+}
+
 static void *feeder(void *unused)
 {
     for (int i = 0; i < 2 * ROUNDS; i++) {
@@ -178,7 +186,9 @@ int main(int argc, char **argv)
     start_detached(is("pool") || is("server") ? POOL : 0, pool_thread);
     if (is("serial") && !is_fixed)
         prepare(250);
-    if (is("server"))
+    if (is("pause"))
+        run_team(1, await_flag);
+    else if (is("server"))
         serve();
     else if (is("serial_pool"))
         feed_pool();

@@ -11,15 +11,17 @@
 /* Over a shorter wait, spinning is quicker than sleeping and waking. */
 #define LEAST_OPENMP_WAIT_NS 200e3
 
-enum family { OPENMP, OPENBLAS, YIELD, LOCK, FAMILIES };
+enum family { OPENMP, OPENBLAS, YIELD, PAUSE, LOCK, FAMILIES };
 
 static const struct {
-    const char *who, *remedy;
+    const char *who, *how, *remedy;
 } families[FAMILIES] = {
-    [OPENMP] = {"OpenMP's threads", "OMP_WAIT_POLICY=passive"},
-    [OPENBLAS] = {"OpenBLAS's threads", "OPENBLAS_THREAD_TIMEOUT=4 or OPENBLAS_NUM_THREADS=1"},
-    [YIELD] = {"Threads", "Blocking instead"},
-    [LOCK] = {"Threads", "Less locking"},
+    [OPENMP] = {"OpenMP's threads", "for one another", "OMP_WAIT_POLICY=passive"},
+    [OPENBLAS] = {"OpenBLAS's threads", "for one another",
+                  "OPENBLAS_THREAD_TIMEOUT=4 or OPENBLAS_NUM_THREADS=1"},
+    [YIELD] = {"Threads", "in sched_yield", "Blocking instead"},
+    [PAUSE] = {"Threads", "in a loop that pauses", "Blocking instead"},
+    [LOCK] = {"Threads", "for a spin lock", "Less locking"},
 };
 
 struct spinning {
@@ -44,9 +46,19 @@ static enum family family_of(enum spin spin)
         return YIELD;
     case SPIN_LOCK:
         return LOCK;
+    case SPIN_NONE:
+        return PAUSE;
     default:
         return FAMILIES;
     }
+}
+
+/* Results of the first release have no markers, and flag samples in OpenMP's run time. */
+static bool is_in_program(const struct inquiry *inquiry, uint32_t stack)
+{
+    return inquiry->program
+        .is_own[program_frame_at(&inquiry->program, inquiry->profile->stacks.items[stack].location)
+                    .function];
 }
 
 static void add_sample(const struct inquiry *inquiry, const struct sample *sample,
@@ -57,7 +69,7 @@ static void add_sample(const struct inquiry *inquiry, const struct sample *sampl
         function_spin(&profile->functions.items[selection_leaf(inquiry->selection, sample->stack)]);
     double ns = (double)sample->weight_ns;
 
-    if (family_of(spin) == FAMILIES)
+    if (family_of(spin) == FAMILIES || (!spin && !is_in_program(inquiry, sample->stack)))
         return;
     struct spinning *spinning = &all[family_of(spin)];
 
@@ -73,14 +85,22 @@ static void add_sample(const struct inquiry *inquiry, const struct sample *sampl
         spinning->by_frame[inquiry->blamed[sample->stack]] += ns;
 }
 
-static double queued_ns(const struct inquiry *inquiry)
-{
-    double ns = 0;
+struct queueing {
+    double all_ns, working_ns; /* the second leaves out the share that went with spinning */
+};
 
-    for (size_t i = 0; i < inquiry->profile->threads.count; i++)
-        if (inquiry->threads[i])
-            ns += (double)inquiry->split.threads[i].ns[WALL_QUEUED];
-    return ns;
+static struct queueing queueing_of(const struct inquiry *inquiry)
+{
+    struct queueing sum = {0};
+
+    for (size_t i = 0; i < inquiry->profile->threads.count; i++) {
+        const struct wall_parts *parts = &inquiry->split.threads[i];
+        double ns = inquiry->threads[i] ? (double)parts->ns[WALL_QUEUED] : 0;
+
+        sum.all_ns += ns;
+        sum.working_ns += ns * (double)wall_working_ns(parts) / fmax(1, (double)wall_cpu_ns(parts));
+    }
+    return sum;
 }
 
 /* Threads spin for one that other people's load keeps from its CPU. That load had at most the CPU
@@ -89,7 +109,8 @@ static double own_ns(const struct inquiry *inquiry, const struct spinning *spinn
 {
     const struct run *run = &inquiry->profile->run;
     double left_ns = (double)run->wall_ns * run->cpus - (double)inquiry->cpu_ns;
-    double load_ns = fmin(queued_ns(inquiry), inquiry->profile->ranks.count ? INFINITY : left_ns);
+    double load_ns =
+        fmin(queueing_of(inquiry).working_ns, inquiry->profile->ranks.count ? INFINITY : left_ns);
 
     return spinning->ns - fmin(spinning->caused_ns, fmax(0, load_ns) * fmax(1, run->cpus - 1.0));
 }
@@ -114,16 +135,13 @@ static void judge(const struct inquiry *inquiry, enum family family,
             fmax(LEAST_NS, LEAST_CPU_SHARE * cpu_ns) ||
         (family == OPENMP && is_openmp_explained(inquiry, spinning)))
         return;
-    struct claim claim = {"spinning", families[family].remedy, fmin(most_ns, queued_ns(inquiry)),
-                          NO_PLACE, most_ns};
-    const char *where = " for want of work";
+    struct claim claim = {"spinning", families[family].remedy,
+                          fmin(most_ns, queueing_of(inquiry).all_ns), NO_PLACE, most_ns};
+    const char *where = "for want of work";
 
     if (2 * spinning->caused_ns > spinning->ns) {
         claim.place = inquiry_heaviest(inquiry, spinning->by_frame);
-        where = arena_format(&inquiry->findings->text, "%s, most in %s",
-                             family == LOCK    ? " for a spin lock"
-                             : family == YIELD ? " in sched_yield"
-                                               : " for one another",
+        where = arena_format(&inquiry->findings->text, "%s, most in %s", families[family].how,
                              inquiry_place(inquiry, claim.place));
     }
     if (family == LOCK) {
@@ -132,8 +150,9 @@ static void judge(const struct inquiry *inquiry, enum family family,
         claim = (struct claim){"contended_lock", claim.remedy,
                                inquiry_most_saved(inquiry, spinning->by_thread), claim.place, 0};
     }
-    inquiry_report(inquiry, claim, "%s spin%s: %s, or %.0f%% of the CPU time", families[family].who,
-                   where, time_text(spinning->ns).text, 100 * spinning->ns / cpu_ns);
+    inquiry_report(inquiry, claim, "%s spin %s: %s, or %.0f%% of the CPU time",
+                   families[family].who, where, time_text(spinning->ns).text,
+                   100 * spinning->ns / cpu_ns);
 }
 
 void find_spinning(const struct inquiry *inquiry)
@@ -141,7 +160,8 @@ void find_spinning(const struct inquiry *inquiry)
     struct spinning all[FAMILIES] = {0};
 
     VEC_EACH(sample, &inquiry->profile->samples)
-        if (inquiry_holds(inquiry, sample) && sample_is_spinning(sample))
+        if (inquiry_holds(inquiry, sample) && sample->flags & SAMPLE_OPENMP_WAIT &&
+            !(sample->flags & SAMPLE_MPI))
             add_sample(inquiry, sample, all);
     for (enum family family = 0; family < FAMILIES; family++) {
         if (all[family].ns > 0)

@@ -2,7 +2,6 @@
 #include "common/base/syscall.h"
 #include "common/stream/exact_record.h"
 #include "exact/context.h"
-#include "exact/whole_process.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/recording.h"
 #include "runtime/core/track.h"
@@ -121,7 +120,7 @@ static void on_trouble(enum exact_trouble trouble, uintptr_t address)
     static const enum raw_trouble stored[] = {
         [EXACT_NO_MEMORY] = RAW_TROUBLE_NO_MEMORY,     [EXACT_USES_GS] = RAW_TROUBLE_USES_GS,
         [EXACT_BAD_CODE] = RAW_TROUBLE_BAD_CODE,       [EXACT_ESCAPED] = RAW_TROUBLE_ESCAPED,
-        [EXACT_OTHER_ZYDIS] = RAW_TROUBLE_OTHER_ZYDIS,
+        [EXACT_OTHER_ZYDIS] = RAW_TROUBLE_OTHER_ZYDIS, [EXACT_BREAKPOINT] = RAW_TROUBLE_BREAKPOINT,
     };
 
     note_trouble(stored[trouble], address ? unwind_frame_at(address) : 0);
@@ -149,7 +148,7 @@ __attribute__((constructor)) static void start_counting(void)
     written = map_pages(sizeof *written);
     enum exact_trouble trouble =
         written && SYSCALL(madvise, written, sizeof *written, MADV_WIPEONFORK) == 0
-            ? exact_count_recorded_process(&observer)
+            ? exact_count_process(&observer)
             : EXACT_NO_MEMORY;
     if (trouble)
         on_trouble(trouble, 0);

@@ -55,8 +55,10 @@ struct block {
     uint16_t size;
     uint8_t loop_register;
     bool checks_bytes;
-    bool is_private; /* not in the table: only the code just before it leads here */
-    bool is_marked;  /* that code has marked its group of counters as changed */
+    bool is_in_sequence;
+    bool precedes_trap; /* and so ends early, if that is a debugger's */
+    bool is_private;    /* not in the table: only the code just before it leads here */
+    bool is_marked;     /* that code has marked its group of counters as changed */
 
     struct block *next_in_bucket, *next_in_origin;
     /* A dead block's code begins with a jump to its stub, in place of these bytes. The blocks

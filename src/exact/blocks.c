@@ -2,10 +2,13 @@
 
 #include "common/base/hash.h"
 #include "exact/assemble_x86_64.h"
+#include "exact/debugger.h"
 #include "exact/engine.h"
 #include "exact/executable.h"
 #include "exact/glue.h"
+#include "exact/native_actions.h"
 #include "exact/scan_x86_64.h"
+#include "exact/sequences.h"
 #include "exact/signals.h"
 #include "runtime/core/recording.h"
 
@@ -19,7 +22,8 @@ struct target blocks_normal(struct target target)
 {
     if (target.address == (uintptr_t)glue_context_if_translated)
         target.address = (uintptr_t)glue_own_context;
-    target.address = signals_behind_thunk(target.address);
+    if (signals_action_at(target.address))
+        target.address = (uintptr_t)signals_action_at(target.address)->handler;
 
     enum origin_kind origin = origin_of(target.address)->kind;
     /* A stand-in would pass on sonde's own call as if it were the program's. */
@@ -57,13 +61,22 @@ static void join_origin(struct block *block)
     origin->blocks = block;
 }
 
+static bool has_same_bytes(const struct block *block)
+{
+    static uint8_t now[PAGE_BYTES + LONGEST_INSTRUCTION + 1];
+    size_t size = block->size + block->precedes_trap;
+
+    return size && read_code(now, block->start.address, size) == size &&
+           memcmp(now, block->bytes, block->size) == 0 &&
+           (!block->precedes_trap || now[block->size] == TRAP_OPCODE);
+}
+
 static bool is_unchanged(const struct block *block)
 {
-    static uint8_t now[PAGE_BYTES + LONGEST_INSTRUCTION];
     uintptr_t address = block->start.address;
 
-    return block->size && read_memory(now, address, block->size) == block->size &&
-           memcmp(now, block->bytes, block->size) == 0 &&
+    return has_same_bytes(block) &&
+           block->is_in_sequence == sequences_overlap(address, address + block->size) &&
            block->checks_bytes == origin_of(address)->is_writable &&
            (!engine.observer || block->identity == engine.observer->identify(address));
 }
@@ -117,12 +130,12 @@ void blocks_kill_if_changed(struct target target)
         kill_block(block);
 }
 
-/* Other threads may be running the object's other blocks, which are therefore left alone. */
-static void kill_between(struct origin *origin, uintptr_t start, uintptr_t end)
+static void kill_chosen(struct origin *origin,
+                        bool (*is_chosen)(const struct block *, const void *), const void *choice)
 {
     for (struct block **link = &origin->blocks; *link;) {
         struct block *block = *link;
-        if (block->start.address < end && block->start.address + block->size >= start) {
+        if (is_chosen(block, choice)) {
             kill_block(block);
             *link = block->next_in_origin;
         } else {
@@ -131,11 +144,46 @@ static void kill_between(struct origin *origin, uintptr_t start, uintptr_t end)
     }
 }
 
+static bool reaches_into(const struct block *block, const void *range)
+{
+    const uintptr_t *ends = range;
+
+    return block->start.address < ends[1] && block->start.address + block->size >= ends[0];
+}
+
+/* Other threads may be running the object's other blocks, which are therefore left alone. */
+static void kill_between(struct origin *origin, uintptr_t start, uintptr_t end)
+{
+    kill_chosen(origin, reaches_into, (uintptr_t[]){start, end});
+}
+
+void blocks_kill_between(uintptr_t start, uintptr_t end)
+{
+    kill_between(origin_of(start), start, end);
+}
+
+/* A thread that is running the block must not be inside the jump that ends it. */
+static bool has_changed(const struct block *block, const void *may_be_running)
+{
+    bool is_safe = !*(const bool *)may_be_running || block->point_count < 2 ||
+                   block->points[1].offset >= JUMP_BYTES;
+
+    return is_safe && !has_same_bytes(block);
+}
+
+void blocks_kill_changed(bool may_be_running)
+{
+    for (struct origin *origin = origin_list(); origin; origin = origin->next)
+        kill_chosen(origin, has_changed, &may_be_running);
+}
+
 void blocks_on_change(uintptr_t start, size_t size, enum memory_change change)
 {
     uintptr_t end = start + size;
 
     executable_forget(start, end);
+    if (change == MEMORY_GONE)
+        sequences_forget(start, end);
     if (change == MEMORY_WRITABLE_CODE)
         origin_of(start)->is_writable = true;
     for (struct origin *origin = origin_list(); origin; origin = origin->next) {

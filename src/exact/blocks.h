@@ -15,6 +15,11 @@ void blocks_add(struct block *block);
 /* For a block whose check of its own bytes failed; another thread may have replaced it since. */
 void blocks_kill_if_changed(struct target target);
 
+/* These end the copies of a loaded object's code: those that reach into a range, or all whose
+ * original has other bytes now. */
+void blocks_kill_between(uintptr_t start, uintptr_t end);
+void blocks_kill_changed(bool may_be_running);
+
 enum memory_change { MEMORY_GONE, MEMORY_PROTECTED, MEMORY_WRITABLE_CODE };
 
 void blocks_on_change(uintptr_t start, size_t size, enum memory_change change);

@@ -1,6 +1,7 @@
 #include "exact/body_x86_64.h"
 
 #include "exact/engine.h"
+#include "exact/guard_x86_64.h"
 
 #include <string.h>
 
@@ -56,6 +57,8 @@ static const struct step *place_to_count(const struct scan *scan)
 {
     const struct step *second_best = NULL;
 
+    if (scan->sequence) /* its instruction may not get to overwrite anything */
+        return NULL;
     for (const struct step *step = scan->steps; step < scan->steps + scan->count; step++) {
         if (step->kills_flags)
             return step;
@@ -92,7 +95,6 @@ static void count_mask(struct assembler *a, const struct step *step, uint32_t co
     read_mask(a, step);
     EMIT(a, 0x48, 0xc1, 0xe1, 64 - step->lanes); /* shl, to drop the bits past its lanes */
     EMIT(a, 0xf3, 0x48, 0x0f, 0xb8, 0xc9);       /* popcnt %rcx, %rcx */
-    emit_context(a, STORE, RCX, FIELD(repeats));
     emit_context(a, ADD_TO, RCX, counter_field(counter));
     a->now.flags |= POINT_MASK_COUNTED;
     emit_unspill(a, RCX);
@@ -112,7 +114,8 @@ static void count_string(struct assembler *a, enum context_operation operation, 
 static enum reg rebase(struct assembler *a, const struct step *step, uint8_t *copy, uintptr_t next)
 {
     enum reg reg = step->rex_xb & 1 ? R8 : RAX;
-    uint16_t busy = step->registers | a->now.spilled | REGISTER_BIT(RSP) | REGISTER_BIT(R12);
+    uint16_t busy =
+        step->registers | a->now.spilled | GUARD_REGISTERS | REGISTER_BIT(RSP) | REGISTER_BIT(R12);
 
     while (busy & REGISTER_BIT(reg))
         reg++;
@@ -128,11 +131,13 @@ static void copy_step(struct assembler *a, const struct scan *scan, const struct
     enum reg base = REGISTERS;
 
     memcpy(copy, scan->bytes + step->offset, step->size);
-    if (step->is_relative && is_in_reach(a->at, step->address)) {
+    if (step->is_relative && !is_in_reach(a->at, step->address))
+        base = rebase(a, step, copy, scan->address + step->offset + step->size);
+    if (scan->sequence)
+        guard_next_instruction(a, scan->sequence, step->size);
+    if (step->is_relative && base == REGISTERS) {
         int32_t displacement = (int32_t)(step->address - (uintptr_t)(a->at + step->size));
         memcpy(copy + step->displacement_offset, &displacement, sizeof displacement);
-    } else if (step->is_relative) {
-        base = rebase(a, step, copy, scan->address + step->offset + step->size);
     }
     emit(a, copy, step->size);
 
@@ -218,38 +223,49 @@ void body_leave_loop(struct assembler *a)
     mark_changed(a, a->block->counter);
 }
 
-/* Leaves 0 in %rcx if the four bytes (or the one) at `offset` are unchanged. */
-static void compare_bytes(struct assembler *a, const struct scan *scan, size_t offset, size_t size)
+/* Compares the byte or the four at `offset` from %rcx with those that were copied. */
+static void compare_bytes(struct assembler *a, const struct scan *scan, uint32_t offset,
+                          size_t size)
 {
     uint32_t expected = 0;
 
     memcpy(&expected, scan->bytes + offset, size);
-    emit_constant(a, RCX, scan->address + offset);
-    if (size == 1)
-        EMIT(a, 0x0f, 0xb6, 0x09); /* movzbl (%rcx), %ecx */
+    if (size == 1 && offset <= INT8_MAX)
+        EMIT(a, 0x80, 0x79, (uint8_t)offset, (uint8_t)expected);
+    else if (size == 1)
+        EMIT(a, 0x80, 0xb9, LE32(offset), (uint8_t)expected);
+    else if (offset <= INT8_MAX)
+        EMIT(a, 0x81, 0x79, (uint8_t)offset, LE32(expected));
     else
-        EMIT(a, 0x8b, 0x09);              /* mov (%rcx), %ecx */
-    EMIT(a, 0x8d, 0x89, LE32(-expected)); /* lea -expected(%rcx), %ecx */
+        EMIT(a, 0x81, 0xb9, LE32(offset), LE32(expected));
 }
 
+/* Every load is aligned, since a program may switch on the alignment check, as Java does. */
 void body_check_bytes(struct assembler *a, const struct scan *scan)
 {
-    size_t width = scan->size < 4 ? 1 : 4;
+    enum { IF_UNEQUAL = 5 };
 
+    emit_save_flags(a);
     emit_spill(a, RCX);
     struct point checking = a->now;
     uint8_t *to_checks = emit_jump(a, ALWAYS, a->at);
     const uint8_t *stale = a->at;
     emit_unspill(a, RCX);
+    emit_restore_flags(a);
     emit_jump_to_stub(a, ALWAYS, STUB_STALE, a->block->start);
 
     a->now = checking;
     assemble_displacement(to_checks, a->at);
-    for (size_t offset = 0; offset < scan->size; offset += width) {
-        compare_bytes(a, scan, offset + width < scan->size ? offset : scan->size - width, width);
-        uint8_t *same = emit_skip_if_zero(a);
-        emit_jump(a, ALWAYS, stale);
-        emit_landing(a, same);
+    emit_constant(a, RCX, scan->address);
+    for (uint32_t offset = 0, size; offset < scan->size; offset += size) {
+        size = (scan->address + offset) % 4 == 0 && offset + 4 <= scan->size ? 4 : 1;
+        compare_bytes(a, scan, offset, size);
+        emit_jump(a, IF_UNEQUAL, stale);
+    }
+    if (a->block->counter != NO_COUNTER) {
+        count_by_increment(a);
+        mark_changed(a, a->block->counter);
     }
     emit_unspill(a, RCX);
+    emit_restore_flags(a);
 }

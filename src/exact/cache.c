@@ -22,23 +22,23 @@ bool cache_has_room(const struct region *region)
            BLOCK_MOST_BYTES + region->block_count * sizeof(struct stub);
 }
 
-static uint8_t *map_code(uintptr_t place)
+static uint8_t *map_code(uintptr_t place, size_t size)
 {
     return mapped_or_null(SYSCALL(
-        mmap, place, REGION_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+        mmap, place, size, PROT_READ | PROT_WRITE | PROT_EXEC,
         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED_NOREPLACE : 0), -1, 0));
 }
 
 /* Looks below the code, since a heap or the stack may grow above it. A program at a fixed low
  * address has no room there, and gets a place as far above as will do. */
-static uint8_t *map_code_near(uintptr_t near)
+uint8_t *cache_map_near(uintptr_t near, size_t size)
 {
     uintptr_t top = near < NEAR_BYTES ? near + NEAR_BYTES : near;
     uint8_t *start = NULL;
 
     top -= top % REGION_BYTES;
     for (uintptr_t step = 1; !start && step < NEAR_BYTES / REGION_BYTES; step++)
-        start = map_code(top - step * REGION_BYTES);
+        start = map_code(top - step * REGION_BYTES, size);
     return start;
 }
 
@@ -68,8 +68,8 @@ struct region *cache_region_near(uintptr_t near)
         if (cache_has_room(region) && (is_near((uintptr_t)region->start, near, NEAR_BYTES) ||
                                        is_near(region->made_for, near, NEAR_BYTES / 4)))
             return region;
-    uint8_t *start = map_code_near(near);
-    return add_region(start ? start : map_code(0), near);
+    uint8_t *start = cache_map_near(near, REGION_BYTES);
+    return add_region(start ? start : map_code(0, REGION_BYTES), near);
 }
 
 struct stub *cache_stub(struct region *region, enum stub_kind kind, struct target target)
@@ -83,10 +83,15 @@ struct stub *cache_stub(struct region *region, enum stub_kind kind, struct targe
     return stub;
 }
 
+void *cache_data(struct region *region)
+{
+    return --region->stubs;
+}
+
 const uint64_t *cache_literal(struct region *region, uint64_t value)
 {
     if (!region->literals_left) {
-        region->literals = (uint64_t *)--region->stubs;
+        region->literals = cache_data(region);
         region->literals_left = sizeof(struct stub) / sizeof value;
     }
     region->literals_left--;

@@ -11,6 +11,7 @@ enum stub_kind {
     STUB_INDIRECT,    /* one that missed the table; its target is the context's `pc` */
     STUB_SYSTEM_CALL, /* a special one, counted but not yet made */
     STUB_STALE,       /* the target's bytes have changed */
+    STUB_ABORT,       /* an instruction of a restartable sequence, counted but not to be run */
 };
 
 /* The way out of the cache, to the translator. Its code starts with a jump through `link`. */
@@ -40,7 +41,11 @@ struct region *cache_region_near(uintptr_t near);
 
 bool cache_has_room(const struct region *region);
 
+/* Executable memory that is no region, within a displacement of `near`; or NULL. */
+uint8_t *cache_map_near(uintptr_t near, size_t size);
+
 struct stub *cache_stub(struct region *region, enum stub_kind kind, struct target target);
+void *cache_data(struct region *region); /* of a stub's size and alignment */
 const uint64_t *cache_literal(struct region *region, uint64_t value);
 
 /* Sends a stub, and its branch if that can reach, to `code` from now on. */
@@ -58,9 +63,10 @@ struct block *cache_block_at(const struct region *region, uintptr_t address);
 
 static inline bool is_in_reach(const void *from, uintptr_t to)
 {
+    enum { MARGIN = 512 }; /* for the code that may yet come before the instruction */
     intptr_t distance = (intptr_t)(to - (uintptr_t)from);
 
-    return distance > INT32_MIN + 64 && distance < INT32_MAX - 64;
+    return distance > INT32_MIN + MARGIN && distance < INT32_MAX - MARGIN;
 }
 
 #endif

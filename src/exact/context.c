@@ -65,6 +65,8 @@ struct context *context_take(void)
     context->serial = ++serials;
     context->starts = 0;
     context->is_guest = false;
+    context->descriptor = &context->no_descriptor;
+    context->no_descriptor = 0;
     context->trouble = EXACT_WHOLE;
     return context;
 }

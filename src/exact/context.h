@@ -25,7 +25,9 @@ struct context {
 
     /* Used by translated code. */
     uint64_t spilled[REGISTERS];
-    uint64_t repeats; /* what was last added to a counter of repeats */
+    /* Where the kernel looks for the thread's restartable sequence, or else `no_descriptor`. */
+    volatile uint64_t *descriptor;
+    uint64_t no_descriptor;
     struct stub *stub;
     void (*leave_cache)(void);
 
@@ -35,12 +37,8 @@ struct context {
     uint32_t starts; /* open ones */
     bool is_guest;   /* it shares the memory, but is another process */
     bool is_forked;
-    bool may_miss_handlers;
     enum exact_trouble trouble;
-    uint32_t unseen_unloads; /* the process's, at the start */
-    /* The mask of the last call like sigsuspend, and where that call returns. */
-    uint64_t wait_mask;
-    uintptr_t wait_pc;
+    uint32_t unseen_unloads, unseen_handlers; /* the process's, at the start */
 
     _Alignas(512) uint8_t vectors[4096];
     struct exact_counts totals; /* of the values in `seen` */

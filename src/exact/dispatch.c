@@ -2,9 +2,11 @@
 
 #include "exact/blocks.h"
 #include "exact/cache.h"
+#include "exact/debugger.h"
 #include "exact/engine.h"
 #include "exact/glue.h"
-#include "exact/signals.h"
+#include "exact/recover.h"
+#include "exact/sequences.h"
 #include "exact/system_calls.h"
 #include "exact/translate.h"
 
@@ -60,6 +62,8 @@ static void go_to(struct context *context, struct target target, const struct bl
 void dispatch_to(struct context *context, struct target target)
 {
     enum exact_trouble trouble = EXACT_WHOLE;
+
+    sequences_resume(context, target.address);
     const struct block *block = translate(target, &trouble);
 
     go_to(context, target, block, trouble);
@@ -75,17 +79,27 @@ static void follow_branch(struct context *context, struct stub *stub, struct tar
 static void follow_indirect(struct context *context, struct target target)
 {
     enum exact_trouble trouble = EXACT_WHOLE;
+
+    sequences_resume(context, target.address);
     const struct block *block = translate_indirect(target, &trouble);
 
     go_to(context, target, block, trouble);
 }
 
-/* See HANDLER_CHECK_NS. New code is slow anyway, and is what most often follows a new handler. */
-static void look_for_handlers(struct context *context)
+/* A thread whose area the translator does not know would abort for ever. */
+static void abort_sequence(struct context *context, struct target at)
 {
-    if (context->may_miss_handlers)
-        signals_wrap_all();
-    context->may_miss_handlers = false;
+    const struct sequence *sequence = sequence_at(at.address);
+    struct target handler = {sequence ? sequence->abort : at.address, at.key};
+
+    recover_add_runs(context, at, -1);
+    if (context->descriptor == &context->no_descriptor) {
+        context->no_descriptor = 0;
+        dispatch_natively(context, handler.address, EXACT_BAD_CODE);
+        return;
+    }
+    *context->descriptor = 0;
+    dispatch_to(context, handler);
 }
 
 void dispatch(struct context *context)
@@ -94,8 +108,7 @@ void dispatch(struct context *context)
     struct target target = {stub->address, stub->key};
 
     engine_lock();
-    if (stub->kind != STUB_SYSTEM_CALL)
-        look_for_handlers(context);
+    debugger_check(false);
     switch ((enum stub_kind)stub->kind) {
     case STUB_BRANCH:
         follow_branch(context, stub, target);
@@ -105,6 +118,9 @@ void dispatch(struct context *context)
         break;
     case STUB_SYSTEM_CALL:
         system_call_make(context, target);
+        break;
+    case STUB_ABORT:
+        abort_sequence(context, target);
         break;
     case STUB_STALE:
         blocks_kill_if_changed(target);

@@ -18,6 +18,7 @@ struct engine {
     struct exact_counter *counters;
     _Atomic uint32_t counter_count;
     bool has_fast_loop;                    /* the instruction */
+    bool is_traced;                        /* when last asked */
     const struct exact_observer *observer; /* NULL unless the whole process is counted */
     /* This process was forked while another thread held the lock, so all may be half changed. */
     bool is_torn;

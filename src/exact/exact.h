@@ -15,8 +15,8 @@ enum exact_trouble {
     EXACT_USES_GS,     /* the program wants the segment register that holds the counters */
     EXACT_BAD_CODE,    /* unreadable, unknown, or of a kind that cannot be moved */
     EXACT_ESCAPED,     /* it left through a signal handler that sonde had not seen, or a clone */
-    EXACT_OTHER_ZYDIS, /* the program brings a decoder of its own, which takes the place of sonde's
-                        */
+    EXACT_OTHER_ZYDIS, /* the program brings a decoder of its own, in place of sonde's */
+    EXACT_BREAKPOINT,  /* it reached a debugger's */
 };
 
 struct exact_counts {
@@ -29,10 +29,6 @@ void exact_stop(void) EXPORTED(exact_stop);
 
 /* The calling thread's running totals; only their differences mean anything. */
 enum exact_trouble exact_read(struct exact_counts *counts) EXPORTED(exact_read);
-
-/* Turns a signal's context into what it would be in the program's own code, and changes no count.
- * For a handler that runs natively. */
-void exact_map_context(ucontext_t *context) EXPORTED(exact_map_context);
 
 /* What one counter counts: the runs of a block, or the repeats of one of its instructions. */
 struct exact_counter {

@@ -2,6 +2,7 @@
 
 #include "common/base/syscall.h"
 #include "exact/origin.h"
+#include "runtime/core/aside.h"
 
 #include <fcntl.h>
 
@@ -12,7 +13,10 @@ struct mapping {
     enum { IN_LOW, IN_HIGH, IN_RIGHTS, IN_REST } field;
 };
 
-static struct mapping last_found;
+/* Reading the maps is slow, and a compiler at run time has code in many places. */
+enum { KNOWN_MOST = 64 };
+static struct mapping known[KNOWN_MOST];
+static unsigned known_count;
 
 static void parse(struct mapping *line, char letter)
 {
@@ -52,23 +56,49 @@ static bool allows(const struct mapping *mapping, uintptr_t address)
     return mapping->is_executable && address >= mapping->low && address < mapping->high;
 }
 
+void executable_add(uintptr_t start, size_t size)
+{
+    known[known_count++ % KNOWN_MOST] =
+        (struct mapping){.low = start, .high = start + size, .is_executable = true};
+}
+
+/* Returns 1 or 0, or a negative errno. */
+static long ask_kernel(void *place)
+{
+    uintptr_t address = (uintptr_t)place;
+    long maps = SYSCALL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+
+    if (maps < 0)
+        return maps;
+    struct mapping found = find_mapping(maps, address);
+    SYSCALL(close, maps);
+    if (!allows(&found, address))
+        return 0;
+    executable_add(found.low, found.high - found.low);
+    return 1;
+}
+
 bool is_executable(uintptr_t address)
 {
     const struct origin *origin = origin_of(address);
 
-    if ((address >= origin->text_low && address < origin->text_high) ||
-        allows(&last_found, address))
+    if (address >= origin->text_low && address < origin->text_high)
         return true;
-    long maps = SYSCALL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    if (maps < 0)
-        return true;
-    last_found = find_mapping(maps, address);
-    SYSCALL(close, maps);
-    return allows(&last_found, address);
+    for (size_t i = 0; i < KNOWN_MOST; i++)
+        if (allows(&known[i], address))
+            return true;
+    return run_aside(ask_kernel, (void *)address) != 0;
 }
 
+/* What lies below and above the range stays known. */
 void executable_forget(uintptr_t start, uintptr_t end)
 {
-    if (start < last_found.high && end > last_found.low)
-        last_found = (struct mapping){0};
+    for (size_t i = 0; i < KNOWN_MOST; i++) {
+        struct mapping old = known[i];
+        if (start >= old.high || end <= old.low)
+            continue;
+        known[i].high = start;
+        if (end < old.high)
+            executable_add(end, old.high - end);
+    }
 }

@@ -27,8 +27,19 @@ void glue_escape(void);
 struct context *glue_context_if_translated(void);
 struct context *glue_own_context(void);
 
-/* Where the thunks of signal handlers jump, with their struct action in %rcx. */
+/* Where the thunks of signal handlers jump, with the signal in %r8 and their action in %r9. Other
+ * signals can arrive until the second label; %rdx is still the caller's until the first. */
 void glue_on_signal(void);
+extern const char glue_signal_from_kernel[], glue_signal_blocked[];
+
+/* Calls signal_enter_handler on the context's stack, and resumes. */
+struct kernel_action;
+_Noreturn void glue_enter_handler(int number, ucontext_t *frame, const struct kernel_action *action,
+                                  unsigned long mask);
+
+/* Where libc jumps in place of its rt_sigaction call. It goes on at `native_action_return`. */
+void glue_native_action(void);
+extern uintptr_t native_action_return;
 
 /* Makes a clone, clone3 or vfork call with the parent's registers. The child never touches the
  * stack that it was given, and calls start_child(child) on its context's. */

@@ -129,26 +129,66 @@ function glue_on_signal
     lea 8(%rsp), %rax
     cmp %rax, %rdx
     jne 1f
-    .irp reg, rdi, rsi, rdx, rcx, rcx
+label glue_signal_from_kernel
+    lea all_signals(%rip), %rsi
+    lea -8(%rsp), %rdx
+    set_signal_mask
+label glue_signal_blocked
+    mov %r8d, %edi
+    lea 8(%rsp), %rsi
+    mov %r9, %rdx
+    mov -8(%rsp), %rcx
+    .irp reg, r8, r9, r9
     push %\reg
     .cfi_adjust_cfa_offset 8
     .endr
-    call signal_is_translated
-    .irp reg, rcx, rcx, rdx, rsi, rdi
+    call signal_arrive
+    .irp reg, r9, r9, rdi
     pop %\reg
     .cfi_adjust_cfa_offset -8
     .endr
-    test %al, %al
-    jnz 2f
+    mov %rax, %rsi
+    lea 8(%rsp), %rdx
 1:  xor %eax, %eax
-    jmp *(%rcx)
-2:  mov %gs:CONTEXT_STACK_TOP, %rsp
-    .cfi_undefined rip
+    jmp *(%r9)
+    .cfi_endproc
+
+function glue_enter_handler
+    mov %gs:CONTEXT_STACK_TOP, %rsp
     mov %rdx, %r8
     vectors xsave64
     mov %r8, %rdx
     call signal_enter_handler
     jmp glue_resume
+
+/* Like the system call, it changes only %rax, %rcx and %r11. */
+function glue_native_action
+    lea -RED_ZONE(%rsp), %rsp
+    pushq native_action_return(%rip)
+    .cfi_startproc
+    .cfi_def_cfa_offset RED_ZONE + 8
+    .cfi_offset rip, -RED_ZONE - 8
+    .irp reg, rdi, rsi, rdx, r8, r9, r10, rbp
+    push %\reg
+    .cfi_adjust_cfa_offset 8
+    .endr
+    .cfi_rel_offset rbp, 0
+    mov %rsp, %rbp
+    .cfi_def_cfa_register rbp
+    sub $512, %rsp
+    and $-16, %rsp
+    fxsave64 (%rsp)
+    mov %r10, %rcx
+    call native_action_change
+    fxrstor64 (%rsp)
+    leave
+    .cfi_def_cfa rsp, RED_ZONE + 7 * 8
+    .cfi_restore rbp
+    .irp reg, r10, r9, r8, rdx, rsi, rdi
+    pop %\reg
+    .cfi_adjust_cfa_offset -8
+    .endr
+    ret $RED_ZONE
     .cfi_endproc
 
 function glue_clone

@@ -2,13 +2,14 @@
 
 #include "common/base/syscall.h"
 #include "exact/engine.h"
+#include "runtime/core/objects.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
+#include <linux/futex.h>
 #include <string.h>
+#include <time.h>
 
-static struct origin *origins;
+static struct origin *_Atomic origins;
 static struct origin generated = {.is_writable = true};
 
 struct origin *origin_list(void)
@@ -61,47 +62,47 @@ static bool is_system_library(const char *path)
 }
 
 /* Only sonde's own libraries name the version of the runtime's private symbols. */
-static bool is_sonde_library(const struct link_map *map)
+static bool is_sonde_library(const struct loaded_object *object)
 {
     enum { NAMES_MOST = 256 * 1024 };
-    const char *names = NULL;
-    size_t size = 0;
+    const char *names = object_table(object, DT_STRTAB);
+    const Elf64_Dyn *entry = object_entry(object, DT_STRSZ, NULL);
+    size_t size = entry && entry->d_un.d_val < NAMES_MOST ? entry->d_un.d_val : 0;
 
-    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB) /* the loader relocates it, unless it is read-only */
-            names = (const char *)entry->d_un.d_ptr +
-                    (entry->d_un.d_ptr < map->l_addr ? map->l_addr : 0);
-        if (entry->d_tag == DT_STRSZ && entry->d_un.d_val < NAMES_MOST)
-            size = entry->d_un.d_val;
-    }
     for (size_t at = 0; names && at < size; at += strlen(names + at) + 1)
         if (starts_with(names + at, "SONDE_PRIVATE_"))
             return true;
     return false;
 }
 
-static void find_text(struct origin *origin, uintptr_t bias)
+static void find_text(struct origin *origin, const struct loaded_object *object)
 {
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-
-    if (read_memory(&header, origin->low, sizeof header) != sizeof header ||
-        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
-        return;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        uintptr_t at = origin->low + header.e_phoff + i * sizeof segment;
-        if (read_memory(&segment, at, sizeof segment) == sizeof segment &&
-            segment.p_type == PT_LOAD && (segment.p_flags & PF_X)) {
-            origin->text_low = bias + segment.p_vaddr;
-            origin->text_high = origin->text_low + segment.p_memsz;
-            origin->is_writable |= (segment.p_flags & PF_W) != 0;
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X)) {
+            origin->text_low = object->bias + segment->p_vaddr;
+            origin->text_high = origin->text_low + segment->p_memsz;
+            origin->is_writable |= (segment->p_flags & PF_W) != 0;
         }
     }
 }
 
-static struct origin *enter_object(const struct dl_find_object *found)
+/* The time goes in the unused end of the object's last page, where no later loading will have it.
+ * The kernel writes it, since that page may be read-only. */
+static void stamp(struct origin *origin)
 {
-    const struct link_map *map = found->dlfo_link_map;
+    size_t spare = -origin->high % PAGE_BYTES;
+    struct timespec *place = (struct timespec *)(origin->high + spare) - 1;
+
+    origin->stamp = NULL;
+    if (spare < sizeof *place || SYSCALL(clock_gettime, CLOCK_MONOTONIC, place) != 0)
+        return;
+    origin->stamp_value = (uint32_t)place->tv_nsec;
+    origin->stamp = &place->tv_nsec;
+}
+
+static struct origin *enter_object(const struct loaded_object *object)
+{
     struct origin *origin = origins;
 
     while (origin && origin->is_loaded)
@@ -112,41 +113,57 @@ static struct origin *enter_object(const struct dl_find_object *found)
         origin->next = origins;
         origins = origin;
     }
+    enum origin_kind kind = is_system_library(object->path) ? ORIGIN_SYSTEM
+                            : is_sonde_library(object)      ? ORIGIN_SONDE
+                                                            : ORIGIN_PROGRAM;
     *origin = (struct origin){
         .next = origin->next,
-        .low = (uintptr_t)found->dlfo_map_start,
-        .high = (uintptr_t)found->dlfo_map_end,
-        .kind = is_system_library(map->l_name) ? ORIGIN_SYSTEM
-                : is_sonde_library(map)        ? ORIGIN_SONDE
-                                               : ORIGIN_PROGRAM,
+        .low = object->start,
+        .high = object->end,
+        .kind = kind,
         .is_loaded = true,
+        .may_go_unseen = !engine.observer && kind != ORIGIN_SONDE && !object_is_permanent(object),
     };
-    find_text(origin, map->l_addr);
+    find_text(origin, object);
+    if (origin->may_go_unseen)
+        stamp(origin);
     return origin;
 }
 
 struct origin *origin_of(uintptr_t address)
 {
-    struct dl_find_object found;
+    struct loaded_object object;
 
     for (struct origin *origin = origins; origin; origin = origin->next)
         if (origin->is_loaded && address >= origin->low && address < origin->high)
             return origin;
-    return _dl_find_object((void *)address, &found) == 0 ? enter_object(&found) : &generated;
+    return object_at((const void *)address, &object) ? enter_object(&object) : &generated;
 }
 
-bool origin_is_unchanged(const struct origin *origin)
+/* The kernel compares, since another thread may unmap the page at any moment. */
+bool origin_may_be_gone(const struct origin *origin)
 {
-    struct dl_find_object found;
+    return origin->is_loaded && origin->may_go_unseen &&
+           (!origin->stamp || SYSCALL(futex, origin->stamp, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0,
+                                      origin->stamp, origin->stamp_value) != 0);
+}
 
-    if (_dl_find_object((void *)origin->low, &found) != 0 ||
-        (uintptr_t)found.dlfo_map_start != origin->low ||
-        (uintptr_t)found.dlfo_map_end != origin->high)
+bool origin_confirm(struct origin *origin)
+{
+    struct loaded_object object;
+    uintptr_t probed = 0;
+
+    if (!object_at((const void *)origin->low, &object) || object.start != origin->low ||
+        object.end != origin->high)
         return false;
-    for (const struct block *block = origin->blocks; block; block = block->next_in_origin)
-        if (!is_readable(block->start.address) ||
-            !is_readable(block->start.address + block->size - 1) ||
-            memcmp((const void *)block->start.address, block->bytes, block->size) != 0)
+    for (const struct block *block = origin->blocks; block; block = block->next_in_origin) {
+        uintptr_t first = block->start.address, last = first + block->size - 1;
+        if ((first / PAGE_BYTES != probed && !is_readable(first)) ||
+            (last / PAGE_BYTES != first / PAGE_BYTES && !is_readable(last)) ||
+            memcmp((const void *)first, block->bytes, block->size) != 0)
             return false;
+        probed = first / PAGE_BYTES;
+    }
+    stamp(origin);
     return true;
 }

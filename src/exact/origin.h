@@ -19,15 +19,21 @@ struct origin {
     uintptr_t code_low, code_high; /* around its live blocks */
     enum origin_kind kind;
     bool is_loaded;
-    bool is_writable; /* its blocks check their own bytes each time that they run */
+    bool is_writable;   /* its blocks check their own bytes each time that they run */
+    bool may_go_unseen; /* native code could unload it */
+    const void *stamp;  /* a word in its memory that tells this loading from a later one */
+    uint32_t stamp_value;
     struct block *blocks;
 };
 
 /* The loaded object at an address, or the one origin of all generated code. */
 struct origin *origin_of(uintptr_t address);
 
+/* A quick test that needs no lock. */
+bool origin_may_be_gone(const struct origin *origin);
+
 /* Whether the object is still loaded there, and all of its live blocks are as they were. */
-bool origin_is_unchanged(const struct origin *origin);
+bool origin_confirm(struct origin *origin);
 
 /* All objects that were ever met. */
 struct origin *origin_list(void);

@@ -2,7 +2,10 @@
 
 #include "exact/cache.h"
 #include "exact/dispatch.h"
+#include "exact/engine.h"
 #include "exact/glue.h"
+#include "exact/lanes_x86_64.h"
+#include "exact/sequences.h"
 #include "exact/translate.h"
 
 enum { OVERFLOW_FLAG = 1 << 11, SAHF_FLAGS = 0xd5 };
@@ -41,7 +44,8 @@ static struct place place_at_stub(const struct stub *stub, const struct context 
 {
     return (struct place){
         .at = {stub->kind == STUB_INDIRECT ? context->pc : stub->address, stub->key},
-        .is_paid_ahead = stub->kind == STUB_SYSTEM_CALL || (stub->key & KEY_FORCED)};
+        .is_paid_ahead =
+            stub->kind == STUB_SYSTEM_CALL || stub->kind == STUB_ABORT || (stub->key & KEY_FORCED)};
 }
 
 static struct place leave_glue(ucontext_t *interrupted, const struct context *context)
@@ -116,13 +120,27 @@ static struct place leave(ucontext_t *interrupted, const struct context *context
     return place;
 }
 
+uintptr_t recover_address(uintptr_t pc)
+{
+    const struct region *region = cache_region_of(pc);
+    const struct block *block = region ? cache_block_at(region, pc) : NULL;
+
+    if (!region)
+        return pc;
+    uintptr_t address = block ? block->start.address : cache_stub_at(pc)->address;
+    if (block && point_at(block, pc).source < block->size)
+        address += point_at(block, pc).source;
+    return address ? address : (uintptr_t)glue_leave_cache;
+}
+
 void recover_registers(ucontext_t *interrupted, const struct context *context)
 {
     leave(interrupted, context);
 }
 
 /* Afterwards the block counts as having run once more, whole. */
-static void settle_block(struct context *context, const struct place *place, greg_t steps_left)
+static void settle_block(struct context *context, const struct place *place,
+                         ucontext_t *interrupted)
 {
     uint32_t counter = place->block->counter, repeats = counter + place->point.repeats;
     unsigned flags = place->point.flags;
@@ -130,13 +148,15 @@ static void settle_block(struct context *context, const struct place *place, gre
     if (flags & POINT_COUNTER_HELD)
         context->counters[counter] = place->held_counter;
     context_add(context, counter, flags & POINT_COUNTED ? 0 : 1);
-    context_add(context, repeats,
-                flags & POINT_MASK_COUNTED  ? -(int64_t)context->repeats
-                : flags & POINT_STRING_OPEN ? -steps_left
-                                            : 0);
+    if (flags & POINT_MASK_COUNTED)
+        context_add(context, repeats, -lanes_left(interrupted, &engine.counters[repeats]));
+    else if (flags & POINT_STRING_OPEN)
+        context_add(context, repeats, -*interrupted_register(interrupted, RCX));
+    else
+        context_add(context, repeats, 0); /* marks it as changed */
 }
 
-static void add_run(struct context *context, struct target target, int64_t runs)
+void recover_add_runs(struct context *context, struct target target, int64_t runs)
 {
     enum exact_trouble trouble;
     const struct block *block = translate(target, &trouble);
@@ -152,11 +172,17 @@ struct target recover_and_settle(ucontext_t *interrupted, struct context *contex
     struct place place = leave(interrupted, context);
 
     if (place.block && place.block->counter != NO_COUNTER)
-        settle_block(context, &place, *interrupted_register(interrupted, RCX));
+        settle_block(context, &place, interrupted);
     /* Only the block past a branch records that it was not taken. */
     if (place.at.key & KEY_FALL_THROUGH)
-        add_run(context, place.at, 1);
+        recover_add_runs(context, place.at, 1);
     if (place.is_paid_ahead || (place.at.key & KEY_FALL_THROUGH))
-        add_run(context, (struct target){place.at.address, place.at.key & KEY_MUTED}, -1);
+        recover_add_runs(context, (struct target){place.at.address, place.at.key & KEY_MUTED}, -1);
+
+    const struct sequence *sequence = sequence_at(place.at.address);
+    if (sequence) { /* a signal aborts it */
+        place.at = (struct target){sequence->abort, place.at.key & KEY_MUTED};
+        interrupted->uc_mcontext.gregs[REG_RIP] = (greg_t)sequence->abort;
+    }
     return place.at;
 }

@@ -1,9 +1,10 @@
 #include "exact/scan_x86_64.h"
 
 #include "common/isa/weights_x86_64.h"
+#include "exact/debugger.h"
 #include "exact/executable.h"
 #include "exact/glue.h"
-#include "exact/origin.h"
+#include "exact/native_actions.h"
 
 /* The number of the general register that holds this one, or REGISTERS. */
 static unsigned general_number(ZydisRegister reg)
@@ -103,6 +104,8 @@ static enum exact_trouble trouble_with(const struct x86_instruction *decoded)
         (info->operand_count && first->type == ZYDIS_OPERAND_TYPE_REGISTER &&
          first->reg.value == ZYDIS_REGISTER_GS && (first->actions & ZYDIS_OPERAND_ACTION_WRITE)))
         return EXACT_USES_GS;
+    if (info->mnemonic == ZYDIS_MNEMONIC_INT3)
+        return EXACT_BREAKPOINT;
     if (info->meta.category == ZYDIS_CATEGORY_AMX_TILE) /* its work depends on the tiles' shapes */
         return EXACT_BAD_CODE;
     if (info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ||
@@ -186,31 +189,60 @@ static size_t read_more(struct scan *scan, size_t have)
     if (have >= scan->size + LONGEST_INSTRUCTION)
         return have;
     return have +
-           read_memory(scan->bytes + have, scan->address + have, room < STRIDE ? room : STRIDE);
+           read_code(scan->bytes + have, scan->address + have, room < STRIDE ? room : STRIDE);
 }
 
-void scan_block(struct scan *scan, uintptr_t address)
+/* A program takes a descriptor's address shortly before it enters that restartable sequence. */
+static void look_for_descriptor(const struct step *step, const struct x86_instruction *decoded)
+{
+    const ZydisDecodedOperand *from = &decoded->operands[1];
+
+    if (decoded->info.mnemonic == ZYDIS_MNEMONIC_LEA && step->is_relative)
+        sequences_notice(step->address);
+    else if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV &&
+             from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        sequences_notice(from->imm.value.u);
+}
+
+static bool decode_next(struct scan *scan, size_t *have, struct x86_instruction *decoded)
+{
+    *have = read_more(scan, *have);
+    scan->trouble = x86_decode(scan->bytes + scan->size, *have - scan->size, decoded)
+                        ? trouble_with(decoded)
+                        : EXACT_BAD_CODE;
+    if (scan->address == (uintptr_t)glue_own_context) /* its %gs is the translator's */
+        scan->trouble = EXACT_WHOLE;
+    if (scan->trouble == EXACT_BREAKPOINT && !scan->count && scan->is_reached &&
+        debugger_is_trap_the_programs())
+        scan->trouble = EXACT_WHOLE;
+    return !scan->trouble;
+}
+
+void scan_block(struct scan *scan, uintptr_t address, bool is_reached)
 {
     struct x86_instruction decoded;
     size_t have = 0;
 
     scan->address = address;
+    scan->is_reached = is_reached;
+    scan->sequence = sequence_at(address);
     scan->count = scan->size = scan->registers = 0;
     scan->weights = (struct weights){0};
     scan->trouble = EXACT_BAD_CODE;
     if (!is_executable(address))
         return;
-    while (scan->size < PAGE_BYTES - address % PAGE_BYTES) {
-        have = read_more(scan, have);
-        scan->trouble = x86_decode(scan->bytes + scan->size, have - scan->size, &decoded)
-                            ? trouble_with(&decoded)
-                            : EXACT_BAD_CODE;
-        if (address == (uintptr_t)glue_own_context) /* its %gs is the translator's */
-            scan->trouble = EXACT_WHOLE;
-        if (scan->trouble || (scan->count && flow_of(&decoded) == FLOW_SYSTEM_CALL))
+    while (scan->size < PAGE_BYTES - address % PAGE_BYTES && decode_next(scan, &have, &decoded)) {
+        if (scan->count && flow_of(&decoded) == FLOW_SYSTEM_CALL)
             return;
         add_step(scan, &decoded);
-        if (scan->steps[scan->count - 1].flow != FLOW_ON)
+        const struct step *step = &scan->steps[scan->count - 1];
+        if (scan->sequence && step->repeat) { /* an abort would hide how far it got */
+            scan->count = 0;
+            scan->trouble = EXACT_BAD_CODE;
+            return;
+        }
+        look_for_descriptor(step, &decoded);
+        if (step->flow != FLOW_ON || scan->sequence || sequence_at(address + scan->size))
             return;
     }
 }

@@ -4,7 +4,7 @@
 #define SONDE_EXACT_SCAN_X86_64_H
 
 #include "common/base/syscall.h"
-#include "exact/context.h"
+#include "exact/sequences.h"
 
 enum flow {
     FLOW_ON, /* to the next instruction */
@@ -49,9 +49,12 @@ struct scan {
     unsigned count, size;
     uint16_t registers;
     struct weights weights;
-    enum exact_trouble trouble; /* why there are no steps */
+    const struct sequence *sequence; /* that the block's one instruction is part of, or NULL */
+    bool is_reached;
+    enum exact_trouble trouble; /* why there are no steps, or no more */
 };
 
-void scan_block(struct scan *scan, uintptr_t address);
+/* `is_reached` says that a thread is about to run it; otherwise a trap is left for later. */
+void scan_block(struct scan *scan, uintptr_t address, bool is_reached);
 
 #endif

@@ -3,26 +3,22 @@
 #ifndef SONDE_EXACT_SIGNALS_H
 #define SONDE_EXACT_SIGNALS_H
 
-#include "exact/block.h"
-#include "exact/context.h"
+#include "runtime/core/kernel_action_x86_64.h"
 
-#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-/* Call these three with the lock held. */
-void signals_wrap_all(void);
+/* Call these four with the lock held. The first two return whether a handler lacked its thunk. */
+bool signals_wrap(int number);
+bool signals_wrap_all(void);
+bool signals_is_handled(int number);
 long signals_change_action(int number, uintptr_t action, uintptr_t old, size_t mask_size);
-/* The handler that a thunk leads to; any other address as it is. */
-uintptr_t signals_behind_thunk(uintptr_t address);
 
-/* Where a handler's return leads. */
-struct target signals_return_target(const ucontext_t *frame);
+/* The program's action that the thunk at this address stands for; NULL if none is there. */
+const struct kernel_action *signals_action_at(uintptr_t address);
 
-struct action;
-
-/* Called by glue_on_signal. The first sets the handler's mask if it is to run natively. */
-bool signal_is_translated(int number, siginfo_t *info, ucontext_t *interrupted,
-                          const struct action *action);
-void signal_enter_handler(int number, siginfo_t *info, ucontext_t *interrupted,
-                          const struct action *action);
+/* Turns an installed action into what the program set. */
+void signals_unwrap(struct kernel_action *action);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "common/base/exact_errors.h"
 #include "common/isa/measures.h"
-#include "exact/announce.h"
 #include "exact/watch.h"
 #include "runtime/core/thread.h"
 #include "runtime/counters/memory.h"
@@ -37,7 +36,7 @@ static int error_of(enum exact_trouble trouble)
     static const int errors[] = {
         [EXACT_NO_MEMORY] = ENOBUFS,   [EXACT_USES_GS] = EADDRINUSE,
         [EXACT_BAD_CODE] = ENOEXEC,    [EXACT_ESCAPED] = ENOTRECOVERABLE,
-        [EXACT_OTHER_ZYDIS] = ELIBBAD,
+        [EXACT_OTHER_ZYDIS] = ELIBBAD, [EXACT_BREAKPOINT] = ECANCELED,
     };
 
     return -errors[trouble];
@@ -120,7 +119,6 @@ static int start(void *opened, struct counter_problem *problem)
     int saved_errno = errno;
 
     stop(part); /* in a forked child, it holds its parent's start */
-    exact_announce();
     int error = error_of(exact_start());
     errno = saved_errno;
     if (!error) {

@@ -2,14 +2,18 @@
 
 #include "common/base/syscall.h"
 #include "exact/blocks.h"
+#include "exact/delivery.h"
 #include "exact/dispatch.h"
 #include "exact/engine.h"
+#include "exact/executable.h"
 #include "exact/glue.h"
+#include "exact/sequences.h"
 #include "exact/signals.h"
 
 #include <asm/prctl.h>
 #include <linux/sched.h>
 #include <string.h>
+#include <sys/rseq.h>
 
 enum { SYSCALL_BYTES = 2 };
 
@@ -50,38 +54,10 @@ static void on_sigreturn(struct context *context, struct target at)
     ucontext_t *frame = (ucontext_t *)context->registers[RSP];
 
     (void)at;
-    dispatch_to(context, signals_return_target(frame));
+    dispatch_to(context, delivery_return_target(frame));
     frame->uc_mcontext.gregs[REG_RIP] = (greg_t)context->destination;
     engine_unlock();
     glue_sigreturn(frame);
-}
-
-static uintptr_t wait_mask_address(const uint64_t *r)
-{
-    uintptr_t address = 0;
-
-    switch (r[RAX]) {
-    case SYS_rt_sigsuspend:
-        return r[RDI];
-    case SYS_ppoll:
-        return r[R10];
-    case SYS_pselect6:
-        read_memory(&address, r[R9], sizeof address);
-        return address;
-    default:
-        return r[R8];
-    }
-}
-
-/* A call that waits with a signal mask of its own, which a handler then starts from. */
-static void on_masked_wait(struct context *context, struct target at)
-{
-    size_t size = sizeof context->wait_mask;
-    bool has_mask =
-        read_memory(&context->wait_mask, wait_mask_address(context->registers), size) == size;
-
-    context->wait_pc = has_mask ? at.address + SYSCALL_BYTES : 0;
-    go_ahead(context, at, 0);
 }
 
 /* The lock is held across the call, so no thread copies code that is about to go. */
@@ -97,6 +73,18 @@ static void on_memory_call(struct context *context, struct target at)
                          !protects          ? MEMORY_GONE
                          : is_writable_code ? MEMORY_WRITABLE_CODE
                                             : MEMORY_PROTECTED);
+    if (result >= 0 && (protects || r[RAX] == SYS_mmap) && (r[RDX] & PROT_EXEC))
+        executable_add(protects ? r[RDI] : (uintptr_t)result, r[RSI]);
+    go_past(context, at, result);
+}
+
+static void on_rseq(struct context *context, struct target at)
+{
+    const uint64_t *r = context->registers;
+    long result = call_as_asked(context);
+
+    if (result == 0)
+        sequences_use_area(context, r[RDX] & RSEQ_FLAG_UNREGISTER ? 0 : r[RDI], (uint32_t)r[R10]);
     go_past(context, at, result);
 }
 
@@ -185,6 +173,8 @@ static void prepare_child(struct context *child, const struct context *parent, s
     child->tid = 0;
     child->starts = 1;
     child->is_forked = !(flags & CLONE_VM);
+    if (child->is_forked && parent->descriptor != &parent->no_descriptor)
+        child->descriptor = parent->descriptor;
     child->is_guest = !child->is_forked && (parent->is_guest || !(flags & CLONE_THREAD));
 }
 
@@ -227,11 +217,6 @@ static void on_clone(struct context *context, struct target at)
 static handler *const handlers[] = {
     [SYS_rt_sigaction] = on_sigaction,
     [SYS_rt_sigreturn] = on_sigreturn,
-    [SYS_rt_sigsuspend] = on_masked_wait,
-    [SYS_ppoll] = on_masked_wait,
-    [SYS_pselect6] = on_masked_wait,
-    [SYS_epoll_pwait] = on_masked_wait,
-    [SYS_epoll_pwait2] = on_masked_wait,
     [SYS_kill] = on_kill,
     [SYS_tgkill] = on_kill,
     [SYS_mmap] = on_memory_call,
@@ -240,6 +225,7 @@ static handler *const handlers[] = {
     [SYS_mprotect] = on_memory_call,
     [SYS_pkey_mprotect] = on_memory_call,
     [SYS_arch_prctl] = on_arch_prctl,
+    [SYS_rseq] = on_rseq,
     [SYS_clone] = on_clone,
     [SYS_clone3] = on_clone,
     [SYS_fork] = on_clone,

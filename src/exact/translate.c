@@ -48,6 +48,8 @@ static bool describe_block(struct block *block, const struct origin *origin)
     block->bytes = memcpy(bytes, scan.bytes, scan.size);
     block->size = (uint16_t)scan.size;
     block->checks_bytes = origin->is_writable;
+    block->is_in_sequence = scan.sequence;
+    block->precedes_trap = scan.trouble == EXACT_BREAKPOINT;
     block->identity = engine.observer ? engine.observer->identify(scan.address) : 0;
     block->taken = (struct target){last->address, muted};
     block->next = (struct target){scan.address + scan.size, muted};
@@ -70,12 +72,14 @@ static bool is_whole_loop(const struct block *block)
 {
     return scan.steps[scan.count - 1].flow == FLOW_CONDITIONAL && block->counter != NO_COUNTER &&
            block->taken.address == block->start.address && block->start.key == 0 &&
-           !block->checks_bytes;
+           !block->checks_bytes && !engine.is_traced;
 }
 
 /* Returns whether the block still needs a way to its `next`. */
 static bool copy_block(struct assembler *a, enum origin_kind origin)
 {
+    if (engine.is_traced) /* so that a breakpoint can end it while threads are running it */
+        emit_padding(a, JUMP_BYTES);
     if (a->block->checks_bytes)
         body_check_bytes(a, &scan);
     uint8_t *top = is_whole_loop(a->block) ? body_enter_loop(a, &scan) : NULL;
@@ -141,16 +145,24 @@ static bool may_follow_jump(const struct block *block)
     return block->counter != NO_COUNTER && block->next.address == block->taken.address;
 }
 
+/* A thread that had to stop for the translator there would have to start the sequence again. */
+static bool is_followed_in_sequence(const struct block *block)
+{
+    return block->next.address == block->start.address + block->size &&
+           sequence_at(block->next.address);
+}
+
 static void continue_run(struct region *region, struct block *block, uint8_t *last_jump)
 {
     int jumps = 0;
 
-    for (int length = 1; length < RUN_MOST && block && last_jump; length++) {
+    for (int length = 1; block && last_jump && cache_has_room(region); length++) {
         bool is_jump = !(block->next.key & KEY_FALL_THROUGH);
-        if (block->checks_bytes || !cache_has_room(region) ||
-            (is_jump && (!may_follow_jump(block) || jumps++ == JUMPS_FOLLOWED_MOST)))
+        if (!is_followed_in_sequence(block) &&
+            (length >= RUN_MOST || block->checks_bytes ||
+             (is_jump && (!may_follow_jump(block) || jumps++ == JUMPS_FOLLOWED_MOST))))
             return;
-        scan_block(&scan, block->next.address);
+        scan_block(&scan, block->next.address, false);
         block = scan.count ? make_in_place_of(&last_jump, region, block->next, block) : NULL;
     }
 }
@@ -160,7 +172,7 @@ static struct block *translate_new(struct region *region, struct target target, 
                                    enum exact_trouble *trouble)
 {
     target = blocks_normal(target);
-    scan_block(&scan, target.address);
+    scan_block(&scan, target.address, true);
     *trouble = scan.count ? EXACT_NO_MEMORY : scan.trouble;
     if (!scan.count)
         return NULL;

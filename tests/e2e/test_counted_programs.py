@@ -37,7 +37,16 @@ def test_program_with_a_sanitizer(sonde, compiler):
     check_same(sonde, compiler("exceptions.cpp", HASTY, "-fsanitize=address"))
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGSEGV", "SIGABRT", "SIGKILL"])
+@pytest.mark.parametrize("mode", [["count"], ["record", "-e", "flops,cycles,page-faults,rss"]],
+                         ids=["count", "events"])
+def test_program_with_the_thread_sanitizer(sonde, compiler, mode):
+    program = compiler("lock_wait.c", HASTY, "-fsanitize=thread", driver="clang")
+    done = sonde(*mode, "-q", "-o", "run.sonde", "--", program, prefix=["timeout", "-sKILL", "60"])
+    assert done.stdout == run([program]).stdout
+    assert not any(row["incomplete"] for row in sonde.view("counters")["rows"])
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGSEGV", "SIGABRT", "SIGIO", "SIGKILL"])
 def test_counts_outlive_a_fatal_signal(sonde, name):
     check_same(sonde, "/bin/sh", "-c", f"ulimit -c 0; echo last; kill -{name[3:]} $$",
                status=-getattr(signal, name))

@@ -75,12 +75,19 @@ def test_cycles_are_a_labelled_estimate_when_asked_or_needed(count):
     assert 0.3 < values(output)["cycles"] / BURN_NS < 10
 
 
-@pytest.mark.parametrize("case", ["closed", "replaced"])
-@pytest.mark.parametrize("events", ["task-clock", "task-clock,page-faults"])
-def test_lost_descriptor_is_an_error_and_stays_the_programs(program, compiler, case, events):
-    if run([compiler("perf_opens.c")], status=None).returncode != 0:
+@pytest.mark.parametrize("events", [EVENTS, "cpu-migrations,perf::PAGE-FAULTS:u,perf::CPU-CLOCK"],
+                         ids=["usage", "perf"])
+def test_kernel_events_take_no_descriptor(program, events):
+    if run([program, "work", events], status=None).returncode == 3:
         pytest.skip("perf is refused")
-    run([program, case, events])
+    run([program, "no-descriptors", events])
+
+
+def test_migrations_are_counted(program):
+    if len(os.sched_getaffinity(0)) < 2 or run([program, "work", "cpu-migrations"],
+                                               status=None).returncode == 3:
+        pytest.skip("needs two CPUs, and perf in kernel mode")
+    assert values(run([program, "moves", "cpu-migrations"]).stdout) == {"cpu-migrations": 1000}
 
 
 def test_case_spaces_and_other_spellings_do_not_matter(count):
@@ -111,8 +118,7 @@ def test_native_name_with_a_mode(count, user):
     assert source == "kernel" and PAGES / 2 <= faults <= PAGES / 2 + 50
 
 
-def test_no_descriptor_and_a_bad_setting_are_explained(count):
-    assert "ulimit -n" in count("no-descriptors", "read-bytes", status=3)
+def test_a_bad_setting_is_explained(count):
     assert "choose from hardware, exact" in count("work", "cs", "SONDE_COUNTER_SOURCE=x", status=3)
 
 

@@ -152,5 +152,9 @@ def test_program_keeps_its_descriptors(sonde, compiler, source):
         pytest.skip("needs perf events")
     sonde.record(compiler(source, HASTY), flags=["-e", "cpu-migrations,page-faults"])
     rows = counters(sonde)
-    assert rows["cpu-migrations"]["incomplete"] and not rows["page-faults"]["incomplete"]
-    assert "descriptor" in sonde("report", "--view", "counters").stdout
+    assert not rows["page-faults"]["incomplete"]
+    # Thousands of threads would lock more memory than sonde allows itself.
+    if source == "closes_fds.c":
+        assert not rows["cpu-migrations"]["incomplete"]
+    elif rows["cpu-migrations"]["incomplete"]:
+        assert "locked memory" in " ".join(sonde("report", "--view", "counters").stdout.split())

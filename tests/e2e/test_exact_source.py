@@ -51,6 +51,23 @@ def test_own_instructions_are_never_counted(case, sonde, program, recorded):
     assert counted[5:9] == [0, 0, 0, 11] and counted[9] < 80
 
 
+def test_libc_is_not_counted_after_it_has_called_sonde_back(case):
+    assert numbers(case("own-callbacks", "PAPI_BR_CN")) == [0]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_a_child_counts_though_the_loaders_lock_was_held_at_the_fork(sonde, compiler, recorded):
+    flags = [flag for name in ("sonde", "sonde-papi", "sonde-sde") for flag in package_flags(name)]
+    program = compiler("exact/loader_held.c", "-D_GNU_SOURCE", "-DWITH_PAPI", *flags)
+    done = sonde.record(program, flags=["-e", "flops"]) if recorded else run([program], env=EXACT)
+    assert done.stdout == "1000\n"
+
+
+def test_a_child_that_cannot_load_the_plugin_says_so(compiler):
+    program = compiler("exact/loader_held.c", "-D_GNU_SOURCE", package="sonde")
+    assert "forked while" in run([program], env=EXACT).stdout
+
+
 def test_lists_nest_and_threads_count_apart(case):
     assert case("nested", "flops").stdout == "No such process"
 

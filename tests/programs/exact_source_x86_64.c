@@ -110,6 +110,29 @@ static void own_code(const char *events)
             printf("%lld ", values[run][i]);
 }
 
+/* These sort, search and walk lists. The program's own code has no conditional branch here. */
+static void own_callbacks(const char *events)
+{
+    int set = papi_set(events), count;
+    long long values[MOST] = {-1};
+    double seconds;
+
+    CHECK(GPTLinitialize() == 0);
+    PAPI_start(set);
+    GPTLstart("b");
+    GPTLstart("a");
+    GPTLstop("a");
+    GPTLstop("b");
+    GPTLget_nregions(0, &count);
+    GPTLget_wallclock("a", 0, &seconds);
+    GPTLpr_file("timing");
+    PAPI_get_executable_info();
+    PAPI_get_shared_lib_info();
+    papi_sde_register_counter(papi_sde_init("library"), "count", PAPI_SDE_RO, PAPI_SDE_int, &count);
+    PAPI_stop(set, values);
+    printf("%lld ", values[0]);
+}
+
 static void *count_apart(void *rounds)
 {
     struct sonde_counters *counters = open_list("flops");
@@ -307,17 +330,11 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(const char *argument);
-    } cases[] = {{"rounds", rounds},
-                 {"own-code", own_code},
-                 {"nested", nested},
-                 {"family", family},
-                 {"once", once},
-                 {"interfaces", interfaces},
-                 {"overflow", overflow},
-                 {"take-gs", take_gs},
-                 {"label", label},
-                 {"only-open", only_open},
-                 {"many-threads", many_threads}};
+    } cases[] = {
+        {"rounds", rounds},         {"own-code", own_code},   {"own-callbacks", own_callbacks},
+        {"nested", nested},         {"family", family},       {"once", once},
+        {"interfaces", interfaces}, {"overflow", overflow},   {"take-gs", take_gs},
+        {"label", label},           {"only-open", only_open}, {"many-threads", many_threads}};
 
     for (size_t i = 0; count > 1 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(words[1], cases[i].name) == 0) {

@@ -2,6 +2,7 @@
 #include "counters/pmu.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/recording.h"
+#include "runtime/counters/overflow_signal.h"
 #include "runtime/counters/sde/publish.h"
 #include "runtime/counters/source.h"
 #include "skip.h"
@@ -15,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -131,7 +133,7 @@ static void rdpmc_serves_only_the_owner_and_only_unscaled(void **state)
     assert_true(result == 0 && values[0] == 1000 && pmu.reads == 1 && pmu.rdpmcs == 4);
     pmu_run(1000, 0.25, 0);
     expect_four(2000, 15);
-    assert_int_equal(pmu.rdpmcs, 4);
+    assert_int_equal(pmu.reads, 2);
 }
 
 static void two_kinds_of_core_add_up_unscaled(void **state)
@@ -291,11 +293,18 @@ static void touch_pages(size_t count)
     munmap((void *)pages, count * 4096);
 }
 
+static bool has_perf(void)
+{
+    struct counter_event event;
+
+    return counter_find("perf::PERF_COUNT_SW_PAGE_FAULTS:u", &event, NULL) == 0;
+}
+
 static void perf_signals_each_overflow_across_resets_and_restarts(void **state)
 {
     (void)state;
     add("user-time,page-faults");
-    if (!counter_set_event(set, 1)->can_notify)
+    if (!has_perf())
         skip_because("needs perf events");
     for (int round = 0; round < 2; round++) {
         volatile int calls = 0;
@@ -310,7 +319,7 @@ static void perf_signals_each_overflow_across_resets_and_restarts(void **state)
     }
 }
 
-/* A child of the program keeps the trigger's descriptor open. */
+/* The exec itself causes faults, and a child of the program outlives it. */
 static void overflow_does_not_outlive_an_exec(void **state)
 {
     volatile int calls = 0;
@@ -318,9 +327,9 @@ static void overflow_does_not_outlive_an_exec(void **state)
 
     (void)state;
     add("page-faults");
-    if (!counter_set_event(set, 0)->can_notify)
+    if (!has_perf())
         skip_because("needs perf events");
-    assert_int_equal(counter_set_overflow(set, 0, 3000, false, count_call, (void *)&calls), 0);
+    assert_int_equal(counter_set_overflow(set, 0, 1, false, count_call, (void *)&calls), 0);
     pid_t child = fork();
     if (child == 0) {
         if (pipe(ends) != 0 || counter_set_start(set, NULL) != 0)
@@ -387,7 +396,9 @@ static void overflow_runs_no_callback_that_replaces_a_counter(void **state)
     start("");
     sde_publish(event, &callback);
     must_not_call = true;
-    raise(OVERFLOW_SIGNAL);
+    siginfo_t as_from_perf = {.si_signo = OVERFLOW_SIGNAL, .si_code = POLL_IN};
+    assert_int_equal(
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), OVERFLOW_SIGNAL, &as_from_perf), 0);
     must_not_call = false;
     assert_int_equal(forbidden_calls, 0);
 }
@@ -397,11 +408,9 @@ static void a_timer_polls_for_overflow(void **state)
     volatile int calls = 0;
 
     (void)state;
-    setenv("SONDE_COUNTER_SOURCE", "usage", 1);
     add("page-faults,task-clock");
-    assert_false(counter_set_event(set, 1)->can_notify);
     assert_int_equal(counter_set_overflow(set, 1, 1, false, NULL, NULL), -EINVAL);
-    assert_int_equal(counter_set_overflow(set, 1, 30000000, false, count_call, (void *)&calls), 0);
+    assert_int_equal(counter_set_overflow(set, 1, 30000000, true, count_call, (void *)&calls), 0);
     start("");
     for (uint64_t end = clock_read(CLOCK_THREAD_CPUTIME_ID) + 145000000;
          clock_read(CLOCK_THREAD_CPUTIME_ID) < end;)
@@ -411,23 +420,92 @@ static void a_timer_polls_for_overflow(void **state)
     assert_in_range(calls, 1, 4);
 }
 
-static void own_handler(int signal)
+static void no_signal_of_the_programs_is_used(void **state)
 {
-    (void)signal;
-}
-
-static void the_programs_own_handler_is_left_alone(void **state)
-{
-    struct sigaction own = {.sa_handler = own_handler}, before;
+    volatile int calls = 0;
+    sigset_t all, before, pending;
 
     (void)state;
-    sigaction(OVERFLOW_SIGNAL, &own, &before);
-    add("task-clock");
-    assert_int_equal(counter_set_overflow(set, 0, 1000000, true, count_call, NULL), 0);
-    assert_int_equal(counter_set_start(set, &problem), -ENOSPC);
-    assert_false(counter_set_is_running(set));
-    sigaction(OVERFLOW_SIGNAL, &before, &own);
-    assert_true(own.sa_handler == own_handler);
+    add("user-time,page-faults");
+    if (!has_perf())
+        skip_because("needs perf events");
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    assert_int_equal(counter_set_overflow(set, 1, 500, false, count_call, (void *)&calls), 0);
+    start("");
+    touch_pages(2300);
+    assert_int_equal(counter_set_stop(set, NULL), 0);
+    sigpending(&pending);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    assert_true(calls == 4 && sigisemptyset(&pending));
+}
+
+/* A trigger sends a limited number of signals, so that they cannot fill the user's queue. */
+static void a_trigger_is_renewed_and_its_signals_are_bounded(void **state)
+{
+    const unsigned long all = ~0UL;
+    volatile int calls = 0;
+    unsigned long mask;
+    struct rlimit before;
+
+    (void)state;
+    add("user-time,page-faults");
+    if (!has_perf())
+        skip_because("needs perf events");
+    getrlimit(RLIMIT_SIGPENDING, &before);
+    setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){2000, before.rlim_max});
+    assert_int_equal(counter_set_overflow(set, 1, 10, false, count_call, (void *)&calls), 0);
+    start("");
+    touch_pages(5000);
+    assert_in_range(calls, 499, 505); /* the set's own first faults count too */
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+    touch_pages(25000);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    assert_int_equal(counter_set_stop(set, NULL), 0);
+    setrlimit(RLIMIT_SIGPENDING, &before);
+}
+
+static void a_closed_descriptor_is_an_error(void **state)
+{
+    (void)state;
+    pmu.counters = 4;
+    start("cycles");
+    pmu_close_descriptors();
+    assert_int_equal(counter_set_read(set, values), -EBADF);
+}
+
+static void hardware_counts_without_descriptors(void **state)
+{
+    pthread_t thread;
+    int result = 0;
+
+    (void)state;
+    pmu = (struct pmu){.counters = 4, .allows_rdpmc = true};
+    counter_set_shun_descriptors(set);
+    start(FOUR_EVENTS);
+    assert_int_equal(pmu.open_descriptors, 0);
+    pmu_run(1000, 1, 0);
+    expect_four(1000, 0);
+    pmu_run(1000, 0.25, 0);
+    expect_four(2000, 15);
+    pthread_create(&thread, NULL, read_elsewhere, &result);
+    pthread_join(thread, NULL);
+    assert_true(result == -EAGAIN && pmu.reads == 0);
+    assert_int_equal(counter_set_stop(set, NULL), 0);
+    assert_int_equal(pmu.open_events, 0);
+}
+
+static void pages_are_right_without_rdpmc_and_on_two_kinds_of_core(void **state)
+{
+    (void)state;
+    pmu = (struct pmu){.counters = 4, .is_hybrid = true};
+    counter_set_shun_descriptors(set);
+    start(FOUR_EVENTS);
+    pmu_run(300, 1, BIG_CORE);
+    expect_four(300, 0);
+    pmu_run(700, 1, SMALL_CORE);
+    expect_four(1000, 0);
+    assert_true(pmu.open_descriptors == 0 && pmu.rdpmcs == 0);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -452,7 +530,11 @@ int main(int argc, char **argv)
         TEST(a_careful_read_runs_no_callback_that_replaces_a_variable),
         TEST(overflow_runs_no_callback_that_replaces_a_counter),
         TEST(a_timer_polls_for_overflow),
-        TEST(the_programs_own_handler_is_left_alone),
+        TEST(no_signal_of_the_programs_is_used),
+        TEST(a_trigger_is_renewed_and_its_signals_are_bounded),
+        TEST(a_closed_descriptor_is_an_error),
+        TEST(hardware_counts_without_descriptors),
+        TEST(pages_are_right_without_rdpmc_and_on_two_kinds_of_core),
     };
 
     if (argc > 1 && strcmp(argv[1], "touch") == 0) {

@@ -19,6 +19,8 @@ static inline const char *exact_error_cause(int error)
         return "the thread left translated code by a signal handler or a clone, and ran uncounted";
     case ELIBBAD:
         return "the program exports another Zydis than the one that exact counting needs";
+    case ECANCELED:
+        return "the thread reached a debugger's breakpoint, and ran on uncounted";
     case EINPROGRESS:
         return "a thread was still inside a loop, whose exact count only it can read";
     default:

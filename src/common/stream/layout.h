@@ -56,6 +56,7 @@ enum raw_trouble {
     RAW_TROUBLE_BAD_CODE,
     RAW_TROUBLE_ESCAPED,
     RAW_TROUBLE_OTHER_ZYDIS,
+    RAW_TROUBLE_BREAKPOINT,
     RAW_TROUBLE_NO_SPACE,
     RAW_TROUBLE_DAMAGED, /* only a reader finds this */
     RAW_TROUBLES

@@ -4,10 +4,17 @@
 #include "compat/papi/errors.h"
 #include "compat/papi/sets.h"
 #include "compat/papi/threads.h"
+#include "runtime/counters/counters.h"
 
 #include <stdatomic.h>
 
 static atomic_int levels;
+
+/* While the program most likely has one thread, and has yet to fork. */
+__attribute__((constructor)) static void load_sources(void)
+{
+    counter_load_plugins();
+}
 
 void papi_mark_initialized(int level)
 {

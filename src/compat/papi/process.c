@@ -1,10 +1,10 @@
 /* The program's files and its memory. */
 #include "common/base/fields.h"
 #include "compat/papi/errors.h"
+#include "runtime/core/objects.h"
 #include "runtime/core/once.h"
 
 #include <errno.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +12,11 @@
 
 static PAPI_exe_info_t executable;
 
-static void map_segments(const struct dl_phdr_info *object, PAPI_address_map_t *map)
+static void map_segments(const struct loaded_object *object, PAPI_address_map_t *map)
 {
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        char *start = (char *)(object->dlpi_addr + segment->p_vaddr);
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        char *start = (char *)(object->bias + segment->p_vaddr);
 
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
             map->text_start = map->text_start ? map->text_start : start;
@@ -29,9 +29,8 @@ static void map_segments(const struct dl_phdr_info *object, PAPI_address_map_t *
     }
 }
 
-static int map_first(struct dl_phdr_info *object, size_t size, void *map)
+static int map_first(const struct loaded_object *object, void *map)
 {
-    (void)size;
     map_segments(object, map);
     return 1;
 }
@@ -43,7 +42,7 @@ static void read_executable(void)
     if (readlink("/proc/self/exe", executable.fullname, PAPI_HUGE_STR_LEN - 1) < 0)
         snprintf(executable.fullname, PAPI_HUGE_STR_LEN, "%s", program_invocation_name);
     snprintf(executable.address_info.name, PAPI_HUGE_STR_LEN, "%s", basename(executable.fullname));
-    dl_iterate_phdr(map_first, &executable.address_info);
+    objects_visit(map_first, &executable.address_info);
     errno = saved_errno;
 }
 
@@ -55,12 +54,11 @@ const PAPI_exe_info_t *PAPI_get_executable_info(void)
     return &executable;
 }
 
-static int map_library(struct dl_phdr_info *object, size_t size, void *context)
+static int map_library(const struct loaded_object *object, void *context)
 {
     PAPI_shlib_info_t *libraries = context;
 
-    (void)size;
-    if (!strchr(object->dlpi_name, '/'))
+    if (!strchr(object->path, '/'))
         return 0; /* the program, or the vDSO */
     PAPI_address_map_t *maps =
         reallocarray(libraries->map, (size_t)libraries->count + 1, sizeof *maps);
@@ -70,7 +68,7 @@ static int map_library(struct dl_phdr_info *object, size_t size, void *context)
     PAPI_address_map_t *map = memset(&maps[libraries->count++], 0, sizeof *map);
 
     libraries->map = maps;
-    snprintf(map->name, sizeof map->name, "%s", object->dlpi_name);
+    snprintf(map->name, sizeof map->name, "%s", object->path);
     map_segments(object, map);
     return 0;
 }
@@ -81,7 +79,7 @@ const PAPI_shlib_info_t *PAPI_get_shared_lib_info(void)
     static _Thread_local PAPI_shlib_info_t libraries;
 
     libraries.count = 0;
-    if (dl_iterate_phdr(map_library, &libraries) == 0)
+    if (objects_visit(map_library, &libraries) == 0)
         return &libraries;
     papi_fail(PAPI_ENOMEM);
     return NULL;

@@ -1,5 +1,6 @@
 #include "mpi/wrappers/library.h"
 
+#include "runtime/core/objects.h"
 #include "runtime/core/once.h"
 
 #include <dlfcn.h>
@@ -23,15 +24,14 @@ struct nth_object {
     char path[PATH_MAX];
 };
 
-static int copy_nth_path(struct dl_phdr_info *object, size_t size, void *context)
+static int copy_nth_path(const struct loaded_object *object, void *context)
 {
     struct nth_object *nth = context;
 
-    (void)size;
     if (nth->to_skip-- > 0)
         return 0;
-    size_t length = strnlen(object->dlpi_name, sizeof nth->path - 1);
-    memcpy(nth->path, object->dlpi_name, length);
+    size_t length = strnlen(object->path, sizeof nth->path - 1);
+    memcpy(nth->path, object->path, length);
     nth->path[length] = '\0';
     return 1;
 }
@@ -41,7 +41,7 @@ static void *find_in_any_object(const char *name)
 {
     struct nth_object nth;
 
-    for (size_t i = 1; nth.to_skip = i, dl_iterate_phdr(copy_nth_path, &nth); i++) {
+    for (size_t i = 1; nth.to_skip = i, objects_visit(copy_nth_path, &nth); i++) {
         void *handle = dlopen(nth.path, RTLD_LAZY | RTLD_NOLOAD);
         void *address = handle ? dlsym(handle, name) : NULL;
         if (address && map_at(address) != map_at(&library))

@@ -1,10 +1,9 @@
 #include "preload/openmp/guest.h"
 
-#include "common/base/syscall.h"
+#include "runtime/core/objects.h"
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,49 +91,10 @@ void guest_finalize(void)
         guest->finalize(&guest->data);
 }
 
-/* The value of a dynamic tag, or 0. The loader has made addresses absolute. */
-static uintptr_t tag_of(const struct dl_phdr_info *object, ElfW(Sxword) tag)
-{
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            for (const ElfW(Dyn) *entry =
-                     (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-                 entry->d_tag != DT_NULL; entry++)
-                if (entry->d_tag == tag)
-                    return entry->d_un.d_val;
-    return 0;
-}
-
-static void overwrite(const struct dl_phdr_info *object, uintptr_t offset, ompt_start *value)
-{
-    uintptr_t page = offset / PAGE_BYTES * PAGE_BYTES;
-    bool is_sealed = false;
-
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *part = &object->dlpi_phdr[i];
-        is_sealed |= part->p_type == PT_GNU_RELRO && offset >= part->p_vaddr &&
-                     page + PAGE_BYTES <= part->p_vaddr + part->p_memsz;
-    }
-    page += object->dlpi_addr;
-    if (is_sealed && SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
-        return;
-    *(ompt_start **)(object->dlpi_addr + offset) = value;
-    if (is_sealed)
-        SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ);
-}
-
 /* The OpenMP library calls a weak definition of its own, through its linkage table. */
-static int redirect(struct dl_phdr_info *object, size_t size, void *start)
+static int redirect(const struct loaded_object *object, void *start)
 {
-    const ElfW(Rela) *slots = (void *)tag_of(object, DT_JMPREL);
-    const ElfW(Sym) *symbols = (void *)tag_of(object, DT_SYMTAB);
-    const char *names = (void *)tag_of(object, DT_STRTAB);
-    size_t count = tag_of(object, DT_PLTRELSZ) / sizeof *slots;
-
-    (void)size;
-    for (size_t i = 0; slots && symbols && names && i < count; i++)
-        if (strcmp(names + symbols[ELF64_R_SYM(slots[i].r_info)].st_name, start_name) == 0)
-            overwrite(object, slots[i].r_offset, (ompt_start *)start);
+    object_rebind(object, start_name, (uintptr_t)start);
     return 0;
 }
 
@@ -145,5 +105,5 @@ void guest_displace(ompt_start *start)
     if (first == start)
         return;
     displaced = first;
-    dl_iterate_phdr(redirect, (void *)start);
+    objects_visit(redirect, (void *)start);
 }

@@ -2,11 +2,13 @@
 #ifndef SONDE_CORE_KERNEL_FILE_H
 #define SONDE_CORE_KERNEL_FILE_H
 
+#include "runtime/export.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
 /* What sonde has read on this thread, which is no I/O of the program's. */
-extern _Thread_local int64_t own_read_bytes;
+extern _Thread_local int64_t own_read_bytes EXPORTED(own_read_bytes);
 
 /* Reads up to `size` bytes at an offset; returns how many, or a negative errno. */
 long kernel_file_read(const char *path, uintptr_t offset, void *bytes, size_t size);

@@ -1,5 +1,6 @@
 #include "runtime/core/translation.h"
 
+#include "common/base/syscall.h"
 #include "runtime/core/recording.h"
 
 #include <string.h>
@@ -32,9 +33,26 @@ const ucontext_t *translation_map_context(const ucontext_t *context, ucontext_t 
     return copy;
 }
 
-uintptr_t translation_handler_behind(uintptr_t handler)
+uintptr_t translation_map_address(uintptr_t address)
 {
     const struct translator *translator = announced;
 
-    return translator ? translator->handler_behind(handler) : handler;
+    return translator ? translator->map_address(address) : address;
+}
+
+long translation_change_action(int number, const struct kernel_action *action,
+                               struct kernel_action *old)
+{
+    const struct translator *translator = announced;
+
+    return translator ? translator->change_action(number, action, old)
+                      : SYSCALL(rt_sigaction, number, action, old, sizeof action->mask);
+}
+
+void translation_pass_signal(int number, ucontext_t *frame, struct kernel_action *action)
+{
+    const struct translator *translator = announced;
+
+    if (translator)
+        translator->take_signal(number, frame, action);
 }

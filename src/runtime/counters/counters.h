@@ -44,6 +44,13 @@ struct counter_problem {
     char remedy[COUNTER_TEXT_BYTES]; /* the same, or empty */
 };
 
+/* An event as perf_event_open names it. */
+struct perf_code {
+    uint32_t type;
+    uint16_t domains; /* 0 to follow the set's */
+    uint64_t config, config1, config2;
+};
+
 /* Plain data, which may be copied and kept. */
 struct counter_event {
     char name[COUNTER_NAME_BYTES]; /* canonical */
@@ -53,7 +60,9 @@ struct counter_event {
     enum counter_label label;
     enum counter_value value;
     bool is_instant; /* reads as its present value, and not as the change since the start */
-    bool can_notify; /* its overflow needs no polling */
+    bool can_notify; /* its source tells of its overflow */
+    bool has_trigger;
+    struct perf_code trigger;            /* a perf event that grows as it does in user mode */
     const struct counter_source *source; /* NULL if it is missing */
     uint64_t code[4];                    /* the source's own */
 };
@@ -72,6 +81,10 @@ const char *counter_read_failure(int error) EXPORTED(counter_read_failure);
  * PAPI preset's name will do. For a known name that is missing, `event` is still described. */
 int counter_find(const char *name, struct counter_event *event, struct counter_problem *problem)
     EXPORTED(counter_find);
+
+/* Loads now what counter_find would load on demand, but for libpfm4. A forked child may not be
+ * able to. */
+void counter_load_plugins(void) EXPORTED(counter_load_plugins);
 
 /* Shows the canonical events and then the program's; with `natives`, those of libpfm4 too.
  * `missing` is NULL for one that opens. A result other than 0 ends the visit, and is returned. */
@@ -110,13 +123,17 @@ enum { COUNTER_USER_MODE = 1, COUNTER_KERNEL_MODE = 2 };
 int counter_set_domains(struct counter_set *set, unsigned domains, struct counter_problem *problem)
     EXPORTED(counter_set_domains);
 
+/* Has hardware events hold no descriptor. A start then takes longer, and another thread can read
+ * them only while the counted one is off its CPU. Call before the first event is added. */
+void counter_set_shun_descriptors(struct counter_set *set);
+
 /* Bit N of `events` stands for the Nth event of the set. The handler runs in a signal handler of
  * the counted thread, or within the call that increments a program's counter, where `ucontext` is
  * NULL. It may read the set. */
 typedef void counter_overflow_handler(void *context, uint64_t events, void *pc, void *ucontext);
 
 /* Calls the handler each time an integer event has grown by `threshold`; 0 disarms it. A set has
- * one handler, the last given. A CPU timer polls if `must_poll`, or if the event cannot notify. */
+ * one handler, the last given. A CPU timer polls if `must_poll`, or if nothing else will tell. */
 int counter_set_overflow(struct counter_set *set, size_t index, int64_t threshold, bool must_poll,
                          counter_overflow_handler *handler, void *context)
     EXPORTED(counter_set_overflow);
@@ -136,7 +153,8 @@ int counter_set_stop(struct counter_set *set, int64_t *values) EXPORTED(counter_
 /* One value for each event, in the order of adding. A stopped set repeats its last values, but
  * for pointers, which are 0. Fails with -EBADF if the program has closed a descriptor of the set,
  * -ENODATA if the kernel never gave an event a counter, -ESRCH if the counted thread is gone,
- * and one of common/base/exact_errors.h if an exact count is incomplete. */
+ * -EAGAIN if only that thread can read it now, and one of common/base/exact_errors.h if an exact
+ * count is incomplete. */
 int counter_set_read(struct counter_set *set, int64_t *values) EXPORTED(counter_set_read);
 
 /* Bit N is set if the last read scaled the Nth value up, because it had to share a counter. */

@@ -1,11 +1,11 @@
 /* Cycles, estimated as CPU time at the clock rate that a short loop measures. */
+#include "common/base/decimal.h"
 #include "runtime/core/clock.h"
 #include "runtime/counters/cpu_x86_64.h"
 #include "runtime/counters/usage.h"
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { TRIALS = 8, ROUNDS = 8192 };
@@ -38,8 +38,9 @@ static int find(const char *name, struct counter_event *event, struct counter_pr
     if (rates_khz[is_nominal] == 0)
         atomic_compare_exchange_strong(&rates_khz[is_nominal], &none, measure_khz(is_nominal));
     uint64_t khz = rates_khz[is_nominal];
-    snprintf(event->meaning, sizeof event->meaning, "CPU time, as cycles at the %s %u MHz",
-             is_nominal ? "nominal" : "measured", (unsigned)(khz / 1000));
+    char *end = stpcpy(event->meaning, is_nominal ? "CPU time, as cycles at the nominal "
+                                                  : "CPU time, as cycles at the measured ");
+    strcpy(decimal_put(end, khz / 1000), " MHz");
     return khz ? usage_try_cycles(khz, event, problem) : -ENOENT;
 }
 

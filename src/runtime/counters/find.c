@@ -2,7 +2,7 @@
 #include "common/base/nearest.h"
 #include "runtime/counters/catalog.h"
 #include "runtime/counters/installed.h"
-#include "runtime/counters/source.h"
+#include "runtime/counters/plugins.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -42,6 +42,9 @@ static int load_plugin(struct slot *slot, struct counter_problem *problem)
 
     if (!installed_path(slot->file, path))
         return -ENOENT;
+    int refusal = plugins_check_loader(problem);
+    if (refusal != 0)
+        return refusal;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     slot->source = library ? dlsym(library, "sonde__counter_plugin") : NULL;
     if (slot->source)
@@ -50,14 +53,24 @@ static int load_plugin(struct slot *slot, struct counter_problem *problem)
                         "install sonde again");
 }
 
+void counter_load_plugins(void)
+{
+    int saved_errno = errno;
+
+    for (struct slot *slot = slots; slot < slots + SLOT_COUNT; slot++)
+        if (!slot->source)
+            load_plugin(slot, NULL);
+    errno = saved_errno;
+}
+
 static void describe(const char *name, const struct catalog_entry *entry,
                      struct counter_event *event)
 {
     *event = (struct counter_event){.unit = ""};
-    snprintf(event->name, sizeof event->name, "%s", entry ? entry->name : name);
+    counter_copy_text(event->name, sizeof event->name, entry ? entry->name : name);
     if (!entry)
         return;
-    snprintf(event->meaning, sizeof event->meaning, "%s", entry->meaning);
+    counter_copy_text(event->meaning, sizeof event->meaning, entry->meaning);
     event->preset = entry->preset;
     event->unit = entry->unit;
     event->label = entry->is_of_cpu ? COUNTER_HARDWARE : COUNTER_KERNEL;
@@ -143,7 +156,7 @@ static void suggest(struct suggestion *best, const char *name)
         nearest_offer(&nearest, name);
     if (nearest.count > 0 && nearest.distances[0] < best->distance) {
         best->distance = nearest.distances[0];
-        snprintf(best->name, sizeof best->name, "%s", name);
+        counter_copy_text(best->name, sizeof best->name, name);
     }
 }
 

@@ -1,19 +1,21 @@
 #include "runtime/counters/installed.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
+#include "runtime/core/objects.h"
+
 #include <string.h>
 #include <unistd.h>
 
 bool installed_path(const char *file, char path[static PATH_MAX])
 {
     static const char preload[] = "/libsonde-"; /* these hold the runtime too, and lie in sonde/ */
-    Dl_info self;
-    const char *slash = dladdr(preload, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    struct loaded_object self;
+    const char *slash = object_at(preload, &self) ? strrchr(self.path, '/') : NULL;
+    size_t folder_size = slash ? (size_t)(slash + 1 - self.path) : 0;
 
-    if (!slash)
+    if (!slash || folder_size + sizeof "../" + strlen(file) > PATH_MAX)
         return false;
-    snprintf(path, PATH_MAX, "%.*s/%s%s", (int)(slash - self.dli_fname), self.dli_fname,
-             strncmp(slash, preload, strlen(preload)) == 0 ? "../" : "", file);
+    memcpy(path, self.path, folder_size);
+    strcpy(stpcpy(path + folder_size, strncmp(slash, preload, strlen(preload)) == 0 ? "../" : ""),
+           file);
     return access(path, F_OK) == 0;
 }

@@ -3,6 +3,7 @@
 #include "runtime/counters/catalog.h"
 #include "runtime/counters/installed.h"
 #include "runtime/counters/perf.h"
+#include "runtime/counters/plugins.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -26,7 +27,7 @@ struct perf_encoding {
 static struct {
 #define DECLARE(name) __typeof__(pfm_##name) *name;
     PFM_FUNCTIONS(DECLARE)
-    bool is_loaded, knows_cpu;
+    bool was_tried, is_loaded, knows_cpu;
 } pfm;
 
 static bool describe_pmu(int number, pfm_pmu_info_t *pmu)
@@ -51,14 +52,19 @@ static void load(void)
     pfm.is_loaded = is_whole && pfm.initialize() == PFM_SUCCESS;
     for (int number = 0; pfm.is_loaded && number < PFM_PMU_MAX; number++)
         pfm.knows_cpu |= describe_pmu(number, &pmu) && pmu.type == PFM_PMU_TYPE_CORE;
+    pfm.was_tried = true;
 }
 
-static bool is_loaded(void)
+/* Returns 0, -ENOENT if libpfm4 is not installed, or else the error of `problem`. */
+static int load_once(struct counter_problem *problem)
 {
     static struct once once;
+    int refusal = pfm.was_tried ? 0 : plugins_check_loader(problem);
 
+    if (refusal != 0)
+        return refusal;
     run_once(&once, load);
-    return pfm.is_loaded;
+    return pfm.is_loaded ? 0 : -ENOENT;
 }
 
 static int encode(const char *name, int modes, struct perf_event_attr *attr, int *index)
@@ -89,7 +95,7 @@ static int try_kernel_event(struct perf_code code, struct counter_event *event,
                             struct counter_problem *problem)
 {
     bool is_software = code.type == PERF_TYPE_SOFTWARE;
-    bool is_clock = is_software && code.config <= PERF_COUNT_SW_TASK_CLOCK;
+    bool is_clock = perf_is_clock(code.type, code.config);
     bool is_fault = is_software && (code.config == PERF_COUNT_SW_PAGE_FAULTS ||
                                     code.config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
                                     code.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
@@ -142,15 +148,19 @@ static int find(const char *name, struct counter_event *event, struct counter_pr
     /* libpfm4 would stop at a comma, and count what stands before it. */
     if (strchr(name, ',') || strstr(name, ":::"))
         return -ENOENT;
-    if (!is_loaded())
-        return !looks_native ? -ENOENT
-                             : counter_fail(problem, COUNTER_NOT_SUPPORTED, -EOPNOTSUPP,
-                                            "native events need libpfm.so.4", "install libpfm4");
+    int result = load_once(looks_native ? problem : NULL);
+    if (result != 0 && !looks_native)
+        return -ENOENT;
+    if (result != 0)
+        return result != -ENOENT
+                   ? result
+                   : counter_fail(problem, COUNTER_NOT_SUPPORTED, -EOPNOTSUPP,
+                                  "native events need libpfm.so.4", "install libpfm4");
     for (; *name; name++)
         if (*name != ' ' && *name != '\t')
             *end++ = *name;
     *end = '\0';
-    int result = try_name(packed, event, problem);
+    result = try_name(packed, event, problem);
     if (result == -ENOENT && looks_native && !pfm.knows_cpu && strncasecmp(packed, "perf::", 6))
         return counter_fail(problem, COUNTER_UNKNOWN_CPU, -ENODEV, "libpfm4 does not know this CPU",
                             "install a newer libpfm4, or use a generic event");
@@ -200,7 +210,9 @@ static int list(counter_visitor *visitor, void *context)
     pfm_pmu_info_t pmu;
     int result = 0;
 
-    for (int number = 0; is_loaded() && number < PFM_PMU_MAX && result == 0; number++)
+    if (load_once(NULL) != 0)
+        return 0;
+    for (int number = 0; number < PFM_PMU_MAX && result == 0; number++)
         if (describe_pmu(number, &pmu) && pmu.type != PFM_PMU_TYPE_UNCORE)
             for (int index = pmu.first_event; index >= 0 && result == 0;
                  index = pfm.get_event_next(index))

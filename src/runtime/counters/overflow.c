@@ -2,14 +2,12 @@
  * the values decide, so signals that merge or come late lose nothing. */
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
-#include "runtime/core/translation.h"
 #include "runtime/counters/cpu_x86_64.h"
+#include "runtime/counters/overflow_signal.h"
 #include "runtime/counters/set.h"
 
 #include <errno.h>
-#include <signal.h>
-
-_Static_assert(OVERFLOW_SIGNAL == SIGSTKFLT, "source.h names the wrong signal");
+#include <string.h>
 
 /* A late signal makes up for this many crossings, so a slow handler cannot starve the program. */
 enum { POLL_NS = 1000000, MOST_CALLS_AT_ONCE = 4 };
@@ -78,33 +76,57 @@ void counter_notify(struct counter_set *set, void *pc, void *ucontext)
     overflow->is_held = false;
 }
 
-static void on_signal(int signal, siginfo_t *info, void *ucontext)
+static void close_triggers(struct counter_set *set)
+{
+    for (size_t i = 0; i < set->layout->count; i++) {
+        if (set->overflow.triggers[i])
+            SYSCALL(munmap, set->overflow.triggers[i], PAGE_BYTES);
+        set->overflow.triggers[i] = NULL;
+    }
+}
+
+/* Where one is refused, the timer has to do. */
+static void open_triggers(struct counter_set *set)
+{
+    for (size_t i = 0; i < set->layout->count; i++) {
+        const struct member *member = &set->layout->members[i];
+        if (member->threshold > 0 && !member->is_polled && member->event.has_trigger)
+            set->overflow.triggers[i] =
+                overflow_signal_trigger(member->event.trigger, member->threshold);
+    }
+}
+
+void overflow_look(ucontext_t *interrupted, bool renews)
 {
     int tid = (int)SYSCALL(gettid), saved_errno = errno;
     struct watch *watches = counter_process->watches;
 
-    (void)signal, (void)info;
     for (struct watch *watch = watches; watch < watches + counter_process->watch_count; watch++) {
         if (watch->tid != tid)
             continue;
         watch->is_visited = true;
         struct counter_set *set = watch->set;
+        if (set && watch->tid == tid && renews) {
+            close_triggers(set);
+            open_triggers(set);
+        }
         if (set && watch->tid == tid)
-            counter_notify(set, context_program_counter(ucontext), ucontext);
+            counter_notify(set, context_program_counter(interrupted), interrupted);
         watch->is_visited = false;
     }
     errno = saved_errno;
 }
 
-/* The handler stays for good, since a signal may still be on its way when a set stops. */
-static bool take_signal(void)
+bool overflow_watches_caller(void)
 {
-    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART}, old;
+    const struct counter_process *process = counter_process;
+    size_t count = process ? process->watch_count : 0;
+    int tid = count ? (int)SYSCALL(gettid) : 0;
 
-    sigaction(OVERFLOW_SIGNAL, NULL, &old);
-    bool is_free = old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN ||
-                   translation_handler_behind((uintptr_t)old.sa_sigaction) == (uintptr_t)on_signal;
-    return is_free && sigaction(OVERFLOW_SIGNAL, &action, NULL) == 0;
+    for (size_t i = 0; i < count; i++)
+        if (process->watches[i].tid == tid)
+            return true;
+    return false;
 }
 
 static struct watch *claim_watch(int tid)
@@ -125,8 +147,7 @@ static struct watch *claim_watch(int tid)
 
 static bool start_timer(struct overflow *overflow, int tid)
 {
-    struct sigevent event = {
-        .sigev_signo = OVERFLOW_SIGNAL, .sigev_notify = SIGEV_THREAD_ID, ._sigev_un._tid = tid};
+    struct sigevent event = overflow_signal_event(tid);
     const struct itimerspec period = {.it_interval.tv_nsec = POLL_NS, .it_value.tv_nsec = POLL_NS};
 
     overflow->has_timer =
@@ -142,33 +163,33 @@ int overflow_begin(struct counter_set *set, struct counter_problem *problem)
     /* After a fork, these are the parent's. */
     overflow->watch = NULL;
     overflow->has_timer = false;
+    memset(overflow->triggers, 0, set->layout->count * sizeof *overflow->triggers);
     for (size_t i = 0; i < set->layout->count; i++) {
         const struct member *member = &set->layout->members[i];
         overflow->due[i] = member->threshold;
         is_armed |= member->threshold > 0;
-        is_polled |= member->threshold > 0 && member->is_polled;
+        /* A trigger misses the growth in kernel mode. */
+        is_polled |= member->threshold > 0 && (member->is_polled || member->event.has_trigger);
     }
     atomic_store_explicit(&overflow->is_held, true, memory_order_relaxed);
     atomic_store_explicit(&overflow->is_armed, is_armed, memory_order_release);
     if (!is_armed)
         return 0;
-    if (!take_signal())
-        return counter_fail(problem, COUNTER_CONFLICT, -ENOSPC,
-                            "overflow needs SIGSTKFLT, which the program handles itself", NULL);
+    overflow_signal_take();
     int tid = (int)SYSCALL(gettid);
     overflow->watch = claim_watch(tid);
     if (!overflow->watch || (is_polled && !start_timer(overflow, tid)))
         return counter_fail(problem, COUNTER_NO_RESOURCE, -ENOMEM,
                             "too many timers or sets with overflow handlers", NULL);
-    overflow->watch->set = set;
     return 0;
 }
 
 void overflow_release(struct counter_set *set)
 {
-    /* If the thread now runs translated, the translator must see the handler installed. */
-    if (set->overflow.is_armed && translation_has_begun())
-        take_signal();
+    if (set->overflow.is_armed) {
+        open_triggers(set);
+        set->overflow.watch->set = set;
+    }
     atomic_store_explicit(&set->overflow.is_held, false, memory_order_release);
 }
 
@@ -187,6 +208,7 @@ void overflow_end(struct counter_set *set)
     watch->set = NULL;
     while (watch->is_visited && watch->tid != SYSCALL(gettid))
         SYSCALL(sched_yield);
+    close_triggers(set);
     watch->tid = 0;
 }
 

@@ -4,14 +4,7 @@
 
 #include "runtime/counters/perf_descriptor.h"
 
-/* What such an event keeps in its `code`. */
-struct perf_code {
-    uint32_t type;
-    uint16_t domains; /* 0 to follow the set's */
-    uint64_t config, config1, config2;
-};
-
-/* Opens the event once, and stores the code in it. */
+/* Opens the event once, and stores the code in its `code`. */
 int perf_try(struct perf_code code, struct counter_event *event, struct counter_problem *problem);
 
 int perf_open(const struct counter_request *request, void **part, struct counter_problem *problem);

@@ -1,6 +1,7 @@
 #include "runtime/counters/perf_descriptor.h"
 
 #include "common/base/syscall.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/kernel_file.h"
 #include "runtime/core/recording.h"
 
@@ -13,35 +14,35 @@
 
 enum { HIGHEST_LIMIT = 4096 };
 
-static int open_event(const struct perf_event_attr *attr, int leader)
+int perf_event_open(const struct perf_event_attr *attr, int tid, int leader)
 {
     if (recording.run && recording.run->is_perf_fatal)
         return -EPERM;
-    return (int)SYSCALL(perf_event_open, attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+    return (int)SYSCALL(perf_event_open, attr, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
-/* A program that closes all descriptors gets the low numbers back, and never meets this one. */
-static int move_high(int number)
+void perf_descriptor_move_high(struct perf_descriptor *descriptor)
 {
+    int number = descriptor->number;
     struct rlimit limit = {0};
 
     SYSCALL(getrlimit, RLIMIT_NOFILE, &limit);
     long floor = (long)(limit.rlim_cur < HIGHEST_LIMIT ? limit.rlim_cur : HIGHEST_LIMIT) * 3 / 4;
     long high = number < floor ? SYSCALL(fcntl, number, F_DUPFD_CLOEXEC, floor) : -1;
     if (high < 0)
-        return number;
+        return;
     SYSCALL(close, number);
-    return (int)high;
+    descriptor->number = (int)high;
 }
 
 int perf_descriptor_open(struct perf_descriptor *descriptor, const struct perf_event_attr *attr,
-                         int leader)
+                         int tid, int leader)
 {
-    int number = open_event(attr, leader);
+    int number = perf_event_open(attr, tid, leader);
 
     if (number < 0)
         return number;
-    descriptor->number = move_high(number);
+    descriptor->number = number;
     int result = (int)SYSCALL(ioctl, descriptor->number, PERF_EVENT_IOC_ID, &descriptor->id);
     if (result != 0)
         SYSCALL(close, descriptor->number);
@@ -61,14 +62,16 @@ void perf_descriptor_close(const struct perf_descriptor *descriptor)
         SYSCALL(close, descriptor->number);
 }
 
-int perf_descriptor_signal(const struct perf_descriptor *descriptor)
+static long open_and_close(void *attr)
 {
-    struct f_owner_ex owner = {F_OWNER_TID, (int)SYSCALL(gettid)};
-    long result = SYSCALL(fcntl, descriptor->number, F_SETOWN_EX, &owner);
+    int number = perf_event_open(attr, 0, -1);
 
-    if (result == 0)
-        result = SYSCALL(fcntl, descriptor->number, F_SETSIG, OVERFLOW_SIGNAL);
-    return (int)(result ? result : SYSCALL(fcntl, descriptor->number, F_SETFL, O_ASYNC));
+    return number < 0 ? number : SYSCALL(close, number);
+}
+
+int perf_event_try(struct perf_event_attr attr)
+{
+    return (int)run_aside(open_and_close, &attr);
 }
 
 static bool lacks_pmu(void)
@@ -78,11 +81,9 @@ static bool lacks_pmu(void)
                                            .disabled = 1,
                                            .exclude_kernel = 1,
                                            .exclude_hv = 1};
-    int number = open_event(&cycles, -1);
+    int error = perf_event_try(cycles);
 
-    if (number >= 0)
-        SYSCALL(close, number);
-    return number == -ENOENT || number == -ENODEV || number == -EOPNOTSUPP;
+    return error == -ENOENT || error == -ENODEV || error == -EOPNOTSUPP;
 }
 
 static int blame_policy(int error, struct counter_problem *problem)

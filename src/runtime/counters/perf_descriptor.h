@@ -12,14 +12,20 @@ struct perf_descriptor {
     uint64_t id;
 };
 
-/* Opens it for the calling thread, in the group of `leader` unless that is -1. */
+/* Both open it for a thread, in the group of `leader` unless that is -1. The first returns a
+ * descriptor or a negative errno. */
+int perf_event_open(const struct perf_event_attr *attr, int tid, int leader);
 int perf_descriptor_open(struct perf_descriptor *descriptor, const struct perf_event_attr *attr,
-                         int leader);
+                         int tid, int leader);
+
+/* Whether it opens; this takes no descriptor from the program. */
+int perf_event_try(struct perf_event_attr attr);
+
+/* A program that closes all descriptors gets the low numbers back, and then never meets this one.
+ */
+void perf_descriptor_move_high(struct perf_descriptor *descriptor);
 bool perf_descriptor_is_ours(const struct perf_descriptor *descriptor);
 void perf_descriptor_close(const struct perf_descriptor *descriptor);
-
-/* Has its overflows send OVERFLOW_SIGNAL to the calling thread. */
-int perf_descriptor_signal(const struct perf_descriptor *descriptor);
 
 /* Explains a failure to open, and returns its error as counters.h has it. */
 int perf_diagnose(int error, const struct perf_event_attr *attr, struct counter_problem *problem);
@@ -27,6 +33,11 @@ int perf_diagnose(int error, const struct perf_event_attr *attr, struct counter_
 static inline bool perf_needs_pmu(uint32_t type)
 {
     return type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT;
+}
+
+static inline bool perf_is_clock(uint32_t type, uint64_t config)
+{
+    return type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
 #endif

@@ -1,21 +1,21 @@
 /* Opens perf events in groups, and starts and stops them. */
+#include "common/base/decimal.h"
 #include "common/base/syscall.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/kernel_file.h"
 #include "runtime/counters/memory.h"
 #include "runtime/counters/perf_part.h"
 #include "runtime/counters/process.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(struct perf_code) == sizeof((struct counter_event *)0)->code, "no room");
 
-/* The PMU of each kind of core, if there are several. Else one, which is 0. */
-struct core_kinds {
-    uint64_t types[MOST_CORE_KINDS];
-    size_t count;
-};
+static bool is_generic(uint32_t type)
+{
+    return type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE;
+}
 
 static struct core_kinds core_kinds_for(uint32_t type)
 {
@@ -27,10 +27,10 @@ static struct core_kinds core_kinds_for(uint32_t type)
     struct core_kinds kinds = {0};
     char text[16];
 
-    if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE)
+    if (is_generic(type))
         for (size_t i = 0; i < MOST_CORE_KINDS; i++)
             if (kernel_file_text(paths[i], text, sizeof text) > 0)
-                kinds.types[kinds.count++] = strtoul(text, NULL, 10);
+                kinds.types[kinds.count++] = decimal_get(text);
     return kinds.count > 1 ? kinds : (struct core_kinds){.count = 1};
 }
 
@@ -66,27 +66,34 @@ int perf_try(struct perf_code code, struct counter_event *event, struct counter_
 
     for (size_t kind = 0; kind < kinds.count; kind++) {
         struct perf_event_attr attr = attr_of(code, COUNTER_USER_MODE, kinds.types[kind]);
-        struct perf_descriptor descriptor;
-        int result = perf_descriptor_open(&descriptor, &attr, -1);
+        int result = perf_event_try(attr);
         if (result != 0)
             return perf_diagnose(result, &attr, problem);
-        perf_descriptor_close(&descriptor);
     }
     memcpy(event->code, &code, sizeof code);
     /* No one counter of a split event sees it cross a threshold. */
-    event->can_notify = kinds.count == 1;
+    event->has_trigger = kinds.count == 1 && code.domains != COUNTER_KERNEL_MODE;
+    event->trigger = code;
     return 0;
+}
+
+static void close_descriptors(struct perf_part *part)
+{
+    for (size_t i = part->count; i-- > 0;) {
+        if (part->counters[i].descriptor.id)
+            perf_descriptor_close(&part->counters[i].descriptor);
+        part->counters[i].descriptor.id = 0;
+    }
 }
 
 static void close_counters(struct perf_part *part)
 {
-    for (size_t i = part->count + part->trigger_count; i-- > 0;) {
-        /* A forked child has the descriptors, but not the pages. */
+    close_descriptors(part);
+    /* A forked child has the descriptors, but not the pages. */
+    for (size_t i = part->count; i-- > 0;)
         if (part->counters[i].page && is_this_generation(part->generation))
-            SYSCALL(munmap, part->counters[i].page, PAGE_BYTES);
-        perf_descriptor_close(&part->counters[i].descriptor);
-    }
-    part->count = part->trigger_count = 0;
+            SYSCALL(munmap, part->counters[i].page, perf_mapped_bytes(&part->counters[i]));
+    part->count = 0;
     part->tid = 0;
 }
 
@@ -106,11 +113,12 @@ static bool gets_to_run(const struct perf_part *part, const struct perf_counter 
 static bool join(const struct perf_part *part, struct perf_counter *leader,
                  struct perf_counter *counter, struct perf_event_attr attr)
 {
-    /* A group for another kind of core cannot be tried out, and might never run. */
-    if (part->split_events)
+    /* A group cannot be tried out for another kind of core, or for a thread that waits for this. */
+    if (part->split_events || part->is_mapped_only)
         return false;
     attr.disabled = 0;
-    if (perf_descriptor_open(&counter->descriptor, &attr, leader->descriptor.number) != 0)
+    if (perf_descriptor_open(&counter->descriptor, &attr, part->tid, leader->descriptor.number) !=
+        0)
         return false;
     leader->group_size++;
     if (!perf_needs_pmu(attr.type) || gets_to_run(part, leader))
@@ -121,7 +129,7 @@ static bool join(const struct perf_part *part, struct perf_counter *leader,
 }
 
 /* What does not fit in a group starts the next, and the kernel lets the groups take turns. */
-static int open_kind(struct perf_part *part, size_t kind, struct counter_problem *problem)
+static int open_kind(struct perf_part *part, size_t kind)
 {
     const struct counter_request *request = part->request;
     struct perf_counter *leader = NULL;
@@ -129,19 +137,25 @@ static int open_kind(struct perf_part *part, size_t kind, struct counter_problem
 
     for (size_t i = 0; i < request->count; i++) {
         struct perf_code code = code_of(&request->events[i]);
-        struct core_kinds kinds = core_kinds_for(code.type);
+        struct core_kinds kinds =
+            is_generic(code.type) ? part->kinds : (struct core_kinds){.count = 1};
         if (kind >= kinds.count)
             continue;
         struct perf_event_attr attr = attr_of(code, request->domains, kinds.types[kind]);
         struct perf_counter *counter = &part->counters[part->count];
         *counter = (struct perf_counter){.event = i};
-        attr.read_format |= part->is_single ? 0 : PERF_FORMAT_GROUP;
+        if (part->is_mapped_only)
+            perf_choose_keeping(counter, &attr);
+        else if (!part->is_single)
+            attr.read_format |= PERF_FORMAT_GROUP;
         part->split_events |= (uint64_t)(kinds.count > 1) << i;
         if (!leader || leader_needs_pmu != perf_needs_pmu(attr.type) ||
             !join(part, leader, counter, attr)) {
-            int result = perf_descriptor_open(&counter->descriptor, &attr, -1);
-            if (result != 0)
-                return perf_diagnose(result, &attr, problem);
+            int result = perf_descriptor_open(&counter->descriptor, &attr, part->tid, -1);
+            if (result != 0) {
+                part->refused = attr;
+                return result;
+            }
             leader = counter;
             leader->group_size = 1;
             leader_needs_pmu = perf_needs_pmu(attr.type);
@@ -151,64 +165,84 @@ static int open_kind(struct perf_part *part, size_t kind, struct counter_problem
     return 0;
 }
 
-/* Its signal would kill the next program. The descriptor closes too late in an exec, or not at all
- * if a child has a copy. Kernels before 5.13 refuse the remedy. */
-static int open_trigger(struct perf_descriptor *descriptor, struct perf_event_attr attr)
-{
-    attr.remove_on_exec = 1;
-    int result = perf_descriptor_open(descriptor, &attr, -1);
-    attr.remove_on_exec = 0;
-    return result == -EINVAL ? perf_descriptor_open(descriptor, &attr, -1) : result;
-}
-
-static int open_triggers(struct perf_part *part, struct counter_problem *problem)
-{
-    const struct counter_request *request = part->request;
-
-    for (size_t i = 0; i < request->count; i++) {
-        if (request->thresholds[i] == 0)
-            continue;
-        struct perf_event_attr attr = attr_of(code_of(&request->events[i]), request->domains, 0);
-        struct perf_counter *trigger = &part->counters[part->count + part->trigger_count];
-        *trigger = (struct perf_counter){.event = i, .group_size = 1};
-        attr.sample_period = (uint64_t)request->thresholds[i];
-        int result = open_trigger(&trigger->descriptor, attr);
-        part->trigger_count += result == 0;
-        if (result != 0 || (result = perf_descriptor_signal(&trigger->descriptor)) != 0)
-            return perf_diagnose(result, &attr, problem);
-    }
-    return 0;
-}
-
 static bool map_counters(struct perf_part *part)
 {
     for (struct perf_counter *counter = part->counters; counter < part->counters + part->count;
          counter++) {
-        if (part->split_events ||
-            !perf_needs_pmu(code_of(&part->request->events[counter->event]).type))
-            return false;
-        counter->page = mapped_or_null(
-            SYSCALL(mmap, NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, counter->descriptor.number, 0));
+        counter->page = mapped_or_null(SYSCALL(mmap, NULL, perf_mapped_bytes(counter), PROT_READ,
+                                               MAP_SHARED, counter->descriptor.number, 0));
         if (!counter->page)
             return false;
     }
     return true;
 }
 
-static int open_counters(struct perf_part *part, struct counter_problem *problem)
+static int open_kinds(struct perf_part *part)
 {
     int result = 0;
 
+    for (size_t kind = 0; kind < MOST_CORE_KINDS && result == 0; kind++)
+        result = open_kind(part, kind);
+    return result;
+}
+
+static int enable(const struct perf_part *part)
+{
+    int result = 0;
+
+    for (size_t i = 0; i < part->count && result == 0; i += part->counters[i].group_size)
+        result = (int)SYSCALL(ioctl, part->counters[i].descriptor.number, PERF_EVENT_IOC_ENABLE, 0);
+    return result;
+}
+
+enum { NOT_MAPPED = 1 };
+
+static long run_by_pages(void *state)
+{
+    struct perf_part *part = state;
+    int result = open_kinds(part);
+
+    if (result == 0)
+        result = map_counters(part) ? enable(part) : NOT_MAPPED;
+    close_descriptors(part);
+    return result;
+}
+
+static bool needs_pmu_for(const struct counter_request *request, size_t least_events)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < request->count; i++)
+        count += perf_needs_pmu(code_of(&request->events[i]).type);
+    return count >= least_events;
+}
+
+static int open_with_descriptors(struct perf_part *part)
+{
+    int result = open_kinds(part);
+
+    for (size_t i = 0; i < part->count && result == 0; i++)
+        perf_descriptor_move_high(&part->counters[i].descriptor);
+    part->has_pages = result == 0 && !part->split_events &&
+                      needs_pmu_for(part->request, part->request->count) && map_counters(part);
+    return result;
+}
+
+static int open_counters(struct perf_part *part, struct counter_problem *problem)
+{
     close_counters(part);
     part->generation = counter_generation();
-    for (size_t kind = 0; kind < MOST_CORE_KINDS && result == 0; kind++)
-        result = open_kind(part, kind, problem);
-    if (result == 0 && (result = open_triggers(part, problem)) == 0) {
-        part->has_pages = map_counters(part);
-        part->tid = (int)SYSCALL(gettid);
-        part->thread = __builtin_thread_pointer();
-    }
-    return result;
+    part->tid = (int)SYSCALL(gettid);
+    part->thread = __builtin_thread_pointer();
+    int result =
+        part->is_mapped_only ? (int)run_aside(run_by_pages, part) : open_with_descriptors(part);
+    if (result == 0)
+        return 0;
+    close_counters(part);
+    if (result != NOT_MAPPED)
+        return perf_diagnose(result, &part->refused, problem);
+    return counter_fail(problem, COUNTER_NO_RESOURCE, -ENOMEM, "no more memory may be locked",
+                        "count fewer events, or raise the limit with `ulimit -l`");
 }
 
 int perf_open(const struct counter_request *request, void **state, struct counter_problem *problem)
@@ -220,7 +254,11 @@ int perf_open(const struct counter_request *request, void **state, struct counte
         return counter_fail_for_memory(problem);
     part->request = request;
     part->is_single = request->count == 1;
-    int result = open_counters(part, problem);
+    part->is_mapped_only = request->shuns_descriptors || !needs_pmu_for(request, 1);
+    for (size_t i = 0; i < request->count && !part->kinds.count; i++)
+        if (is_generic(code_of(&request->events[i]).type))
+            part->kinds = core_kinds_for(PERF_TYPE_HARDWARE);
+    int result = part->is_mapped_only ? 0 : open_counters(part, problem);
     if (result == 0)
         *state = part;
     else
@@ -236,9 +274,10 @@ void perf_close(void *part)
 
 static bool is_fit_for_caller(const struct perf_part *part)
 {
-    if (!is_this_generation(part->generation) || part->tid != SYSCALL(gettid))
+    if (part->is_mapped_only || !is_this_generation(part->generation) ||
+        part->tid != SYSCALL(gettid))
         return false;
-    for (size_t i = 0; i < part->count + part->trigger_count; i++)
+    for (size_t i = 0; i < part->count; i++)
         if (!perf_descriptor_is_ours(&part->counters[i].descriptor))
             return false;
     return true;
@@ -252,9 +291,8 @@ int perf_start(void *state, struct counter_problem *problem)
     if (result != 0)
         return result;
     result = perf_reset(part);
-    for (size_t i = 0; i < part->count + part->trigger_count && result == 0;
-         i += part->counters[i].group_size)
-        result = (int)SYSCALL(ioctl, part->counters[i].descriptor.number, PERF_EVENT_IOC_ENABLE, 0);
+    if (result == 0 && !part->is_mapped_only)
+        result = enable(part);
     if (result == 0)
         return 0;
     close_counters(part);
@@ -265,10 +303,9 @@ void perf_stop(void *state)
 {
     struct perf_part *part = state;
 
-    for (size_t i = 0; i < part->count + part->trigger_count; i += part->counters[i].group_size)
+    if (part->is_mapped_only)
+        close_counters(part);
+    for (size_t i = 0; i < part->count; i += part->counters[i].group_size)
         if (perf_descriptor_is_ours(&part->counters[i].descriptor))
             SYSCALL(ioctl, part->counters[i].descriptor.number, PERF_EVENT_IOC_DISABLE, 0);
-    /* A trigger is now part of the way through its period. */
-    if (part->trigger_count > 0)
-        part->tid = 0;
 }

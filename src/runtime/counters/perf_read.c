@@ -1,17 +1,14 @@
 /* Reads perf events: with rdpmc where that is right, else through the kernel. */
 #include "common/base/syscall.h"
 #include "runtime/core/kernel_file.h"
-#include "runtime/counters/cpu_x86_64.h"
 #include "runtime/counters/perf_part.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 
 /* The counters of a split event start and are read one after another, so their times differ. */
 #define SPLIT_SLACK 0.99
 
-static inline __attribute__((always_inline)) bool read_words(const struct perf_counter *counter,
-                                                             uint64_t *words, size_t count)
+static bool read_words(const struct perf_counter *counter, uint64_t *words, size_t count)
 {
     long length = SYSCALL(read, counter->descriptor.number, words, count * sizeof *words);
 
@@ -20,8 +17,7 @@ static inline __attribute__((always_inline)) bool read_words(const struct perf_c
     return length == (long)(count * sizeof *words);
 }
 
-static inline __attribute__((always_inline)) int read_single(const struct perf_counter *counter,
-                                                             struct perf_reading *reading)
+static int read_single(const struct perf_counter *counter, struct perf_reading *reading)
 {
     uint64_t words[4] = {0};
 
@@ -51,6 +47,12 @@ int perf_read_group(const struct perf_part *part, const struct perf_counter *lea
     return 0;
 }
 
+static int read_group(const struct perf_part *part, const struct perf_counter *leader,
+                      struct perf_reading *readings)
+{
+    return (part->is_mapped_only ? perf_read_mapped : perf_read_group)(part, leader, readings);
+}
+
 int perf_reset(void *state)
 {
     struct perf_part *part = state;
@@ -58,7 +60,7 @@ int perf_reset(void *state)
 
     for (struct perf_counter *leader = part->counters; leader < part->counters + part->count;
          leader += leader->group_size) {
-        int result = perf_read_group(part, leader, readings);
+        int result = read_group(part, leader, readings);
         if (result != 0)
             return result;
         for (size_t i = 0; i < leader->group_size; i++)
@@ -70,21 +72,12 @@ int perf_reset(void *state)
 /* Fails unless the counter is on the PMU now, and has been since its start. */
 static bool read_page(const struct perf_counter *counter, int64_t *value)
 {
-    const volatile struct perf_event_mmap_page *page = counter->page;
-    uint32_t version;
+    struct perf_reading now;
 
-    do {
-        version = page->lock;
-        atomic_signal_fence(memory_order_seq_cst);
-        uint32_t index = page->index, unused_bits = 64 - page->pmc_width;
-        if (!page->cap_user_rdpmc || index == 0 || unused_bits >= 64 ||
-            page->time_enabled - page->time_running !=
-                counter->start.enabled_ns - counter->start.running_ns)
-            return false;
-        int64_t raw = (int64_t)(read_pmu_counter(index - 1) << unused_bits) >> unused_bits;
-        *value = page->offset + raw - (int64_t)counter->start.count;
-        atomic_signal_fence(memory_order_seq_cst);
-    } while (page->lock != version);
+    if (!perf_read_page(counter, true, &now) ||
+        now.enabled_ns - now.running_ns != counter->start.enabled_ns - counter->start.running_ns)
+        return false;
+    *value = (int64_t)(now.count - counter->start.count);
     return true;
 }
 
@@ -107,7 +100,7 @@ static int sum_counters(const struct perf_part *part, struct perf_reading *sums)
         sums[i] = (struct perf_reading){.enabled_ns = UINT64_MAX};
     for (const struct perf_counter *leader = part->counters; leader < part->counters + part->count;
          leader += leader->group_size) {
-        int result = perf_read_group(part, leader, readings);
+        int result = read_group(part, leader, readings);
         if (result != 0)
             return result;
         for (size_t i = 0; i < leader->group_size; i++) {
@@ -121,8 +114,7 @@ static int sum_counters(const struct perf_part *part, struct perf_reading *sums)
     return 0;
 }
 
-static __attribute__((noinline)) int read_scaled(const struct perf_part *part, int64_t *values,
-                                                 uint64_t *scaled)
+static int read_scaled(const struct perf_part *part, int64_t *values, uint64_t *scaled)
 {
     struct perf_reading sums[COUNTER_SET_MOST];
     size_t count = part->request->count;
@@ -144,18 +136,8 @@ static __attribute__((noinline)) int read_scaled(const struct perf_part *part, i
 int perf_read(void *state, int64_t *values, uint64_t *scaled)
 {
     const struct perf_part *part = state;
-    const struct perf_counter *only = part->counters;
-    struct perf_reading now;
 
     if (part->has_pages && read_pages(part, values))
         return 0;
-    /* The usual kernel event needs no scaling, and no further call. */
-    if (part->count == 1 && !part->has_pages) {
-        if (read_single(only, &now) != 0)
-            return -EBADF;
-        *values = (int64_t)(now.count - only->start.count);
-        if (now.enabled_ns == now.running_ns)
-            return 0;
-    }
     return read_scaled(part, values, scaled);
 }

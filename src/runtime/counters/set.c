@@ -46,7 +46,8 @@ static int open_parts(struct counter_set *set, struct layout *layout,
         struct part *part = &layout->parts[layout->part_count];
         *part = (struct part){
             .source = layout->members[first].event.source,
-            .request = {set, layout->events + at, 0, set->domains, layout->thresholds + at},
+            .request = {set, layout->events + at, 0, set->domains, set->shuns_descriptors,
+                        layout->thresholds + at},
             .places = layout->places + at,
         };
         for (size_t i = first; i < layout->count; i++) {
@@ -55,7 +56,8 @@ static int open_parts(struct counter_set *set, struct layout *layout,
                 continue;
             is_placed[i] = true;
             layout->events[at] = member->event;
-            layout->thresholds[at] = member->is_polled ? 0 : member->threshold;
+            layout->thresholds[at] =
+                member->is_polled || !member->event.can_notify ? 0 : member->threshold;
             layout->places[at++] = (uint8_t)i;
             part->request.count++;
         }
@@ -193,6 +195,11 @@ int counter_set_domains(struct counter_set *set, unsigned domains, struct counte
     return result;
 }
 
+void counter_set_shun_descriptors(struct counter_set *set)
+{
+    set->shuns_descriptors = true;
+}
+
 int counter_set_overflow(struct counter_set *set, size_t index, int64_t threshold, bool must_poll,
                          counter_overflow_handler *handler, void *context)
 {
@@ -205,7 +212,7 @@ int counter_set_overflow(struct counter_set *set, size_t index, int64_t threshol
     if (result != 0)
         return result;
     layout->members[index].threshold = threshold;
-    layout->members[index].is_polled = must_poll || !event->can_notify;
+    layout->members[index].is_polled = must_poll || !(event->can_notify || event->has_trigger);
     if ((result = end_change(set, layout, NULL)) == 0 && threshold > 0) {
         set->overflow.handler = handler;
         set->overflow.context = context;

@@ -5,6 +5,8 @@
 #include "runtime/counters/process.h"
 #include "runtime/counters/source.h"
 
+#include <ucontext.h>
+
 /* An event as the user added it. */
 struct member {
     struct counter_event event;
@@ -35,6 +37,7 @@ struct overflow {
     int64_t due[COUNTER_SET_MOST]; /* the source's value that calls the handler next */
     _Atomic bool is_armed, is_held;
     struct watch *watch;
+    void *triggers[COUNTER_SET_MOST]; /* the page that keeps each one's perf event alive */
     int timer;
     bool has_timer;
 };
@@ -43,7 +46,7 @@ struct counter_set {
     struct layout *layout;
     uint64_t generation; /* of the process that started it; 0 while it is stopped */
     uint64_t scaled;
-    bool has_offsets;
+    bool has_offsets, shuns_descriptors;
     unsigned domains;
     int last_result;
     int64_t offsets[COUNTER_SET_MOST], last[COUNTER_SET_MOST];
@@ -57,6 +60,10 @@ void counter_set_abandon(struct counter_set *set);
 int overflow_begin(struct counter_set *set, struct counter_problem *problem);
 void overflow_release(struct counter_set *set);
 void overflow_end(struct counter_set *set);
+
+/* Calls the handlers of the calling thread's sets that are due. `renews` their triggers. */
+void overflow_look(ucontext_t *interrupted, bool renews);
+bool overflow_watches_caller(void);
 
 /* Around a change to the parts' values, so that it does not count as growth. The first holds the
  * handler back, and returns what the second needs. */

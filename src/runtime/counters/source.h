@@ -4,9 +4,6 @@
 
 #include "runtime/counters/counters.h"
 
-/* SIGSTKFLT, which Linux never sends. Unlike a real-time signal it cannot pile up while blocked. */
-enum { OVERFLOW_SIGNAL = 16 };
-
 /* The events of a set that one source serves: its part. All of it stays valid and unchanged until
  * the part is closed. When a set changes, a new part is opened and then the old one closed. */
 struct counter_request {
@@ -14,8 +11,9 @@ struct counter_request {
     const struct counter_event *events;
     size_t count;
     unsigned domains;
+    bool shuns_descriptors;
     /* For each event; not 0 only if it `can_notify`. Each time it has grown by that much, or more
-     * often, the source calls counter_notify or has OVERFLOW_SIGNAL sent to the counted thread. */
+     * often, the source calls counter_notify. */
     const int64_t *thresholds;
 };
 
@@ -58,6 +56,9 @@ extern const struct counter_source counter_plugin EXPORTED(counter_plugin);
 int counter_fail(struct counter_problem *problem, enum counter_cause cause, int error,
                  const char *reason, const char *remedy) EXPORTED(counter_fail);
 int counter_fail_for_memory(struct counter_problem *problem) EXPORTED(counter_fail_for_memory);
+
+/* Copies as much as fits. Not snprintf, which a sanitizer may replace before it is ready itself. */
+void counter_copy_text(char *to, size_t size, const char *text);
 
 /* Copies text without the spaces around it; false if that had to be cut short. */
 bool counter_trim_name(const char *text, size_t length, char name[COUNTER_NAME_BYTES]);

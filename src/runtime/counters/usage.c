@@ -6,7 +6,7 @@
 #include "runtime/core/kernel_file.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <linux/perf_event.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -50,6 +50,9 @@ struct usage {
     char folder[PATH_BYTES];
     int64_t start[FIGURE_COUNT];
 };
+
+/* Spares each read a system call. 0 until the thread has started a part. */
+static _Thread_local int own_tid;
 
 /* These are for signal handlers too, so they do without stdio. */
 static long read_thread_file(const struct usage *usage, const char *name, char *text)
@@ -154,13 +157,14 @@ static int take_io(const struct usage *usage, bool is_own, int64_t *figures)
 static int take(const struct usage *usage, int64_t figures[FIGURE_COUNT])
 {
     unsigned wanted = usage->wanted;
-    bool is_own = wanted == 1U << CPU_TIME || SYSCALL(gettid) == usage->tid;
+    bool is_own = own_tid == usage->tid;
     int result = 0;
 
     memset(figures, 0, FIGURE_COUNT * sizeof *figures);
     /* This also brings the times of getrusage up to date. */
     if (wanted & FIGURES(CPU_TIME, SYSTEM_TIME) &&
-        !(figures[CPU_TIME] = (int64_t)clock_read(thread_clock(usage->tid, CPU_CLOCK_EXACT))))
+        !(figures[CPU_TIME] =
+              (int64_t)clock_read(thread_clock(is_own ? 0 : usage->tid, CPU_CLOCK_EXACT))))
         return -ESRCH;
     if (wanted & FIGURES(USER_TIME, is_own ? INVOLUNTARY : MAJOR_FAULTS))
         result = is_own ? take_rusage(figures) : take_stat(usage, figures);
@@ -187,7 +191,7 @@ static void adopt_thread(struct usage *usage, int tid)
     char link[PATH_BYTES - sizeof "/proc//"] = "";
 
     SYSCALL(readlinkat, 0, "/proc/thread-self", link, sizeof link - 1);
-    snprintf(usage->folder, sizeof usage->folder, "/proc/%s/", link);
+    strcpy(stpcpy(stpcpy(usage->folder, "/proc/"), link), "/");
     usage->tid = tid;
 }
 
@@ -198,6 +202,7 @@ int usage_start(void *part, struct counter_problem *problem)
 
     if (usage->tid != tid)
         adopt_thread(usage, tid);
+    own_tid = tid;
     usage->own_bytes = &own_read_bytes;
     int result = usage_reset(usage);
     if (result == -EMFILE || result == -ENFILE)
@@ -223,11 +228,33 @@ int usage_try_cycles(uint64_t khz, struct counter_event *event, struct counter_p
     return try_figure(CPU_TIME, event, problem);
 }
 
+static void give_trigger(enum figure figure, struct counter_event *event)
+{
+    static const struct {
+        enum figure figure;
+        uint64_t config;
+    } triggers[] = {{CPU_TIME, PERF_COUNT_SW_TASK_CLOCK},
+                    {FAULTS, PERF_COUNT_SW_PAGE_FAULTS},
+                    {MINOR_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MIN},
+                    {MAJOR_FAULTS, PERF_COUNT_SW_PAGE_FAULTS_MAJ}};
+
+    for (size_t i = 0; i < sizeof triggers / sizeof *triggers; i++) {
+        if (triggers[i].figure != figure)
+            continue;
+        event->has_trigger = true;
+        event->trigger =
+            (struct perf_code){.type = PERF_TYPE_SOFTWARE, .config = triggers[i].config};
+    }
+}
+
 static int find(const char *name, struct counter_event *event, struct counter_problem *problem)
 {
-    for (unsigned figure = 0; figure < FIGURE_COUNT; figure++)
-        if (strcmp(name, names[figure]) == 0)
-            return try_figure(figure, event, problem);
+    for (unsigned figure = 0; figure < FIGURE_COUNT; figure++) {
+        if (strcmp(name, names[figure]) != 0)
+            continue;
+        give_trigger(figure, event);
+        return try_figure(figure, event, problem);
+    }
     return -ENOENT;
 }
 

@@ -30,6 +30,14 @@ bool counter_names_match(const char *one, const char *other)
     }
 }
 
+void counter_copy_text(char *to, size_t size, const char *text)
+{
+    size_t length = strnlen(text, size - 1);
+
+    memcpy(to, text, length);
+    to[length] = '\0';
+}
+
 bool counter_trim_name(const char *text, size_t length, char name[COUNTER_NAME_BYTES])
 {
     for (; length > 0 && is_space(*text); length--)
@@ -67,6 +75,8 @@ const char *counter_origin(const struct counter_event *event)
 
 const char *counter_read_failure(int error)
 {
+    if (error == -EAGAIN)
+        return "a thread was still running, whose counter only it can read";
     return exact_error_cause(-error) ?: strerror(-error);
 }
 
@@ -76,8 +86,8 @@ int counter_fail(struct counter_problem *problem, enum counter_cause cause, int 
     if (problem) {
         problem->cause = cause;
         problem->error = error;
-        snprintf(problem->reason, sizeof problem->reason, "%s", reason);
-        snprintf(problem->remedy, sizeof problem->remedy, "%s", remedy ? remedy : "");
+        counter_copy_text(problem->reason, sizeof problem->reason, reason);
+        counter_copy_text(problem->remedy, sizeof problem->remedy, remedy ? remedy : "");
     }
     return error;
 }

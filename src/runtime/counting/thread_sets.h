@@ -5,8 +5,8 @@
 #include "common/stream/count_record.h"
 #include "runtime/counters/counters.h"
 
-/* Events that hold a descriptor are apart, so that the others do not fail with them. */
-enum { SET_PLAIN, SET_DESCRIPTORS, SET_EXACT, SETS };
+/* Perf events are apart, so that the others do not fail with them. */
+enum { SET_PLAIN, SET_PERF, SET_EXACT, SETS };
 
 struct thread_sets {
     struct counter_set *sets[SETS];
@@ -16,7 +16,7 @@ struct thread_sets {
 /* Finds the sources of the run's events. */
 void thread_sets_init(void);
 
-/* Counts the caller, as far as that leaves the program its descriptors. */
+/* Counts the caller, as far as that leaves the program its locked memory. */
 void thread_sets_open(struct thread_sets *sets);
 void thread_sets_close(struct thread_sets *sets);
 

@@ -8,7 +8,7 @@
 #define OWN_AUDIT_ARCH AUDIT_ARCH_X86_64
 
 #define PERF_SYSTEM_CALLS SYS_perf_event_open, SYS_fcntl, SYS_ioctl
-#define ASIDE_SYSTEM_CALLS SYS_clone, SYS_close_range, SYS_exit
+#define ASIDE_SYSTEM_CALLS SYS_clone, SYS_close_range, SYS_exit, SYS_wait4
 
 /* All the others, with those that libc and the return from a handler make for sonde. */
 #define OTHER_SYSTEM_CALLS                                                                         \

@@ -4,6 +4,7 @@
 #include "runtime/core/resident.h"
 #include "runtime/core/ticks.h"
 #include "runtime/core/translation.h"
+#include "runtime/counters/overflow_signal.h"
 #include "runtime/counting/counting.h"
 #include "runtime/sampler/chance.h"
 #include "runtime/sampler/context_x86_64.h"
@@ -16,6 +17,8 @@
 #include "runtime/sampler/tick_trigger.h"
 #include "runtime/trace/gauges.h"
 #include "runtime/waits/thread.h"
+
+_Static_assert(SAMPLE_SIGNAL == OVERFLOW_SIGNAL, "the handler below serves both");
 
 enum {
     TICKS_PER_NAME = 32,
@@ -63,6 +66,7 @@ static void take_overflows(struct thread *thread, const ucontext_t *context)
     bool is_late = false;
 
     while (perf_trigger_next(thread, &overflow)) {
+        overflow.address = translation_map_address(overflow.address);
         is_late = !context || (context_address(context) != overflow.address &&
                                clock_now() - overflow.time_ns > LATE_NS);
         if (overflow.cpu_ns > account->cpu_ns) {
@@ -161,18 +165,10 @@ static bool is_from_perf(const struct thread *thread, const siginfo_t *info)
     return info->si_code == SI_KERNEL && thread && perf_trigger_owes_signal(thread);
 }
 
-void sampler_on_signal(int number, siginfo_t *info, void *context)
+static void on_own_signal(struct thread *thread, const ucontext_t *context, bool ticked)
 {
-    struct thread *ticked = tick_trigger_thread(info);
-    struct thread *thread = ticked || !has_thread_locals() ? ticked : thread_current;
     ucontext_t copy;
 
-    if (!ticked && !is_from_perf(thread, info)) {
-        signal_action_forward(number, info, context);
-        return;
-    }
-    if (!thread || !is_recording() || !thread->sampler.is_on)
-        return;
     thread->sampler.perf.signals += !ticked;
     thread->sampler.is_handling = true;
     if (recording.run->finished)
@@ -180,6 +176,19 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
     else
         on_trigger(thread, translation_map_context(context, &copy), ticked);
     thread->sampler.is_handling = false;
+}
+
+void sampler_on_signal(int number, siginfo_t *info, void *context)
+{
+    struct thread *ticked = tick_trigger_thread(info);
+    struct thread *thread = ticked || !has_thread_locals() ? ticked : thread_current;
+    bool is_own = ticked || is_from_perf(thread, info);
+
+    if (is_own && thread && is_recording() && thread->sampler.is_on)
+        on_own_signal(thread, context, ticked);
+    /* Nothing tells the perf event of an overflow handler from the sampler's. */
+    if (!is_own || overflow_signal_is_one(info))
+        signal_action_forward(number, info, context);
 }
 
 void sampler_init(void)

@@ -1,6 +1,8 @@
 #include "runtime/sampler/signal_action.h"
 
 #include "runtime/core/recording.h"
+#include "runtime/core/translation.h"
+#include "runtime/counters/overflow_signal.h"
 #include "runtime/sampler/raw_calls.h"
 #include "runtime/sampler/signal_set.h"
 #include "runtime/unwind/memory.h"
@@ -12,40 +14,30 @@ extern int __sigaction(int number, const struct sigaction *action, struct sigact
 
 enum { ACTION_SLOTS = 8 };
 
-/* As rt_sigaction takes it. */
-struct action {
-    union {
-        void (*plain)(int);
-        void (*with_info)(int, siginfo_t *, void *);
-    } handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    unsigned long mask;
-};
-
 /* Sonde's, with libc's restorer, which unwinders know. */
-static struct action own_action;
+static struct kernel_action own_action;
 
 /* What the sampling signal would do without sonde. A new action goes in the next slot, so that a
  * handler on another thread reads a whole one without a lock. */
-static struct action hidden_actions[ACTION_SLOTS];
+static struct kernel_action hidden_actions[ACTION_SLOTS];
 static _Atomic unsigned hidden_count, hidden_slot;
 
 /* The default action of SIGIO, with the flags and mask that the program gave it. */
-static struct action default_io_action;
+static struct kernel_action default_io_action;
 
 /* The signals whose real sa_mask differs from the program's in the sampling signal. */
 static _Atomic unsigned long flipped_masks;
 static _Atomic bool spares_alternate_stacks;
 
-static long change_real_action(int number, const struct action *action, struct action *old)
+static long change_real_action(int number, const struct kernel_action *action,
+                               struct kernel_action *old)
 {
     return SYSCALL(rt_sigaction, number, action, old, sizeof action->mask);
 }
 
 static bool is_own(sighandler_t handler)
 {
-    return handler == own_action.handler.plain;
+    return handler == own_action.handler;
 }
 
 static bool is_handler(sighandler_t handler)
@@ -61,10 +53,10 @@ static bool is_vfork_child(void)
 
 static bool is_in_charge(void)
 {
-    return own_action.handler.plain && !recording.is_abandoned && !is_vfork_child();
+    return own_action.handler && !recording.is_abandoned && !is_vfork_child();
 }
 
-static void hide_action(struct action action)
+static void hide_action(struct kernel_action action)
 {
     unsigned slot = ++hidden_count % ACTION_SLOTS;
 
@@ -76,10 +68,10 @@ static void hide_action(struct action action)
 /* Where the user's queue of signals is full, a perf event sends SIGIO, which by default kills. */
 static void guard_io_signal(void)
 {
-    struct action action = {0};
+    struct kernel_action action = {0};
 
     if (is_in_charge() && change_real_action(SIGIO, NULL, &action) == 0 &&
-        action.handler.plain == SIG_DFL) {
+        action.handler == SIG_DFL) {
         default_io_action = action;
         change_real_action(SIGIO, &own_action, NULL);
     }
@@ -101,10 +93,10 @@ void signal_action_init(void)
 
 void signal_action_reclaim(void)
 {
-    struct action action = {0};
+    struct kernel_action action = {0};
 
-    if (!own_action.handler.plain || recording.is_abandoned ||
-        change_real_action(SAMPLE_SIGNAL, NULL, &action) != 0 || is_own(action.handler.plain))
+    if (!own_action.handler || recording.is_abandoned ||
+        change_real_action(SAMPLE_SIGNAL, NULL, &action) != 0 || is_own(action.handler))
         return;
     /* glibc's handler need not return, and the thread's clean-up is to be sampled too. */
     action.flags |= SA_NODEFER;
@@ -128,7 +120,7 @@ static void show_default_io_action(struct sigaction *action)
 int signal_action_change(int (*real)(int, const struct sigaction *, struct sigaction *), int number,
                          const struct sigaction *action, struct sigaction *old)
 {
-    if (!own_action.handler.plain || number < 1 || number >= NSIG)
+    if (!own_action.handler || number < 1 || number >= NSIG)
         return real(number, action, old);
 
     struct sigaction passed = action ? *action : (struct sigaction){0};
@@ -153,7 +145,7 @@ int signal_action_change(int (*real)(int, const struct sigaction *, struct sigac
 
 sighandler_t signal_action_replaced(int number, sighandler_t old)
 {
-    if (old == SIG_ERR || !own_action.handler.plain)
+    if (old == SIG_ERR || !own_action.handler)
         return old;
     if ((flipped_masks & SIGNAL_BIT(number)) && !is_vfork_child())
         flipped_masks &= ~SIGNAL_BIT(number);
@@ -165,24 +157,27 @@ sighandler_t signal_action_replaced(int number, sighandler_t old)
 /* The signal comes again as sonde's handler returns. */
 static void take_default_action(int number)
 {
-    change_real_action(number, &(struct action){0}, NULL);
+    change_real_action(number, &(struct kernel_action){0}, NULL);
     SYSCALL(kill, SYSCALL(getpid), number);
 }
 
 void signal_action_forward(int number, siginfo_t *info, void *context)
 {
-    struct action action = number == SIGIO ? default_io_action : hidden_actions[hidden_slot];
+    struct kernel_action action = number == SIGIO                ? default_io_action
+                                  : overflow_signal_is_one(info) ? overflow_signal_action()
+                                                                 : hidden_actions[hidden_slot];
     const ucontext_t *interrupted = context;
 
-    if (action.handler.plain == SIG_DFL)
+    if (is_handler(action.handler) && (action.flags & SA_RESETHAND))
+        hide_action((struct kernel_action){SIG_DFL, action.flags, action.restorer, action.mask});
+    translation_pass_signal(number, context, &action);
+    if (action.handler == SIG_DFL)
         take_default_action(number);
-    if (!is_handler(action.handler.plain))
+    if (!is_handler(action.handler))
         return;
-    if (action.flags & SA_RESETHAND)
-        hide_action((struct action){{SIG_DFL}, action.flags, action.restorer, action.mask});
     change_real_mask(SIG_SETMASK, SIGNAL_BITS(&interrupted->uc_sigmask) | action.mask |
                                       (action.flags & SA_NODEFER ? 0 : SAMPLE_BIT));
-    action.handler.with_info(number, info, context);
+    kernel_action_call(&action, number, info, context);
 }
 
 void signal_action_spare_alternate_stacks(void)
@@ -190,8 +185,8 @@ void signal_action_spare_alternate_stacks(void)
     if (atomic_exchange(&spares_alternate_stacks, true))
         return;
     for (int number = 1; number < NSIG; number++) {
-        struct action action = {0};
-        if (change_real_action(number, NULL, &action) != 0 || !is_handler(action.handler.plain) ||
+        struct kernel_action action = {0};
+        if (change_real_action(number, NULL, &action) != 0 || !is_handler(action.handler) ||
             !(action.flags & SA_ONSTACK) || (action.mask & SAMPLE_BIT))
             continue;
         action.mask |= SAMPLE_BIT;
@@ -200,13 +195,13 @@ void signal_action_spare_alternate_stacks(void)
     }
 }
 
-static long change_hidden_action(const struct action *action, struct action *old)
+static long change_hidden_action(const struct kernel_action *action, struct kernel_action *old)
 {
     struct memory memory = {0};
 
     if (action && !memory_readable(&memory, (uintptr_t)action, sizeof *action))
         return -EFAULT;
-    struct action before = hidden_actions[hidden_slot];
+    struct kernel_action before = hidden_actions[hidden_slot];
     if (action)
         hide_action(*action);
     /* The kernel finds out whether `old` can be written. */
@@ -218,13 +213,13 @@ static long change_hidden_action(const struct action *action, struct action *old
 
 long raw_calls_sigaction(int number, const void *action, void *old, size_t mask_size)
 {
-    struct action *before = old;
+    struct kernel_action *before = old;
 
     if (number == SAMPLE_SIGNAL && mask_size == sizeof before->mask && is_in_charge())
         return change_hidden_action(action, old);
     long result = SYSCALL(rt_sigaction, number, action, old, mask_size);
-    if (result == 0 && number == SIGIO && own_action.handler.plain) {
-        if (before && is_own(before->handler.plain))
+    if (result == 0 && number == SIGIO && own_action.handler) {
+        if (before && is_own(before->handler))
             *before = default_io_action;
         guard_io_signal();
     }

@@ -172,12 +172,11 @@ static const char *cause_of(int error)
     case 0:
         return "a process was killed, outlived the run or was not recorded, or a region never "
                "ended";
-    case EMFILE:
-    case ENFILE:
-        return "sonde left the program the descriptors that more threads would need; raise 'ulimit "
-               "-n'";
-    case EBADF:
-        return "the program closed a counter's descriptor";
+    case ENOMEM:
+        return "sonde left the program the locked memory that more threads would need; raise "
+               "'ulimit -l'";
+    case EAGAIN:
+        return "a thread was still running at the end, and only it could read its counters";
     default:
         return exact_error_cause(error) ?: strerror(error);
     }

@@ -13,6 +13,7 @@ static const char *const causes[RAW_TROUBLES] = {
     [RAW_TROUBLE_BAD_CODE] = "it ran an instruction that cannot be translated",
     [RAW_TROUBLE_ESCAPED] = "it left through a signal handler that sonde had not seen",
     [RAW_TROUBLE_OTHER_ZYDIS] = "it exports another Zydis than the one that counting needs",
+    [RAW_TROUBLE_BREAKPOINT] = "it reached a debugger's breakpoint",
     [RAW_TROUBLE_NO_SPACE] = "its raw data ran out of space",
     [RAW_TROUBLE_DAMAGED] = "its raw data is damaged",
 };

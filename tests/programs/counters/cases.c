@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sonde.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,48 +98,55 @@ static void across_fork(void)
     work(NULL);
 }
 
-/* Puts a file that reads as zeros in the place of every descriptor. */
-static void with_descriptors_replaced(void)
+/* Any open would fail, and the counters must work all the same. */
+static void without_descriptors(const char *events)
 {
-    int zero = open("/dev/zero", O_RDONLY), replaced[MOST], count = 0;
-
-    for (int number = zero + 1; number < 4096 && count < MOST; number++)
-        if (fcntl(number, F_GETFD) >= 0)
-            replaced[count++] = dup2(zero, number);
-    CHECK(count > 0 && sonde_counters_read(counters, values, MOST) == -EBADF);
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32}) == 0);
+    open_counters(events); /* loads what it needs */
     sonde_counters_close(counters);
-    while (count-- > 0)
-        CHECK(close(replaced[count]) == 0);
+    while (dup(1) >= 0)
+        continue;
+    open_counters(events);
+    for (int number = 3; number < 32; number++)
+        CHECK(dup2(1, number) == number);
+    on_another_thread(print);
     exit(0);
 }
 
-/* As a daemon does. Its next files must not meet the counters. */
-static void with_descriptors_closed(void)
+static void move_to(int cpu)
 {
-    int ends[2];
-    char text[64] = "mine";
+    cpu_set_t only = {0};
 
-    closefrom(3);
-    CHECK(pipe(ends) == 0 && write(ends[1], text, sizeof text) == sizeof text);
-    CHECK(sonde_counters_read(counters, values, MOST) == -EBADF);
-    sonde_counters_close(counters);
-    CHECK(read(ends[0], text, sizeof text) == sizeof text && strcmp(text, "mine") == 0);
-    exit(0);
+    CPU_SET(cpu, &only);
+    CHECK(sched_setaffinity(0, sizeof only, &only) == 0);
+}
+
+static void move_between_cpus(int moves)
+{
+    cpu_set_t allowed;
+    int cpus[2], found = 0;
+
+    CHECK(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    for (int cpu = 0; found < 2; cpu++)
+        if (CPU_ISSET(cpu, &allowed))
+            cpus[found++] = cpu;
+    move_to(cpus[0]);
+    CHECK(sonde_counters_reset(counters) == 0);
+    for (int move = 1; move <= moves; move++)
+        move_to(cpus[move % 2]);
 }
 
 int main(int argc, char **argv)
 {
     CHECK(argc == 3);
     if (strcmp(argv[1], "no-descriptors") == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
+        without_descriptors(argv[2]);
     open_counters(argv[2]);
     CHECK(sonde_counters_read(counters, values, 0) == -ERANGE);
-    if (strcmp(argv[1], "replaced") == 0)
-        with_descriptors_replaced();
-    if (strcmp(argv[1], "closed") == 0)
-        with_descriptors_closed();
     if (strcmp(argv[1], "fork") == 0)
         across_fork();
+    else if (strcmp(argv[1], "moves") == 0)
+        move_between_cpus(1000);
     else if (strcmp(argv[1], "other-works") == 0)
         on_another_thread(work);
     else

@@ -168,6 +168,46 @@ static void unloading(void)
     CHECK_EQUAL(counts_of(call_add).of[COUNT_FLOPS_DOUBLE_SCALAR], 100);
 }
 
+static long read_result;
+
+static void read_after_unload(void)
+{
+    struct exact_counts counts;
+
+    call_add();
+    load_in_other_thread();
+    read_result = exact_read(&counts);
+}
+
+/* PAPI_stop reads first, and then stops. */
+static void unloading_before_read(void)
+{
+    load(plugins[1]);
+    trouble_of(read_after_unload);
+    CHECK_EQUAL(read_result, EXACT_BAD_CODE);
+}
+
+static APART void call_with_alignment_check(void)
+{
+    __asm__ volatile("sub $128, %%rsp; pushfq; orq $0x40000, (%%rsp); popfq; call *%1\n"
+                     "pushfq; andq $~0x40000, (%%rsp); popfq; add $128, %%rsp"
+                     : "=a"(result)
+                     : "r"(code)
+                     : "cc", "memory");
+}
+
+/* Java switches the check on, to tell a 486 from a 386. */
+static void alignment_check(void)
+{
+    unsigned char *page = map(PAGE, ALL_RIGHTS);
+
+    for (int offset = 0; offset < 4; offset++) {
+        write_function(code = page + 33 * offset, 9, offset);
+        instructions_of(call_with_alignment_check);
+        CHECK_EQUAL(result, offset);
+    }
+}
+
 static void use_gs(void)
 {
     static long word = 77;
@@ -232,6 +272,8 @@ int main(int argc, char **argv)
                                              {"self-modifying", self_modifying},
                                              {"far-operands", far_operands},
                                              {"unloading", unloading},
+                                             {"unloading-before-read", unloading_before_read},
+                                             {"alignment-check", alignment_check},
                                              {"gs", segment},
                                              {"no-memory", no_memory},
                                              {"children", children}};

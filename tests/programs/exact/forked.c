@@ -2,8 +2,6 @@
  * code, whose copy may have been half made. */
 #include "check.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -20,25 +18,7 @@ typedef void routine(void);
 
 extern const char routines[];
 static routine *_Atomic newest = (routine *)routines;
-static atomic_bool is_done, is_loader_slow;
-static int (*real_iterate)(int (*)(struct dl_phdr_info *, size_t, void *), void *);
-
-static int dawdle(struct dl_phdr_info *object, size_t size, void *unused)
-{
-    (void)object, (void)size, (void)unused;
-    usleep(50);
-    return 1;
-}
-
-/* The translator calls this one, which can hold the loader's lock for longer. */
-int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data)
-{
-    if (!real_iterate)
-        real_iterate = dlsym(RTLD_NEXT, "dl_iterate_phdr");
-    if (is_loader_slow)
-        real_iterate(dawdle, NULL);
-    return real_iterate(callback, data);
-}
+static atomic_bool is_done;
 
 static void *count_new_code(void *unused)
 {
@@ -71,7 +51,6 @@ static void fork_once(void)
 
     if (child == 0) {
         alarm(20);
-        CHECK_EQUAL(dl_iterate_phdr(dawdle, NULL), 1);
         count_in_child(NULL);
     }
     wait_for(child);
@@ -140,6 +119,5 @@ int main(int count, char **words)
         {"counted-clone", counted_clone},
     };
 
-    is_loader_slow = strcmp(words[1], "slow-loader") == 0;
     return run_case(cases, COUNT_OF(cases), words[count - 1]);
 }

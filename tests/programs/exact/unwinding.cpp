@@ -49,12 +49,12 @@ static void *wait_counted(void *)
         pause();
 }
 
-static void cancellation()
+static void cancel_thrice(void *(*routine)(void *))
 {
     for (int round = 1; round <= 3; round++) {
         pthread_t thread;
         void *result;
-        pthread_create(&thread, nullptr, wait_counted, nullptr);
+        pthread_create(&thread, nullptr, routine, nullptr);
         while (!ready.exchange(0))
             usleep(1000);
         usleep(20000);
@@ -65,9 +65,39 @@ static void cancellation()
     }
 }
 
+static void cancellation()
+{
+    cancel_thrice(wait_counted);
+}
+
+static APART void spin_for(long rounds)
+{
+    for (volatile long i = 0; i < rounds; i++)
+        continue;
+}
+
+static void *spin_counted(void *)
+{
+    Guard guard;
+
+    CHECK_EQUAL(exact_start(), EXACT_WHOLE);
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 20; clock() < end;)
+        spin_for(1000000);
+    ready = 1;
+    for (;;)
+        pause();
+}
+
+static void busy_cancellation()
+{
+    cancel_thrice(spin_counted);
+}
+
 int main(int argc, char **argv)
 {
-    static const test_case cases[] = {{"exceptions", exceptions}, {"cancellation", cancellation}};
+    static const test_case cases[] = {{"exceptions", exceptions},
+                                      {"cancellation", cancellation},
+                                      {"busy-cancellation", busy_cancellation}};
 
     return run_case(cases, COUNT_OF(cases), argv[argc - 1]);
 }

@@ -16,7 +16,7 @@ static struct event {
     uint64_t id; /* 0 if it is closed */
     struct perf_event_attr attr;
     struct event *leader;
-    bool is_enabled;
+    bool is_enabled, has_descriptor, is_mapped; /* either of the last two keeps it open */
     uint64_t count, enabled_ns, running_ns;
     struct perf_event_mmap_page page;
 } events[MOST];
@@ -30,17 +30,28 @@ static int group_size(const struct event *leader)
     return size;
 }
 
-/* The register holds a negative number, as a real one does. */
-static void update_page(struct event *event)
+/* The register holds a negative number, as a real one does. Without rdpmc, the page shows only
+ * what was counted when the thread last slept. */
+static void update_page(struct event *event, bool sleeps)
 {
+    if (!pmu.allows_rdpmc && !sleeps)
+        return;
     event->page = (struct perf_event_mmap_page){
-        .index = (uint32_t)(event - events) + 1,
-        .offset = (int64_t)event->count + 1000,
+        .lock = event->page.lock + 2,
+        .index = pmu.allows_rdpmc ? (uint32_t)(event - events) + 1 : 0,
+        .offset = (int64_t)event->count + (pmu.allows_rdpmc ? 1000 : 0),
         .time_enabled = event->leader->enabled_ns,
         .time_running = event->leader->running_ns,
         .cap_user_rdpmc = pmu.allows_rdpmc,
         .pmc_width = WIDTH,
     };
+}
+
+static void update_pages(bool sleeps)
+{
+    for (struct event *event = events; event < events + MOST; event++)
+        if (event->id)
+            update_page(event, sleeps);
 }
 
 uint64_t scripted_rdpmc(uint32_t number)
@@ -62,9 +73,7 @@ void pmu_run(uint64_t ns, double share, int core)
         event->count +=
             running_ns * ((uint32_t)event->attr.config + 1) * (2 - event->attr.exclude_kernel);
     }
-    for (struct event *event = events; event < events + MOST; event++)
-        if (event->id)
-            update_page(event);
+    update_pages(false);
 }
 
 static long open_event(const struct perf_event_attr *attr, long leader_number)
@@ -83,8 +92,10 @@ static long open_event(const struct perf_event_attr *attr, long leader_number)
     for (struct event *other = event; other < events + MOST; other++)
         event = other->id ? other + 1 : event;
     *event = (struct event){.id = ++last_id, .attr = *attr, .leader = leader ? leader : event};
-    update_page(event);
+    update_page(event, true);
+    event->has_descriptor = true;
     pmu.open_events++;
+    pmu.open_descriptors++;
     return FIRST_NUMBER + (event - events);
 }
 
@@ -117,17 +128,33 @@ static long control(struct event *event, unsigned long request, uint64_t *id)
     return 0;
 }
 
-static long use_event(struct event *event, long call, long b, long c)
+static long let_go(struct event *event, bool *hold)
 {
-    if (!event->id)
-        return -EBADF;
-    if (call == SYS_close) {
+    *hold = false;
+    if (!event->has_descriptor && !event->is_mapped) {
         event->id = 0;
         pmu.open_events--;
+    }
+    return 0;
+}
+
+static long use_event(struct event *event, long call, long b, long c)
+{
+    if (!event->has_descriptor)
+        return -EBADF;
+    if (call == SYS_close) {
+        pmu.open_descriptors--;
+        return let_go(event, &event->has_descriptor);
     }
     return call == SYS_read    ? read_event(event, (uint64_t *)b)
            : call == SYS_ioctl ? control(event, (unsigned long)b, (uint64_t *)c)
                                : 0;
+}
+
+void pmu_close_descriptors(void)
+{
+    for (struct event *event = events; event < events + MOST; event++)
+        use_event(event, SYS_close, 0, 0);
 }
 
 static long open_core_file(const char *path)
@@ -149,10 +176,16 @@ long direct_syscall(long number, long a, long b, long c, long d, long e, long f)
         return CORE_FILE + pmu.paranoia;
     if (number == SYS_pread64 && a >= CORE_FILE)
         return snprintf((char *)b, (size_t)c, "%ld\n", a - CORE_FILE);
-    if (number == SYS_mmap && e >= FIRST_NUMBER)
+    if (number == SYS_mmap && e >= FIRST_NUMBER) {
+        events[e - FIRST_NUMBER].is_mapped = true;
         return (long)&events[e - FIRST_NUMBER].page;
-    if (number == SYS_munmap && (uintptr_t)a - (uintptr_t)events < sizeof events)
-        return 0;
+    }
+    if (number == SYS_munmap && (uintptr_t)a - (uintptr_t)events < sizeof events) {
+        struct event *event = &events[((uintptr_t)a - (uintptr_t)events) / sizeof *events];
+        return let_go(event, &event->is_mapped);
+    }
+    if (number == SYS_nanosleep)
+        update_pages(true);
     if (a >= FIRST_NUMBER && a < FIRST_NUMBER + MOST)
         return use_event(&events[a - FIRST_NUMBER], number, b, c);
     return real_syscall(number, a, b, c, d, e, f);

@@ -2,8 +2,8 @@
 
 #include "compat/gptl/state.h"
 #include "compat/gptl/timing.h"
+#include "runtime/core/objects.h"
 
-#include <link.h>
 #include <string.h>
 
 static int bytes_place = -1;
@@ -11,26 +11,14 @@ static int bytes_place = -1;
 static _Thread_local int64_t ending_bytes;
 static _Thread_local bool is_timing, is_in_own_barrier;
 
-static int needs_wrappers(struct dl_phdr_info *object, size_t size, void *context)
+static int needs_wrappers(const struct loaded_object *object, void *context)
 {
     static const char prefix[] = "libsonde-mpi-";
-    const ElfW(Dyn) *dynamic = NULL;
-    uintptr_t names = 0;
+    const char *names = object_table(object, DT_STRTAB);
 
-    (void)size, (void)context;
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            dynamic = (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-    for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            names = entry->d_un.d_ptr;
-    if (!names)
-        return false;
-    /* The loader relocates only a section that it may write. */
-    names += names < object->dlpi_addr ? object->dlpi_addr : 0;
-    for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED &&
-            strncmp((const char *)names + entry->d_un.d_val, prefix, strlen(prefix)) == 0)
+    (void)context;
+    for (const Elf64_Dyn *entry = NULL; names && (entry = object_entry(object, DT_NEEDED, entry));)
+        if (strncmp(names + entry->d_un.d_val, prefix, strlen(prefix)) == 0)
             return true;
     return false;
 }
@@ -48,7 +36,7 @@ bool gptl_call_timers_begin(void)
     const struct gptl_binding *mpi = gptl_binding();
 
     bytes_place = -1;
-    if (!mpi || !dl_iterate_phdr(needs_wrappers, NULL) || !mpi->observe())
+    if (!mpi || !objects_visit(needs_wrappers, NULL) || !mpi->observe())
         return true;
     bytes_place = gptl_meter_add(&meter);
     return bytes_place >= 0;

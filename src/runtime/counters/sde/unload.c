@@ -3,11 +3,12 @@
  * it cannot be told is kept loaded instead. */
 #include "runtime/counters/sde/unload.h"
 
+#include "runtime/core/objects.h"
+#include "runtime/counters/plugins.h"
 #include "runtime/counters/sde/event.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI's name */
 int __cxa_atexit(void (*function)(void *), void *argument, void *dso_handle);
@@ -22,50 +23,17 @@ struct sde_object {
     struct sde_object *next;
 };
 
-struct search {
-    uintptr_t address;
-    struct dl_phdr_info found;
-    uintptr_t start, end;
-};
-
 static struct sde_object *objects;
 static _Atomic bool is_exiting;
 
-static int match_object(struct dl_phdr_info *info, size_t size, void *context)
-{
-    struct search *search = context;
-
-    (void)size;
-    search->start = UINTPTR_MAX;
-    search->end = 0;
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-
-        if (segment->p_type != PT_LOAD)
-            continue;
-        if (start < search->start)
-            search->start = start;
-        search->end = start + segment->p_memsz;
-    }
-    search->found = *info;
-    return search->address >= search->start && search->address < search->end;
-}
-
-static bool find_object(const void *address, struct search *search)
-{
-    search->address = (uintptr_t)address;
-    return address && dl_iterate_phdr(match_object, search);
-}
-
 /* How many there are; the first MOST_HANDLES are stored. */
-static size_t find_handles(const struct dl_phdr_info *info, void **handles)
+static size_t find_handles(const struct loaded_object *loaded, void **handles)
 {
     size_t count = 0;
 
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        uintptr_t start = info->dlpi_addr + segment->p_vaddr, end = start + segment->p_filesz;
+    for (size_t i = 0; i < loaded->segment_count; i++) {
+        const Elf64_Phdr *segment = &loaded->segments[i];
+        uintptr_t start = loaded->bias + segment->p_vaddr, end = start + segment->p_filesz;
 
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
             continue;
@@ -77,9 +45,11 @@ static size_t find_handles(const struct dl_phdr_info *info, void **handles)
     return count;
 }
 
+/* The loader would end a child that was forked while it was at work. */
 static void keep_loaded(const struct sde_object *object)
 {
-    dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    if (!plugins_is_loader_torn())
+        dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 static void note_exit(void *unused)
@@ -107,10 +77,10 @@ static void on_unload(void *context)
     }
 }
 
-static void arrange_notice(struct sde_object *object, const struct dl_phdr_info *info)
+static void arrange_notice(struct sde_object *object, const struct loaded_object *loaded)
 {
     void *handles[MOST_HANDLES];
-    size_t count = find_handles(info, handles);
+    size_t count = find_handles(loaded, handles);
     bool is_arranged = count > 0 && count <= MOST_HANDLES;
 
     for (size_t i = 0; i < count && is_arranged; i++)
@@ -122,12 +92,11 @@ static void arrange_notice(struct sde_object *object, const struct dl_phdr_info 
 
 const struct sde_object *sde_watch_object(const void *address, const void *fallback)
 {
-    struct search search;
+    struct loaded_object loaded;
 
-    if ((!find_object(address, &search) && !find_object(fallback, &search)) ||
-        !*search.found.dlpi_name)
+    if ((!object_at(address, &loaded) && !object_at(fallback, &loaded)) || !*loaded.path)
         return NULL;
-    struct sde_object fresh = {search.start, search.end, search.found.dlpi_name, false, NULL};
+    struct sde_object fresh = {loaded.start, loaded.end, loaded.path, false, NULL};
     int saved = errno;
 
     sde_lock();
@@ -145,7 +114,7 @@ const struct sde_object *sde_watch_object(const void *address, const void *fallb
     if (!object)
         keep_loaded(&fresh);
     else if (is_new)
-        arrange_notice(object, &search.found);
+        arrange_notice(object, &loaded);
     errno = saved;
     return object;
 }

@@ -158,15 +158,16 @@ void blocks_count_free(struct entry block)
 }
 
 /* A block that had the address was freed in some way that passes by the wrappers. */
-static bool enter(struct heap *heap, struct entry block)
+static bool enter(struct heap *heap, struct entry *block)
 {
-    if (!table_swap(&heap->ledger.blocks, &block)) {
+    if (!table_swap(&heap->ledger.blocks, block)) {
         stream_drop(&recording.image->stream, RAW_DROP_HEAP, 1);
         return false;
     }
-    if (block.item)
+    if (block->item) {
         heap->ledger.raw->unseen_frees++;
-    blocks_count_free(block);
+        blocks_count_free(*block);
+    }
     return true;
 }
 
@@ -175,7 +176,7 @@ void blocks_add(void *address, size_t size, const struct call_site *site)
     struct heap *heap = heap_to_add_to();
     struct tally *tally = heap ? tally_for(heap, site, size) : NULL;
 
-    if (tally && enter(heap, (struct entry){(uintptr_t)address, size, tally}))
+    if (tally && enter(heap, &(struct entry){(uintptr_t)address, size, tally}))
         count_allocation(&heap->ledger, tally, size);
 }
 
@@ -198,7 +199,7 @@ void blocks_attach(struct entry block)
     struct heap *heap = block.item ? current_heap() : NULL;
 
     if (heap)
-        enter(heap, block);
+        enter(heap, &block);
 }
 
 bool blocks_give_way(size_t wanted)

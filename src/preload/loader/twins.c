@@ -104,7 +104,8 @@ static void lay_bait(void)
     if (!bait || !debug || !patch_begin(&patch, loader.map, bait))
         return;
     first_space = dynamic_address(&loader, debug);
-    bait_address = dynamic_address(&loader, bait);
+    if (!bait_address) /* else a fork has come between these lines */
+        bait_address = dynamic_address(&loader, bait);
     bait->st_value = (uintptr_t)meet_new_libc - loader.map->l_addr;
     bait->st_info = ELF64_ST_INFO(STB_GLOBAL, STT_GNU_IFUNC);
     patch_end(&patch);

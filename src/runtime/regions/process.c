@@ -59,7 +59,7 @@ const char *region_give_up_left_open(void)
 __attribute__((destructor)) static void on_process_exit(void)
 {
     if (is_recording() && own_tree) {
-        own_tree->is_quiet |= own_tree->generation == process.generation;
+        own_tree->is_quiet = true;
         region_give_up_left_open();
     }
 }

@@ -120,3 +120,13 @@ def test_glibcs_own_threads(sonde, compiler):
     timers = [row["name"] for row in profile.rows if row["name"].startswith("on_timer_")]
     assert len(timers) > 12 and profile.total(*timers) == approx(0.2, abs=2 * WITHIN_S)
     assert profile.total("pread", "pread64", "read") > 0
+
+
+def test_threads_of_an_inline_clone(sonde, compiler):
+    """They join once main has had its second tick, and they have had one of their own. On a
+    crowded core they may get some slices ahead of main."""
+    sonde.record(compiler("loading/raw_threads.c", "-fno-stack-protector"))
+    profile = Profile(sonde)
+    for name in "first_raw", "second_raw":
+        assert 0.2 < profile.total(name) < 0.3 + WITHIN_S
+    assert sum(row["self_cpu_s"] for row in profile.rows) == approx(profile.cpu_s, rel=0.001)

@@ -14,6 +14,7 @@
 #include "runtime/sampler/signal_action.h"
 #include "runtime/sampler/signal_set.h"
 #include "runtime/sampler/signal_stack.h"
+#include "runtime/sampler/strangers.h"
 #include "runtime/sampler/tick_trigger.h"
 #include "runtime/trace/gauges.h"
 #include "runtime/waits/thread.h"
@@ -123,6 +124,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     waits_tick(thread, context_stack_pointer(context));
     if (!thread->is_bare)
         gauges_tick();
+    strangers_tick(sampler->ticks);
     if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
         ticks_calibrate();
@@ -142,7 +144,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
 static void on_trigger(struct thread *thread, const ucontext_t *context, bool is_tick)
 {
     /* Go's run time may take over the register that thread-local variables are found by. */
-    if (!has_thread_locals()) {
+    if (!thread->is_bare && !has_thread_locals()) {
         thread->is_bare = true;
         perf_trigger_close(thread);
     }
@@ -180,6 +182,9 @@ static void on_own_signal(struct thread *thread, const ucontext_t *context, bool
 
 void sampler_on_signal(int number, siginfo_t *info, void *context)
 {
+    if (strangers_take_signal(info, context))
+        return;
+
     struct thread *ticked = tick_trigger_thread(info);
     struct thread *thread = ticked || !has_thread_locals() ? ticked : thread_current;
     bool is_own = ticked || is_from_perf(thread, info);

@@ -28,6 +28,11 @@ static size_t frame_bytes(void)
     return size ? size : 4096;
 }
 
+bool signal_stack_suits(const stack_t *stack)
+{
+    return (stack->ss_flags & SS_DISABLE) || stack->ss_size >= ROOMY_BYTES;
+}
+
 void signal_stack_install(struct thread *thread)
 {
     stack_t own = own_stack(thread), before = {.ss_flags = SS_DISABLE};

@@ -7,6 +7,9 @@
 
 void signal_stack_install(struct thread *thread);
 
+/* Whether a thread that has this alternate stack, or none, can take sonde's handler. */
+bool signal_stack_suits(const stack_t *stack);
+
 /* False if the caller is running on it. */
 bool signal_stack_remove(struct thread *thread);
 

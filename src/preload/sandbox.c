@@ -2,6 +2,7 @@
  * and a raw vfork still works. Libraries also wait on futexes and handle signals through
  * syscall. */
 #include "preload/timed.h"
+#include "runtime/lifecycle/process.h"
 #include "runtime/lifecycle/seccomp.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/raw_calls.h"
@@ -33,6 +34,9 @@ static void before_seccomp(bool is_strict, bool is_filter, long address)
 
 static void before_prctl(int option, long mode, long address)
 {
+    /* The clocks that sonde reads would then raise SIGSEGV. */
+    if (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV)
+        recording_abandon(RAW_MISS_NO_CLOCK);
     if (option == PR_SET_SECCOMP)
         before_seccomp(mode == SECCOMP_MODE_STRICT, mode == SECCOMP_MODE_FILTER, address);
 }

@@ -37,26 +37,31 @@ class Profile:
     def check_seconds(self, within, **seconds):
         assert {name: self.total(name) for name in seconds} == approx(seconds, abs=within)
 
-    def stretch_error(self, count):
-        """Four standard deviations of the time of `count` long stretches of work, and all that
-        the profile leaves unplaced. Each end of a stretch lies somewhere between two samples."""
+    def edge_error(self, count, in_kernel=False):
+        """Four standard deviations of the time of `count` long stretches of work. Each end of a
+        stretch lies somewhere between two samples."""
         summary = self.summary
-        gap_s = self.cpu_s / summary["samples"]
-        unplaced_s = self.cpu_s - summary["attributed_cpu_s"]
-        assert gap_s < 2 * USUAL_TICK_S and unplaced_s < 0.1 * self.cpu_s + 16 * USUAL_TICK_S
-        # Samples are evenly spaced, but for the ticks that meet a thread on a crowded core.
-        at_random = "perf" not in summary["triggers"] and summary["queued_s"] > 0.05 * self.cpu_s
-        deviation_s = gap_s * math.sqrt(2 * count * (1 if at_random else 1 / 12))
+        by_ticks = in_kernel or "perf" not in summary["triggers"]
+        gap_s = USUAL_TICK_S if by_ticks else 1 / summary["asked_hz"]
+        deviation_s = gap_s * math.sqrt(2 * count / 12)
+        # Samples are evenly spaced, but for the ticks that meet a thread on a crowded core. There
+        # each end lies in a window of 16 ticks, which those that fell at random share.
+        if by_ticks and summary["queued_s"] > 0.05 * self.cpu_s:
+            deviation_s = gap_s * math.sqrt(2 * count * 16 / 6)
         # A stretch reads its clock, and a tick or two that fall in the kernel then add to it.
-        return 4 * deviation_s + 2 * USUAL_TICK_S + unplaced_s
+        return 4 * deviation_s + 2 * USUAL_TICK_S
 
-    def check_stretches(self, count, within, **seconds):
-        """For functions that run in `count` long stretches each. On a busy core the timer misses
-        ticks at random, which blurs both ends of every stretch."""
-        gap_s = self.cpu_s / self.summary["samples"]
-        assert gap_s < 8 * USUAL_TICK_S
-        blur_s = 4 * math.sqrt(2 * count) * max(0, gap_s - USUAL_TICK_S)
-        self.check_seconds(within + blur_s, **seconds)
+    def stretch_error(self, count, in_kernel=False):
+        """The same, and all that the profile leaves unplaced."""
+        summary = self.summary
+        unplaced_s = self.cpu_s - summary["attributed_cpu_s"]
+        assert self.cpu_s / summary["samples"] < 2 * USUAL_TICK_S
+        assert unplaced_s < 0.1 * self.cpu_s + 16 * USUAL_TICK_S
+        return self.edge_error(count, in_kernel) + unplaced_s
+
+    def check_stretches(self, count, in_kernel=False, **seconds):
+        """For functions that run in `count` long stretches each."""
+        self.check_seconds(self.stretch_error(count, in_kernel), **seconds)
 
     def check_interleaved(self, **seconds):
         """For functions that take turns faster than they are sampled."""

@@ -14,8 +14,11 @@ from profiles import Profile
 pytestmark = pytest.mark.accuracy
 
 WORK_S = 0.08
-SLACK_S = 0.03
 BLOCKED = "[lost: signal blocked]"
+
+
+def check_work(profile, seconds, works=1):
+    assert seconds == approx(works * WORK_S, abs=profile.edge_error(works) if works else 0)
 
 
 @pytest.fixture
@@ -34,7 +37,7 @@ def record(sonde, compiler):
         if "not_recorded" not in profile.notes:
             assert own_lines == bare.result().stderr.splitlines()
         if works is not None:
-            assert profile.total("work") == approx(works * WORK_S, abs=SLACK_S * works ** 0.5)
+            check_work(profile, profile.total("work"), works)
         assert sum(row["self_cpu_s"] for row in profile.rows) == approx(profile.cpu_s, rel=0.001)
         return profile
 
@@ -52,9 +55,9 @@ def test_whole_stacks(record, case):
 def check_work_without_callers(profile, works):
     """While the signal is blocked only a perf event can see the thread, and not its stack."""
     if "perf" in profile.summary["triggers"]:
-        assert profile.own("work") == approx(works * WORK_S, abs=SLACK_S)
+        check_work(profile, profile.own("work"), works)
     else:
-        assert profile.own(BLOCKED, "[not sampled]") == approx(works * WORK_S, abs=SLACK_S)
+        check_work(profile, profile.own(BLOCKED, "[not sampled]"), works)
 
 
 def test_no_sample_overflows_a_small_alternate_stack(record):
@@ -68,7 +71,7 @@ def test_no_unwind_table(record):
 
 def test_generated_code(record):
     profile = record("stacks.c", "generated", works=0)
-    assert profile.own("[generated code]") == approx(WORK_S, abs=SLACK_S)
+    check_work(profile, profile.own("[generated code]"))
 
 
 def test_very_deep_stack_is_cut_and_throttled(record):
@@ -124,15 +127,15 @@ def test_signals_blocked_behind_libc(record, case):
 
 def test_stacks_return_with_the_signal(record):
     profile = record("every_signal.c", "all_blocked_inline_for_a_while", works=None)
-    assert profile.total("main") == approx(WORK_S, abs=SLACK_S)
-    assert profile.own("work", BLOCKED, "[not sampled]") == approx(2 * WORK_S, abs=SLACK_S)
+    check_work(profile, profile.total("main"))
+    check_work(profile, profile.own("work", BLOCKED, "[not sampled]"), 2)
 
 
 @pytest.mark.alone
 def test_blocked_signals_do_not_fill_the_queue(record):
     profile = record("every_signal.c", "all_blocked_inline_for_long", works=None)
-    assert profile.own("work") < SLACK_S
-    assert profile.own("work", BLOCKED, "[not sampled]") == approx(3 * WORK_S, abs=SLACK_S)
+    assert profile.own("work") < WORK_S / 2
+    check_work(profile, profile.own("work", BLOCKED, "[not sampled]"), 3)
     assert "signal_blocked" in profile.notes
 
 
@@ -159,7 +162,7 @@ def test_cxx_and_openmp_threads(record):
 
 def test_raw_fork_is_a_remainder(record):
     profile = record("tasks.c", "raw_fork", works=0)
-    assert profile.own("[program exit, or not recorded]") == approx(WORK_S, abs=SLACK_S)
+    check_work(profile, profile.own("[program exit, or not recorded]"))
 
 
 @pytest.mark.parametrize("case", [
@@ -189,7 +192,7 @@ def test_forked_child_needs_no_file(record, case):
 
 
 @pytest.mark.parametrize("case", [
-    "filter_kills_prctl", "strict_mode",
+    "filter_kills_prctl", "strict_mode", "no_counter",
     pytest.param("other_user", marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root"))])
 def test_what_cannot_be_recorded_is_reported(record, case):
     profile = record("confined.c", case, works=2 if case == "other_user" else 1)
@@ -221,6 +224,6 @@ def test_sanitizer_builds(record, compiler, driver, sanitizer):
 def test_nested_record(sonde, compiler):
     program = compiler("awkward/stacks.c", "-Wl,-z,now")
     sonde.record(sonde.path, "record", "-o", "inner.sonde", "--", program, "plain")
-    Profile(sonde, "inner.sonde").check_seconds(SLACK_S, work=WORK_S)
+    Profile(sonde, "inner.sonde").check_stretches(1, work=WORK_S)
     outer = Profile(sonde)
     assert outer.total("work") == 0 and outer.cpu_s > WORK_S

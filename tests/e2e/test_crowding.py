@@ -1,7 +1,6 @@
 """Profiles hold on a core that busy loops crowd, where the scheduler's ticks miss a thread or
 always find it at one place."""
 
-import math
 import os
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -38,12 +37,6 @@ def unplaced_s(profile):
     return profile.cpu_s - profile.summary["attributed_cpu_s"]
 
 
-def edge_error_s(edges):
-    """Four standard deviations of the time that is misplaced at so many changes of function. At
-    each, a window of up to 16 ticks is shared out by ticks that fall at random."""
-    return 4 * math.sqrt(edges * 16 / 4) * USUAL_TICK_S
-
-
 @pytest.mark.parametrize("trigger", TRIGGERS)
 @pytest.mark.parametrize("threads, half_us", [(100, 3000), (300, 1000)])
 def test_short_threads(sonde, compiler, trigger, threads, half_us):
@@ -78,21 +71,16 @@ def record_phases(sonde, compiler, *flags):
 @pytest.mark.parametrize("trigger", TRIGGERS)
 def test_a_crowded_phase(sonde, compiler, trigger):
     profile = record_phases(sonde, compiler, "--trigger", trigger)
-    error_s = edge_error_s(1)
-    assert profile.total("second") < 0.4 + error_s
-    assert error_s < profile.total("first") < 0.2 + error_s
-    if "perf" in profile.summary["triggers"]:
-        profile.check_seconds(error_s / 2, first=0.2, second=0.4)
+    profile.check_stretches(1, first=0.2, second=0.4)
 
 
 def test_a_phase_without_ticks_is_given_to_no_other(sonde, compiler):
     profile = record_phases(sonde, compiler, "--trigger", "timer", *UNDITHERED)
-    assert profile.total("second") < 0.4 + edge_error_s(1)
-    assert profile.total("first") + unplaced_s(profile) > 0.2 - edge_error_s(1)
+    assert profile.total("second") < 0.4 + profile.edge_error(1)
+    assert profile.total("first") + unplaced_s(profile) > 0.2 - profile.edge_error(1)
 
 
 @pytest.mark.parametrize("trigger", TRIGGERS)
 def test_kernel_heavy_phases(sonde, compiler, trigger):
     profile = record_crowded(sonde, compiler("kernel_time.c"), flags=["--trigger", trigger])
-    # Each function has five stretches.
-    profile.check_seconds(edge_error_s(10), in_user=0.5, in_syscall=0.5, in_faults=0.5)
+    profile.check_stretches(5, in_kernel=True, in_user=0.5, in_syscall=0.5, in_faults=0.5)

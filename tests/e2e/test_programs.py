@@ -1,17 +1,13 @@
 """Each program behaves as it does bare and gives the profile that its first comment states,
 whoever records it."""
 
-import math
 import resource
 import signal
 
 import pytest
 from pytest import approx
 
-from profiles import USUAL_TICK_S, Profile
-
-# A stretch of work can gain or lose a scheduler tick at either end.
-SLACK_S = 0.04
+from profiles import Profile
 
 
 def one_worker(test):
@@ -61,9 +57,9 @@ def record(user, compiler, bare_runs):
 @pytest.mark.accuracy
 def test_known_split(record):
     profile = record("known_split.c")
-    assert profile.cpu_s == approx(1, abs=SLACK_S)
-    profile.check_stretches(5, SLACK_S, burn_60=0.6, burn_30=0.3, burn_10=0.1)
-    profile.check_seconds(SLACK_S, main=1)
+    assert profile.cpu_s - profile.own("[program start-up]", "[program exit]") == approx(1, abs=0.01)
+    profile.check_stretches(5, burn_60=0.6, burn_30=0.3, burn_10=0.1)
+    profile.check_stretches(1, main=1)
     assert profile.own("burn_60", "burn_30", "burn_10") > 0.9
     assert profile.own("caller_a", "caller_b", "caller_c", "main") < 0.01
     profile.check_path("main", "caller_a", "burn_60")
@@ -78,14 +74,14 @@ def test_known_split(record):
 @pytest.mark.accuracy
 def test_blocked_signals(record):
     profile = record("blocked_signals.c")
-    profile.check_seconds(SLACK_S, masked_work=0.8, open_work=0.4)
+    profile.check_stretches(1, masked_work=0.8, open_work=0.4)
     assert profile.summary["threads"] == 3
 
 
 @one_worker
 @pytest.mark.accuracy
 def test_closes_fds(record):
-    record("closes_fds.c").check_stretches(1, SLACK_S, before_close=0.5, after_close=0.5)
+    record("closes_fds.c").check_stretches(1, before_close=0.5, after_close=0.5)
 
 
 @one_worker
@@ -100,7 +96,7 @@ def test_coroutines(record):
 @one_worker
 def test_deep_recursion(record):
     profile = record("deep_recursion.c")
-    profile.check_seconds(SLACK_S, bottom_work=1, descend=1, main=1)
+    profile.check_stretches(1, bottom_work=1, descend=1, main=1)
     profile.check_path("main", "descend", "bottom_work")
 
 
@@ -133,14 +129,14 @@ def test_exceptions(record):
 def test_fork_exec(record):
     profile = record("fork_exec.c")
     roles = ["parent", "fork", "grandchild", "vfork", "spawn", "system", "empty_env", "last_exec"]
-    profile.check_seconds(SLACK_S / 2, **{f"in_{role}": 0.15 for role in roles})
+    profile.check_stretches(1, **{f"in_{role}": 0.15 for role in roles})
 
 
 @one_worker
 @pytest.mark.accuracy
 def test_kernel_time(record):
     profile = record("kernel_time.c")
-    profile.check_stretches(5, 2 * SLACK_S, in_user=0.5, in_syscall=0.5, in_faults=0.5)
+    profile.check_stretches(5, in_kernel=True, in_user=0.5, in_syscall=0.5, in_faults=0.5)
 
 
 @one_worker
@@ -149,7 +145,7 @@ def test_kernel_time(record):
     ("SIGKILL", -signal.SIGKILL), ("SIGSEGV", -signal.SIGSEGV), ("abort", -signal.SIGABRT),
     ("_exit", 3)], ids=str)
 def test_killed(record, how, status):
-    record("killed.c", how, status=status).check_seconds(SLACK_S, last_work=1)
+    record("killed.c", how, status=status).check_stretches(1, last_work=1)
 
 
 @one_worker
@@ -174,7 +170,7 @@ def test_lock_wait(record):
 def test_own_sigprof(record):
     # Its stderr has the number of ticks, which varies.
     profile = record("own_sigprof.c", same_stderr=False)
-    profile.check_stretches(1, SLACK_S, with_own_timer=0.5, after_own_timer=0.5)
+    profile.check_stretches(1, with_own_timer=0.5, after_own_timer=0.5)
 
 
 @one_worker
@@ -186,7 +182,8 @@ def test_periodic(record):
     else:
         # The timer fires on the kernel's tick, in step with this program.
         assert "timer_trigger" in profile.notes
-        assert profile.total("first_quarter", "other_quarters") == approx(1, abs=SLACK_S)
+        assert profile.total("first_quarter", "other_quarters") == approx(
+            1, abs=profile.stretch_error(1))
 
 
 @one_worker
@@ -197,7 +194,7 @@ def test_plugin_reuse(record, user, compiler):
         for letter in "AB"]
     profile = record("plugin_reuse.c", *plugins)
     assert "reused in 2 of 2" in profile.stderr
-    profile.check_stretches(2, SLACK_S, alpha_work=0.7, bravo_work=0.3)
+    profile.check_stretches(2, alpha_work=0.7, bravo_work=0.3)
     profile.check_path("main", "run_plugin", "plugin_run", "alpha_work")
     profile.check_path("main", "run_plugin", "plugin_run", "bravo_work")
 
@@ -207,9 +204,6 @@ def test_plugin_reuse(record, user, compiler):
 def test_short_threads(record):
     profile = record("short_threads.c", same_stderr=False)
     burned_s = float(profile.stderr)
-    # Ticks meet main at random while it starts threads, and scaling hands that error to main_work.
-    starting_s = profile.total("main") - profile.total("main_work")
-    chance_s = 4 * math.sqrt(starting_s * USUAL_TICK_S)
-    profile.check_stretches(1, SLACK_S + chance_s, main_work=burned_s)
+    profile.check_stretches(1, main_work=burned_s)
     profile.check_interleaved(short_work=burned_s)
     assert profile.summary["threads"] == 8001

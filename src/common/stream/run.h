@@ -29,6 +29,7 @@ enum raw_miss_cause {
     RAW_MISS_NO_ACCESS, /* after a change of user or root it cannot reach sonde's files */
     RAW_MISS_NO_STREAM, /* its stream could not be begun; `error` says why */
     RAW_MISS_SECCOMP,   /* from the moment that it installed a filter */
+    RAW_MISS_NO_CLOCK,  /* from the moment that it forbade the time-stamp counter */
 };
 
 struct raw_miss {

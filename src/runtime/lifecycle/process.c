@@ -166,6 +166,8 @@ void recording_settle(enum raw_ending ending)
 
 void recording_abandon(enum raw_miss_cause cause)
 {
+    if (!recording.image || recording.is_abandoned)
+        return;
     recording_settle(RAW_ENDED_BY_EXIT);
     raw_run_note_miss(recording.run, cause, 0, program_name);
     recording.is_abandoned = true;

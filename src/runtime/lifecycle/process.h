@@ -25,6 +25,6 @@ extern _Thread_local struct environment_copy {
 } last_environment_copy EXPORTED(last_environment_copy);
 
 /* Ends the recording of this process for good, so that sonde makes no more system calls in it. */
-void recording_abandon(enum raw_miss_cause cause);
+void recording_abandon(enum raw_miss_cause cause) EXPORTED(recording_abandon);
 
 #endif

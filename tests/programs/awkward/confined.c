@@ -114,6 +114,14 @@ CASE(filter_kills_prctl)
     threads_and_children();
 }
 
+CASE(no_counter)
+{
+    work();
+    CHECK(prctl(PR_SET_TSC, PR_TSC_SIGSEGV) == 0);
+    SPIN(30000000);
+    CHECK(usleep(1000) == 0 && write(1, "alive\n", 6) == 6);
+}
+
 /* The kernel refuses the strict mode under a filter, such as a container's. */
 CASE(strict_mode)
 {

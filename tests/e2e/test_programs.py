@@ -57,7 +57,8 @@ def record(user, compiler, bare_runs):
 @pytest.mark.accuracy
 def test_known_split(record):
     profile = record("known_split.c")
-    assert profile.cpu_s - profile.own("[program start-up]", "[program exit]") == approx(1, abs=0.01)
+    running_s = profile.cpu_s - profile.own("[program start-up]", "[program exit]")
+    assert running_s == approx(1, abs=0.01)
     profile.check_stretches(5, burn_60=0.6, burn_30=0.3, burn_10=0.1)
     profile.check_stretches(1, main=1)
     assert profile.own("burn_60", "burn_30", "burn_10") > 0.9
@@ -204,6 +205,7 @@ def test_plugin_reuse(record, user, compiler):
 def test_short_threads(record):
     profile = record("short_threads.c", same_stderr=False)
     burned_s = float(profile.stderr)
-    profile.check_stretches(1, main_work=burned_s)
+    # Before it, main is mostly in the kernel.
+    profile.check_stretches(1, in_kernel=True, main_work=burned_s)
     profile.check_interleaved(short_work=burned_s)
     assert profile.summary["threads"] == 8001

@@ -104,7 +104,8 @@ def test_job_stops_and_continues(sonde, compiler):
             assert signals_until_last(process) == []
         to_group(process, signal.SIGSTOP)
         for pid in process.pid, *children_of(process.pid):
-            wait_for_state(pid, "TZ")
+            if os.getpgid(pid) == os.getpgid(process.pid):
+                wait_for_state(pid, "TZ")
         to_sonde(process, SIGCONT)
         assert signals_until_last(process) == []
         process.communicate()

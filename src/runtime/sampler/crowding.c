@@ -62,14 +62,17 @@ void crowding_check(struct thread *thread)
 {
     struct sampler *sampler = &thread->sampler;
     struct schedule_reading last = sampler->schedule;
-
-    if (sampler->has_timer &&
-        thread->account->cpu_ns > sampler->tick_cpu_ns + STARVED_TICKS * recording.tick_ns)
-        request_dither(STARVED_NS);
     /* A crowd of threads that each meet a tick or none cannot tell that they are being missed. */
-    if (!sampler->ticks && !sampler->perf.ring &&
-        recording.image->thread_count > CROWD_PER_CPU * recording.run->cpus)
-        request_dither(PREEMPTED_NS);
+    bool is_in_crowd = !sampler->ticks && !sampler->perf.ring &&
+                       recording.image->thread_count > CROWD_PER_CPU * recording.run->cpus;
+
+    if (is_in_crowd ||
+        (sampler->has_timer &&
+         thread->account->cpu_ns > sampler->tick_cpu_ns + STARVED_TICKS * recording.tick_ns))
+        sampler->starved_until_ns = thread->account->seen_ns + STARVED_NS;
+    /* The request follows the thread from CPU to CPU. */
+    if (sampler->starved_until_ns > thread->account->seen_ns)
+        request_dither(sampler->starved_until_ns - thread->account->seen_ns);
     if (thread->account->seen_ns < last.time_ns + 2 * recording.tick_ns)
         return;
     struct schedule_reading now = sampler->schedule = read_schedule(thread);

@@ -38,6 +38,7 @@ struct sampler {
     uint32_t ticks;
     struct perf_trigger perf;
     struct schedule_reading schedule;
+    uint64_t starved_until_ns;             /* it lately went without ticks */
     uint64_t user_ns, kernel_ns;           /* the ticked clocks, when last read */
     uint64_t user_owed_ns, kernel_owed_ns; /* their growth that no sample stands for yet */
     uint64_t tick_cpu_ns;                  /* the thread's CPU time at the last tick */

@@ -10,6 +10,9 @@
 enum {
     /* Long enough for equal shares to be fair to functions that take turns. */
     WINDOW = 16,
+    /* Where samples by perf stand for this much beside it, a smaller one will do. */
+    LONG_WINDOW = 64,
+    LEAST_WINDOW = 4,
     /* Ticks that fall at random leave a gap so much longer than usual once in 60,000 times. */
     STARVED_GAP = 10,
     /* What the tick at each end of such a gap still stands for. */
@@ -85,6 +88,9 @@ static uint32_t add_tick(struct windows *windows, struct sample tick, double clo
         leave_gap(windows, tick.thread, gap_ns - kept_ns, tick.time_ns);
         window = open_window(windows, progress);
         gap_ns = kept_ns;
+    } else if (window->ticks_ns >= LEAST_WINDOW * grain_ns &&
+               window->perf_ns >= LONG_WINDOW * grain_ns) {
+        window = open_window(windows, progress);
     }
     window->ticks_ns += weight_ns;
     window->tick_time_ns += gap_ns;

@@ -56,7 +56,7 @@ CASE(other_user)
     CHECK(setgid(65534) == 0 && setuid(65534) == 0);
     run_thread(work_in_thread);
     work_in_child(fork());
-    CHECK(system("echo started") == 0);
+    CHECK(system("i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done; echo $i") == 0);
 }
 
 CASE(other_root)

@@ -123,6 +123,12 @@ def test_pythons_own_lock_is_named(sonde):
     assert findings_of(sonde, PYTHON, SOURCES / "interpreter.py", "threads", "fixed") == []
 
 
+def test_a_lock_in_python_is_told_from_a_queue(sonde):
+    finding, = findings_of(sonde, PYTHON, SOURCES / "interpreter.py", "lock")
+    assert finding["kind"] == "contended_lock" and "threading.Lock" in finding["text"]
+    assert findings_of(sonde, PYTHON, SOURCES / "interpreter.py", "queue") == []
+
+
 def test_page_faults_name_the_function_with_the_most_on_all_its_lines(sonde, compiler):
     program = compiler("findings/memory.c")
     finding, = findings_of(sonde, program, "churn")

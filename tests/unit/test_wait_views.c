@@ -321,6 +321,29 @@ static void test_a_wait_is_idle_only_if_something_else_explains_its_time(void **
     }
 }
 
+/* `hold` has no time of its own. Thread 1 waits in it for the lock that it took in thread 0. */
+static void test_a_function_that_waits_for_a_second_lock_is_no_helper(void **state)
+{
+    (void)state;
+    for (int takes_two = 0; takes_two < 2; takes_two++) {
+        struct profile p = begin(2, 2);
+
+        VEC_PUSH(&p.frames, (struct frame){HOLD, 0, 99});
+        VEC_PUSH(&p.locations, (struct location){0, FUNCTIONS, 1, 99});
+        VEC_PUSH(&p.stacks, (struct stack){MAIN, FUNCTIONS});
+        add_wait(&p, 1, HOLD, WAIT_MUTEX, 900);
+        if (takes_two)
+            add_wait(&p, 0, OWN_FUNCTIONS, WAIT_MUTEX, 800);
+        struct selection selection = select_samples(&p, (struct filter){0});
+        struct table table = build_view("waits", (struct view_request){.selection = &selection}, 0);
+
+        assert_true(reads(&table, 0, "caller", takes_two ? "hold" : "main"));
+        table_free(&table);
+        selection_free(&selection);
+        profile_free(&p);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -330,6 +353,7 @@ int main(void)
         cmocka_unit_test(test_load_is_neither_crowding_nor_imbalance),
         cmocka_unit_test(test_a_thread_that_is_kept_from_its_cpu_is_no_openmp_imbalance),
         cmocka_unit_test(test_a_wait_is_idle_only_if_something_else_explains_its_time),
+        cmocka_unit_test(test_a_function_that_waits_for_a_second_lock_is_no_helper),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,27 +10,17 @@
 #define HELPER_SHARE 0.1
 /* Shorter waits prove nothing, since the samples may miss their holder. */
 #define TELLING_NS 20e6
+#define TELLING_SHARE 0.05 /* of the run */
 
 enum { MOST_HELPER_LEVELS = 4 };
-
-/* CPython's other locks are semaphores. */
-bool wait_is_for_interpreter(const struct profile *profile, const struct wait_total *wait)
-{
-    if (wait->kind != WAIT_CONDITION || wait->stack == NONE)
-        return false;
-    uint32_t object = profile->locations.items[profile->stacks.items[wait->stack].location].object;
-    const char *name = profile->objects.items[object].name;
-
-    return strncmp(name, "python", strlen("python")) == 0 ||
-           strncmp(name, "libpython", strlen("libpython")) == 0;
-}
 
 bool wait_is_for_lock(const struct program_frames *frames, const struct wait_total *wait)
 {
     return wait->kind == WAIT_MUTEX || wait->kind == WAIT_RWLOCK ||
            (wait->kind == WAIT_OPENMP && strncmp(wait->call, "omp", strlen("omp")) == 0) ||
            (wait->stack != NONE && frames->is_in_lock[wait->stack]) ||
-           wait_is_for_interpreter(frames->profile, wait);
+           wait_is_for_interpreter(frames->profile, wait) ||
+           (frames->python_locks && frames->python_locks[wait - frames->profile->waits.items]);
 }
 
 struct frame wait_holder(const struct program_frames *frames, const struct wait_total *wait)
@@ -57,6 +47,18 @@ static bool takes_a_lock(const struct function *function)
            strstr(function->name, "wrlock") || strcmp(function->name, "[sonde itself]") == 0;
 }
 
+/* A helper waits only at the line where it takes the lock. A function that waits at another may be
+ * holding one lock while it waits for a second. */
+static bool waits_at_holders_line(const struct program_frames *frames,
+                                  const struct wait_total *wait)
+{
+    struct frame holder = wait_holder(frames, wait), waiter = program_caller(frames, wait->stack);
+
+    return wait_is_for_lock(frames, wait) &&
+           (holder.function == NONE || !frames->is_own[holder.function] ||
+            memcmp(&holder, &waiter, sizeof holder) == 0);
+}
+
 /* By function: the time in it and its callees, other than that of taking locks. Recursion counts
  * again, which only keeps a function from passing for a helper. */
 static double *find_durations(const struct program_frames *frames)
@@ -70,7 +72,7 @@ static double *find_durations(const struct program_frames *frames)
         if (sample->thread != NONE && !sample_is_spinning(sample))
             below[sample->stack] += (double)sample->weight_ns * (1 + stretches[sample->thread]);
     VEC_EACH(wait, &profile->waits)
-        if (wait->stack != NONE && !wait_is_for_lock(frames, wait))
+        if (wait->stack != NONE && !waits_at_holders_line(frames, wait))
             below[wait->stack] += (double)wait->blocked_ns;
     for (size_t i = profile->stacks.count; i-- > 0;) {
         struct stack stack = profile->stacks.items[i];
@@ -123,7 +125,7 @@ static double *find_holding_times(const struct program_frames *frames)
         if (at >= sums.count)
             VEC_PUSH(&sums, 0);
         sums.items[at] += (double)wait->blocked_ns;
-        if (sums.items[at] < TELLING_NS)
+        if (sums.items[at] < fmax(TELLING_NS, TELLING_SHARE * (double)profile->run.wall_ns))
             continue;
         longest = longest ? longest : alloc_array(profile->functions.count, sizeof *longest);
         longest[suspect] = fmax(longest[suspect], sums.items[at]);
@@ -136,14 +138,12 @@ static double *find_holding_times(const struct program_frames *frames)
 struct program_frames lock_waits_frames(const struct profile *profile, bool no_inline)
 {
     struct program_frames frames = program_frames_find(profile, no_inline);
-    double *durations = NULL;
     bool has_found = true;
 
     for (int level = 0; level < MOST_HELPER_LEVELS && has_found; level++) {
         double *held = find_holding_times(&frames);
+        double *durations = held ? find_durations(&frames) : NULL;
 
-        if (held && !durations)
-            durations = find_durations(&frames);
         has_found = false;
         for (size_t i = 0; held && i < profile->functions.count; i++) {
             if (durations[i] < HELPER_SHARE * held[i]) {
@@ -153,8 +153,8 @@ struct program_frames lock_waits_frames(const struct profile *profile, bool no_i
         }
         if (has_found)
             program_frames_update(&frames);
+        free(durations);
         free(held);
     }
-    free(durations);
     return frames;
 }

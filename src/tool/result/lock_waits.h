@@ -3,10 +3,10 @@
 #define SONDE_RESULT_LOCK_WAITS_H
 
 #include "tool/result/program_frames.h"
+#include "tool/result/python_locks.h"
 
-/* Whether it is a wait for Python's global interpreter lock. */
-bool wait_is_for_interpreter(const struct profile *profile, const struct wait_total *wait);
-/* That one counts too, and so do those of libraries that build locks on other waits. */
+/* Python's count too, and those of libraries that build locks on other waits. `wait` is one of the
+ * profile's. */
 bool wait_is_for_lock(const struct program_frames *frames, const struct wait_total *wait);
 
 /* As program_frames_find, but helpers that return with a lock held are not the program's own. */

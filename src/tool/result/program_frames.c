@@ -1,6 +1,7 @@
 #include "tool/result/program_frames.h"
 
 #include "common/base/alloc.h"
+#include "tool/result/python_locks.h"
 
 #include <string.h>
 
@@ -102,10 +103,12 @@ void program_frames_update(struct program_frames *frames)
 
 struct program_frames program_frames_find(const struct profile *profile, bool no_inline)
 {
-    struct program_frames frames = {profile, no_inline,
+    struct program_frames frames = {profile,
+                                    no_inline,
                                     alloc_array(profile->functions.count, sizeof(bool)),
                                     alloc_array(profile->stacks.count, sizeof(uint32_t)),
-                                    alloc_array(profile->stacks.count, sizeof(bool))};
+                                    alloc_array(profile->stacks.count, sizeof(bool)),
+                                    python_locks_find(profile)};
     bool *locks = alloc_array(profile->functions.count, sizeof *locks);
 
     for (size_t i = 0; i < profile->functions.count; i++) {
@@ -132,6 +135,7 @@ void program_frames_free(struct program_frames *frames)
     free(frames->is_own);
     free(frames->innermost);
     free(frames->is_in_lock);
+    free(frames->python_locks);
     *frames = (struct program_frames){0};
 }
 

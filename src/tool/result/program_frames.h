@@ -11,6 +11,7 @@ struct program_frames {
     bool *is_own;
     uint32_t *innermost; /* by stack: the last own frame, or NONE */
     bool *is_in_lock;    /* by stack: it is inside a lock that a library builds on other waits */
+    bool *python_locks;  /* as python_locks_find gives them */
 };
 
 /* With `no_inline`, only the functions that hold the code count. */

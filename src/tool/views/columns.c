@@ -86,6 +86,11 @@ struct tally_columns columns_add_tally(struct table *table, const struct selecti
                 ? columns.first + i * TIME_COLUMNS + SECONDS
                 : table_add_columns(table, &(struct column){.type = COLUMN_SECONDS}, 1);
     table->sort_column = columns.orders[0];
+    if (cost_part_reaches(selection->total, selection->total.idle_ns, SHOWN_PERCENT))
+        table->legend = arena_format(
+            &table->text,
+            "%.0f%% of all this time is idle: it holds nothing up, and the order is by the rest.",
+            cell_percent(selection->total.idle_ns, selection->total.ns).real);
     return columns;
 }
 

@@ -12,11 +12,11 @@
 /* This much of the lock's busy time explains it. */
 #define EXPLAINING_SHARE 0.5
 
-enum { MOST_LOCKS = 2, MOST_SUSPECTS = 8, INTERPRETER = NONE - 1 };
+enum { MOST_LOCKS = 2, MOST_SUSPECTS = 8, INTERPRETER = NONE - 1, PYTHON_LOCK = NONE - 2 };
 
 /* The waits for the locks that one function took; it may take many, as of a table's buckets. */
 struct contention {
-    uint32_t holder; /* a function, INTERPRETER or NONE */
+    uint32_t holder; /* a function, PYTHON_LOCK, INTERPRETER or NONE */
     const struct wait_total *longest;
     bool has_several_locks;
     uint64_t threads, lives_ns, first_ns, last_ns;
@@ -53,6 +53,9 @@ static bool is_lock_wait(const struct inquiry *inquiry, const struct wait_total 
 
 static uint32_t holder_of(const struct inquiry *inquiry, const struct wait_total *wait)
 {
+    if (inquiry->program.python_locks &&
+        inquiry->program.python_locks[wait - inquiry->profile->waits.items])
+        return PYTHON_LOCK;
     return wait_is_for_interpreter(inquiry->profile, wait)
                ? INTERPRETER
                : wait_holder(&inquiry->program, wait).function;
@@ -180,7 +183,7 @@ static struct conduct conduct_of(const struct inquiry *inquiry, uint32_t functio
 
 static bool has_known_holder(const struct inquiry *inquiry, const struct contention *lock)
 {
-    return lock->holder < INTERPRETER && inquiry->program.is_own[lock->holder];
+    return lock->holder < PYTHON_LOCK && inquiry->program.is_own[lock->holder];
 }
 
 /* Each function that waited for the lock has held it too. Without a known holder, this gives the
@@ -310,6 +313,9 @@ static void report(const struct inquiry *inquiry, const struct contention *lock,
         claim.remedy = "Processes in the place of threads";
         claim.place = NO_PLACE;
         inquiry_report(inquiry, claim, "%s for Python's global interpreter lock (GIL)", waiters);
+    } else if (lock->holder == PYTHON_LOCK) {
+        claim.place = NO_PLACE;
+        inquiry_report(inquiry, claim, "%s for a threading.Lock of Python's", waiters);
     } else if (conduct->longest && conduct->stalled_ns >= enough_ns &&
                conduct->runnable_ns < enough_ns) {
         claim.kind =

@@ -1,28 +1,24 @@
 #include "tool/result/heap_sites.h"
 
 #include "common/base/alloc.h"
+#include "tool/result/program_frames.h"
 
 #include <string.h>
 
-static bool starts_with_any(const char *text, const char *const prefixes[])
+static bool starts_with(const char *text, const char *start)
 {
-    for (; *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_programs(const struct profile *profile, const struct function *function)
+/* These allocate for their caller, as a language's run time does. */
+static bool is_allocator(const struct profile *profile, const struct function *function)
 {
-    static const char *const libraries[] = {"libc.so",    "libm.so", "ld-linux",   "libgcc_s.",
-                                            "libstdc++.", "libc++.", "libc++abi.", "libgfortran.so",
-                                            "libgomp.",   "libomp.", "libasan.",   "libtsan.",
-                                            NULL};
-    static const char *const names[] = {"std::", "__gnu_cxx::", "operator new", "_gfortran", NULL};
+    const char *object = profile->objects.items[function->object].name;
 
-    return function->kind <= FUNCTION_UNNAMED && strcmp(function->name, "_start") != 0 &&
-           !starts_with_any(function->name, names) &&
-           !starts_with_any(profile->objects.items[function->object].name, libraries);
+    return starts_with(function->name, "operator new") ||
+           starts_with(function->name, "_gfortran") || starts_with(function->name, "__rust_") ||
+           starts_with(function->name, "__rdl_") || starts_with(object, "libasan.") ||
+           starts_with(object, "libtsan.");
 }
 
 static struct stack_frame leaf_of(const struct profile *profile, uint32_t stack, bool no_inline)
@@ -35,10 +31,11 @@ static struct stack_frame leaf_of(const struct profile *profile, uint32_t stack,
 struct stack_frame *heap_sites_find(const struct profile *profile, bool no_inline)
 {
     struct stack_frame *sites = alloc_array(profile->stacks.count, sizeof *sites);
-    bool *is_own = alloc_array(profile->functions.count, sizeof *is_own);
+    struct program_frames frames = program_frames_find(profile, no_inline);
+    bool *is_own = frames.is_own;
 
     for (size_t i = 0; i < profile->functions.count; i++)
-        is_own[i] = is_programs(profile, &profile->functions.items[i]);
+        is_own[i] = is_own[i] && !is_allocator(profile, &profile->functions.items[i]);
     for (uint32_t stack = 0; stack < profile->stacks.count; stack++) {
         uint32_t parent = profile->stacks.items[stack].parent;
         uint32_t last = leaf_of(profile, stack, true).frame;
@@ -53,7 +50,7 @@ struct stack_frame *heap_sites_find(const struct profile *profile, bool no_inlin
         else
             sites[stack] = leaf_of(profile, stack, no_inline);
     }
-    free(is_own);
+    program_frames_free(&frames);
     return sites;
 }
 

@@ -137,12 +137,11 @@ static void settle_tail(struct windows *windows, uint32_t thread)
     struct lenders *lenders = windows->pools[balance->pool];
     double tail_ns = (double)balance->measured_ns - progress->perf_ns - progress->clock_ns;
     uint64_t end_ns = profile->threads.items[thread].end_ns;
+    bool is_starved = tail_ns > (STARVED_GAP + 1) * weighing->grain_ns;
 
-    if (tail_ns > (STARVED_GAP + 1) * weighing->grain_ns) {
-        leave_gap(windows, thread, tail_ns, end_ns);
-    } else if (progress->tick_window != NONE && (tail_ns > 0 || !last->perf_ns)) {
+    if (!is_starved && progress->tick_window != NONE && (tail_ns > 0 || !last->perf_ns)) {
         windows->all.items[progress->tick_window].tick_time_ns += tail_ns;
-    } else if (lenders && progress->perf_ns && tail_ns > weighing->period_ns) {
+    } else if (!is_starved && lenders && progress->perf_ns && tail_ns > weighing->period_ns) {
         size_t lender = lenders->samples[lenders->next++ % lenders->count % LENDERS];
         weighing_borrow(weighing, thread, profile->samples.items[lender], tail_ns);
     } else if (tail_ns > NOISE * weighing->grain_ns || !last->perf_ns) {

@@ -1,7 +1,9 @@
 #include "exact/engine.h"
 
 #include "common/base/syscall.h"
+#include "exact/origin.h"
 
+#include <asm/prctl.h>
 #include <linux/futex.h>
 
 enum { SLAB_BYTES = 1 << 20 };
@@ -25,6 +27,29 @@ __attribute__((constructor)) static void prepare_lock(void)
     SYSCALL(madvise, &lock, sizeof lock, MADV_WIPEONFORK);
 }
 
+/* Zydis and libc read their stack guard through the thread pointer. A holder of the lock that has
+ * none borrows this. */
+static uintptr_t lent_block[8], own_pointer;
+static bool is_lent;
+
+static bool leads_nowhere(uintptr_t pointer)
+{
+    uintptr_t words[sizeof lent_block / sizeof *lent_block];
+
+    return read_memory(words, pointer, sizeof words) != sizeof words;
+}
+
+void engine_note_thread_pointer(uintptr_t pointer)
+{
+    engine.has_bare_threads |= leads_nowhere(pointer);
+}
+
+static void lend_thread_pointer(void)
+{
+    is_lent = SYSCALL(arch_prctl, ARCH_GET_FS, &own_pointer) == 0 && leads_nowhere(own_pointer) &&
+              SYSCALL(arch_prctl, ARCH_SET_FS, lent_block) == 0;
+}
+
 void engine_lock(void)
 {
     if (!atomic_compare_exchange_strong(&lock.state, &(int){FREE}, HELD))
@@ -32,6 +57,8 @@ void engine_lock(void)
             SYSCALL(futex, &lock.state, FUTEX_WAIT_PRIVATE, WANTED);
     if (atomic_exchange(&is_held, true))
         engine.is_torn = true;
+    if (engine.has_bare_threads)
+        lend_thread_pointer();
 }
 
 bool engine_is_known_whole(void)
@@ -41,6 +68,9 @@ bool engine_is_known_whole(void)
 
 void engine_unlock(void)
 {
+    if (is_lent)
+        SYSCALL(arch_prctl, ARCH_SET_FS, own_pointer);
+    is_lent = false;
     lock.is_known_whole = !engine.is_torn;
     is_held = false;
     if (atomic_exchange(&lock.state, FREE) == WANTED)

@@ -19,6 +19,8 @@ struct engine {
     _Atomic uint32_t counter_count;
     bool has_fast_loop;                    /* the instruction */
     bool is_traced;                        /* when last asked */
+    bool has_bare_threads;                 /* whose thread pointer leads nowhere */
+    bool handles_faults;                   /* the program has had a handler for them */
     const struct exact_observer *observer; /* NULL unless the whole process is counted */
     /* This process was forked while another thread held the lock, so all may be half changed. */
     bool is_torn;
@@ -28,6 +30,9 @@ extern struct engine engine __attribute__((visibility("hidden")));
 
 /* Sets up the memory above, or keeps it. Call with signals blocked and the lock held. */
 bool engine_init(void);
+
+/* Call before a thread gets this thread pointer. */
+void engine_note_thread_pointer(uintptr_t pointer);
 
 void engine_lock(void);
 void engine_unlock(void);

@@ -10,8 +10,9 @@ bool recover_is_translated(const ucontext_t *interrupted);
 /* Roughly where in the program an address in the cache is; any other address as it is. */
 uintptr_t recover_address(uintptr_t pc);
 
-/* Rewrites the registers to be those before one of the program's instructions. */
-void recover_registers(ucontext_t *interrupted, const struct context *context);
+/* Rewrites the registers to be those before one of the program's instructions. A loop's count is
+ * stored too, so that other threads see it grow. */
+void recover_registers(ucontext_t *interrupted, struct context *context);
 
 /* The same, and makes the counts those of the instructions that have run, since the thread will
  * not go back to where it was. Call with the lock held. Returns where the program is. */

@@ -133,9 +133,12 @@ uintptr_t recover_address(uintptr_t pc)
     return address ? address : (uintptr_t)glue_leave_cache;
 }
 
-void recover_registers(ucontext_t *interrupted, const struct context *context)
+void recover_registers(ucontext_t *interrupted, struct context *context)
 {
-    leave(interrupted, context);
+    struct place place = leave(interrupted, context);
+
+    if (place.point.flags & POINT_COUNTER_HELD)
+        context->counters[place.block->counter] = place.held_counter;
 }
 
 /* Afterwards the block counts as having run once more, whole. */

@@ -2,6 +2,7 @@
 
 #include "common/isa/weights_x86_64.h"
 #include "exact/debugger.h"
+#include "exact/engine.h"
 #include "exact/executable.h"
 #include "exact/glue.h"
 #include "exact/native_actions.h"
@@ -57,6 +58,10 @@ static unsigned dead_register(const struct x86_instruction *decoded)
 {
     const ZydisDecodedOperand *to = &decoded->operands[0];
 
+    /* A handler may skip a load that faults, and count on the register's old value. */
+    if (engine.handles_faults && to[1].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+        to[1].mem.type == ZYDIS_MEMOP_TYPE_MEM && decoded->info.mnemonic != ZYDIS_MNEMONIC_POP)
+        return REGISTERS;
     switch (decoded->info.mnemonic) {
     case ZYDIS_MNEMONIC_MOV:
     case ZYDIS_MNEMONIC_MOVZX:
@@ -195,12 +200,13 @@ static size_t read_more(struct scan *scan, size_t have)
 /* A program takes a descriptor's address shortly before it enters that restartable sequence. */
 static void look_for_descriptor(const struct step *step, const struct x86_instruction *decoded)
 {
+    enum { LOWEST_ADDRESS = 1 << 16 };
     const ZydisDecodedOperand *from = &decoded->operands[1];
 
     if (decoded->info.mnemonic == ZYDIS_MNEMONIC_LEA && step->is_relative)
         sequences_notice(step->address);
     else if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOV &&
-             from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+             from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && from->imm.value.u >= LOWEST_ADDRESS)
         sequences_notice(from->imm.value.u);
 }
 

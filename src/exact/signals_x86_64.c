@@ -96,6 +96,7 @@ static bool wrap(int number, struct kernel_action *action)
 {
     if (!needs_thunk(number, action))
         return false;
+    engine.handles_faults |= is_handler(action) && (number == SIGSEGV || number == SIGBUS);
     const struct thunk *thunk = thunk_for(action);
     if (!thunk)
         return false;

@@ -92,6 +92,8 @@ static void on_arch_prctl(struct context *context, struct target at)
 {
     int operation = (int)context->registers[RDI];
 
+    if (operation == ARCH_SET_FS)
+        engine_note_thread_pointer(context->registers[RSI]);
     if (operation != ARCH_SET_GS && operation != ARCH_GET_GS) {
         go_ahead(context, at, 0);
         return;
@@ -140,6 +142,16 @@ static uint64_t clone_flags(const struct context *context)
     default:
         return 0;
     }
+}
+
+static uintptr_t clone_thread_pointer(const struct context *context)
+{
+    const uint64_t *r = context->registers;
+    uintptr_t pointer = r[R8];
+
+    if (r[RAX] == SYS_clone3)
+        read_memory(&pointer, r[RDI] + offsetof(struct clone_args, tls), sizeof pointer);
+    return pointer;
 }
 
 void start_child(struct context *child, uintptr_t stack)
@@ -203,6 +215,8 @@ static void on_clone(struct context *context, struct target at)
         go_ahead(context, at, KEY_NATIVE_CHILD);
         return;
     }
+    if (flags & CLONE_SETTLS)
+        engine_note_thread_pointer(clone_thread_pointer(context));
     prepare_child(child, context, at, flags);
     if (flags & CLONE_VM)
         engine_unlock();

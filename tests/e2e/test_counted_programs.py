@@ -29,6 +29,16 @@ def test_program_with_its_own_timer(sonde, compiler):
     check_same(sonde, compiler("own_sigprof.c"))
 
 
+def test_threads_without_a_thread_pointer(sonde, compiler):
+    check_same(sonde, compiler("loading/raw_threads.c", "-fno-stack-protector"))
+
+
+def test_a_loop_that_outlasts_the_program_is_counted(sonde, compiler):
+    done = sonde("count", "-q", "-o", "run.sonde", "--", compiler("exact/endless.c"))
+    flops, = [row["value"] for row in sonde.view("counters")["rows"] if row["event"] == "flops"]
+    assert flops >= int(done.stdout) > 0
+
+
 def test_short_threads(sonde, compiler):
     check_same(sonde, compiler("short_threads.c", HASTY), 2000)
 

@@ -24,7 +24,7 @@ def test_counts_equal_single_steps(compiler, case):
 
 
 @pytest.mark.parametrize("case", ["storm", "storm-in-translator", "jump-out", "edit-context",
-                                  "masks", "bad-jumps"])
+                                  "masks", "bad-jumps", "skipped-load"])
 def test_signals(compiler, case):
     check(compiler("exact/signalled.c", SHAPES, *FLAGS), case)
 

@@ -3,7 +3,6 @@
 sonde_sources(sources compat/gptl)
 list(FILTER sources EXCLUDE REGEX "/mpi/binding\\.c$")
 add_library(sonde-gptl SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c
-  ${PROJECT_SOURCE_DIR}/src/common/base/fields.c
   ${PROJECT_SOURCE_DIR}/src/common/base/nearest.c ${PROJECT_SOURCE_DIR}/src/compat/sde/sort.c)
 set_target_properties(sonde-gptl PROPERTIES
   OUTPUT_NAME gptl SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde/gptl

@@ -1,10 +1,10 @@
 #include "compat/gptl/memory.h"
 
-#include "common/base/fields.h"
 #include "common/base/plain.h"
 #include "compat/gptl/messages.h"
 #include "compat/gptl/rank.h"
 #include "compat/gptl/state.h"
+#include "runtime/core/fields.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -2,8 +2,7 @@
 
 sonde_sources(sources compat/papi)
 list(FILTER sources EXCLUDE REGEX "/fortran/headers/")
-add_library(sonde-papi SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c
-  ${PROJECT_SOURCE_DIR}/src/common/base/fields.c)
+add_library(sonde-papi SHARED ${sources} ${PROJECT_SOURCE_DIR}/src/common/base/plain.c)
 set_target_properties(sonde-papi PROPERTIES
   OUTPUT_NAME papi SOVERSION 7.0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sonde/papi
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../.."

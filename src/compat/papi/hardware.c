@@ -1,5 +1,6 @@
 /* PAPI_get_hardware_info. What the kernel does not tell stays 0. */
-#include "common/base/fields.h"
+#include "runtime/core/fields.h"
+#include "runtime/core/kernel_file.h"
 #include "runtime/core/once.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define FIRST_CPU "/sys/devices/system/cpu/cpu0"
 
@@ -15,19 +15,14 @@ enum { KHZ_PER_MHZ = 1000, KIB = 1024 };
 
 static PAPI_hw_info_t machine;
 
-/* The first line of a file, or "". It lasts until the next call. */
+/* The text of a short file, or "". It lasts until the next call. */
 static const char *line_of(const char *folder, const char *name)
 {
     static char line[PAPI_HUGE_STR_LEN];
     char path[PAPI_2MAX_STR_LEN];
 
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
-
-    if (!file || !fgets(line, sizeof line, file))
-        *line = '\0';
-    if (file)
-        fclose(file);
+    kernel_file_text(path, line, sizeof line);
     return line;
 }
 
@@ -116,7 +111,7 @@ static void read_machine(void)
     }
     machine.clock_mhz = machine.cpu_max_mhz;
     machine.mhz = (float)machine.cpu_max_mhz;
-    machine.totalcpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    machine.totalcpus = list_length(line_of("/sys/devices/system/cpu", "online"));
     machine.threads = list_length(line_of(FIRST_CPU, "topology/thread_siblings_list"));
     machine.cores = socket_cpus / machine.threads;
     machine.sockets = (machine.totalcpus + socket_cpus - 1) / socket_cpus;

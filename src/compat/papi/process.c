@@ -1,6 +1,6 @@
 /* The program's files and its memory. */
-#include "common/base/fields.h"
 #include "compat/papi/errors.h"
+#include "runtime/core/fields.h"
 #include "runtime/core/objects.h"
 #include "runtime/core/once.h"
 

@@ -73,8 +73,8 @@ void overflow_signal_take(void)
 {
     struct kernel_action own = overflow_signal_action(), old = {0};
 
-    if (recording.image || translation_change_action(OVERFLOW_SIGNAL, NULL, &old) != 0 ||
-        old.handler == own.handler)
+    if (translation_change_action(OVERFLOW_SIGNAL, NULL, &old) != 0 || old.handler == own.handler ||
+        (recording.image && old.handler != SIG_DFL && old.handler != SIG_IGN))
         return;
     displaced = old;
     own.restorer = libc_restorer();

@@ -167,6 +167,25 @@ static void edit_context(void)
     CHECK_EQUAL(loaded, 42);
 }
 
+static void skip_load(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)info;
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] += 3;
+}
+
+static APART void load_or_keep(void)
+{
+    __asm__ volatile("jmp 1f; 1: mov (%%rdx), %%rax; jmp 2f; 2:" : "=a"(loaded) : "a"(7), "d"(0L));
+}
+
+static void skipped_load(void)
+{
+    handle(SIGSEGV, skip_load);
+    instructions_of(load_or_keep);
+    CHECK_EQUAL(loaded, 7);
+}
+
 static sigset_t mask_in_handler;
 
 static void note_mask(int number)
@@ -227,10 +246,13 @@ static void bad_jumps(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        {"storm", storm},       {"storm-in-translator", storm_in_translator},
-        {"jump-out", jump_out}, {"edit-context", edit_context},
-        {"masks", masks},       {"bad-jumps", bad_jumps}};
+    static const struct test_case cases[] = {{"storm", storm},
+                                             {"storm-in-translator", storm_in_translator},
+                                             {"jump-out", jump_out},
+                                             {"edit-context", edit_context},
+                                             {"masks", masks},
+                                             {"bad-jumps", bad_jumps},
+                                             {"skipped-load", skipped_load}};
 
     return run_case(cases, COUNT_OF(cases), argv[argc - 1]);
 }

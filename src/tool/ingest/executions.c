@@ -3,6 +3,8 @@
 #include "common/base/alloc.h"
 #include "tool/ingest/state.h"
 
+#include <string.h>
+
 static uint32_t weights_number(struct ingest *ingest, const struct weights *weights)
 {
     struct profile *profile = ingest->profile;
@@ -35,25 +37,61 @@ static uint32_t instruction_number(struct ingest *ingest, uint32_t location,
     return index;
 }
 
-void executions_read_counter(struct ingest *ingest, uint32_t object, const struct raw_counter *raw)
+static struct counted_block decode_block(struct ingest *ingest, uint32_t object,
+                                         const struct raw_counter *raw)
 {
     struct executions *executions = &ingest->executions;
-    struct counter counter = {(uint32_t)executions->steps.count, 0, raw->place, raw->is_repeats,
-                              raw->is_fall_through};
+    struct counted_block block = {.first_step = (uint32_t)executions->steps.count};
     struct instruction_weight weight;
 
     for (size_t at = 0, size; at < raw->size; at += size) {
         if (!(size = isa_weigh(raw->bytes + at, raw->size - at, &weight)))
-            return;
+            return block;
         uint32_t location = stacks_location(&ingest->stacks, object, raw->place + at);
-        uint32_t instruction = instruction_number(ingest, location, &weight);
-        VEC_PUSH(&executions->steps, instruction);
-        counter.step_count++;
-        if (weight.once.of[COUNT_CONDITIONAL_BRANCHES])
-            map_set(&executions->branch_ends, raw->place + at + size, instruction);
+        VEC_PUSH(&executions->steps,
+                 (struct block_step){instruction_number(ingest, location, &weight), (uint8_t)size,
+                                     weight.once.of[COUNT_CONDITIONAL_BRANCHES]});
+        block.step_count++;
+    }
+    block.is_whole = true;
+    return block;
+}
+
+static struct counted_block block_of(struct ingest *ingest, uint32_t object,
+                                     const struct raw_counter *raw)
+{
+    struct executions *executions = &ingest->executions;
+    /* A place numbers its object as its own image does. */
+    uint64_t where[] = {object, object == NONE ? raw->place : raw_frame_address(raw->place)};
+    size_t size = sizeof where + raw->size;
+
+    VEC_RESERVE(&executions->block_key, size);
+    memcpy(executions->block_key.items, where, sizeof where);
+    memcpy(executions->block_key.items + sizeof where, raw->bytes, raw->size);
+    uint32_t index = bytes_map_intern(&executions->block_numbers, executions->block_key.items, size,
+                                      (uint32_t)executions->blocks.count);
+    if (index == executions->blocks.count)
+        VEC_PUSH(&executions->blocks, decode_block(ingest, object, raw));
+    return executions->blocks.items[index];
+}
+
+void executions_read_counter(struct ingest *ingest, uint32_t object, const struct raw_counter *raw)
+{
+    struct executions *executions = &ingest->executions;
+    struct counted_block block = block_of(ingest, object, raw);
+    raw_frame end = raw->place;
+
+    if (!block.is_whole)
+        return;
+    for (uint32_t i = 0; i < block.step_count; i++) {
+        struct block_step step = executions->steps.items[block.first_step + i];
+        end += step.size;
+        if (step.is_conditional)
+            map_set(&executions->branch_ends, end, step.instruction);
     }
     map_set(&executions->counter_numbers, raw->number, (uint32_t)executions->counters.count);
-    VEC_PUSH(&executions->counters, counter);
+    VEC_PUSH(&executions->counters,
+             (struct counter){block, raw->place, raw->is_repeats, raw->is_fall_through});
 }
 
 void executions_read_harvest(struct executions *executions, const struct raw_harvest *raw)
@@ -103,9 +141,9 @@ static void add_value(struct summing *summing, const struct counter *counter, ui
     uint32_t branch =
         counter->is_fall_through ? map_find(&executions->branch_ends, counter->place) : NONE;
 
-    for (uint32_t i = 0; i < counter->step_count; i++) {
+    for (uint32_t i = 0; i < counter->block.step_count; i++) {
         struct counted_instruction *instruction =
-            touch(summing, executions->steps.items[counter->first_step + i]);
+            touch(summing, executions->steps.items[counter->block.first_step + i].instruction);
         add(counter->is_repeats ? &instruction->repeats : &instruction->runs, value);
         if (instruction->is_conditional)
             add(&instruction->taken, value);
@@ -189,7 +227,6 @@ static bool sum_harvests(struct ingest *ingest, const struct thread_ids *ids)
 static void forget_image(struct executions *executions)
 {
     VEC_FREE(&executions->counters);
-    VEC_FREE(&executions->steps);
     VEC_FREE(&executions->harvests);
     VEC_FREE(&executions->values);
     executions->open = (struct harvest){0};
@@ -220,4 +257,8 @@ void executions_free(struct executions *executions)
     VEC_FREE(&executions->instructions);
     bytes_map_free(&executions->instruction_numbers);
     bytes_map_free(&executions->weight_numbers);
+    VEC_FREE(&executions->blocks);
+    VEC_FREE(&executions->steps);
+    bytes_map_free(&executions->block_numbers);
+    VEC_FREE(&executions->block_key);
 }

@@ -14,8 +14,20 @@ struct counted_instruction {
     int64_t runs, taken, repeats;
 };
 
-struct counter {
+struct block_step {
+    uint32_t instruction;
+    uint8_t size;
+    bool is_conditional;
+};
+
+/* A block of code. It is decoded once, however many processes run it. */
+struct counted_block {
     uint32_t first_step, step_count;
+    bool is_whole; /* or else some of its bytes are no instruction */
+};
+
+struct counter {
+    struct counted_block block;
     raw_frame place;
     bool is_repeats, is_fall_through;
 };
@@ -30,10 +42,13 @@ struct harvest {
 struct executions {
     VEC(struct counted_instruction) instructions;
     struct bytes_map instruction_numbers, weight_numbers;
+    VEC(struct counted_block) blocks;
+    VEC(struct block_step) steps;
+    struct bytes_map block_numbers;
+    VEC(uint8_t) block_key;
 
     /* Of the image that is being read. */
     VEC(struct counter) counters;
-    VEC(uint32_t) steps; /* the instructions of each counter */
     VEC(struct harvest) harvests;
     VEC(struct raw_value) values;
     struct harvest open; /* the one whose pieces are arriving */

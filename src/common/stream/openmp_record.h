@@ -8,7 +8,6 @@
 enum raw_phase {
     RAW_PHASE_NONE, /* the region is not running */
     RAW_PHASE_WORK,
-    RAW_PHASE_TRYING, /* for a lock, perhaps without waiting: it is work unless the lock is got */
     RAW_PHASE_LOCK,
     RAW_PHASE_EXPLICIT,
     RAW_PHASE_IMPLICIT,
@@ -31,8 +30,9 @@ struct raw_team {
 struct raw_share {
     struct raw_record head;
     uint32_t team;
-    uint32_t most_threads, phase;
-    uint64_t since; /* when the phase began */
+    uint32_t most_threads, phase; /* the phase means nothing while the team has no open instance */
+    uint32_t is_estimate;         /* only a sample of its instances or phases was timed */
+    uint64_t since;               /* when the phase began */
     uint64_t shares, ticks[RAW_PHASES], imbalance_ticks;
     uint64_t instances, wall_ticks; /* if the owner starts the team */
     uint64_t start;                 /* of the instance that is open, or 0 */

@@ -5,6 +5,8 @@
 #include "preload/openmp/ompt.h"
 #include "preload/openmp/tasks.h"
 #include "runtime/openmp/teams.h"
+#include "runtime/waits/holders.h"
+#include "runtime/waits/quick.h"
 
 typedef uintptr_t word;
 
@@ -24,9 +26,10 @@ struct launch {
     void *reductions; /* GOMP_parallel_reductions looks for them in the data's first word */
     gomp_body *body;
     void *data;
-    struct team *team;
+    team_ticket ticket;
     const struct gomp_library *library;
 };
+_Static_assert(sizeof(struct launch) <= TEAM_ROOM_BYTES, "a team keeps its launches");
 
 static void run_part(void *argument)
 {
@@ -34,16 +37,32 @@ static void run_part(void *argument)
     unsigned index = (unsigned)CALL(launch.library, AT_omp_get_thread_num, void)();
 
     running_library = launch.library;
-    team_join(launch.team, index, (unsigned)CALL(launch.library, AT_omp_get_num_threads, void)());
+    /* A worker would have to fetch the size from the leader's cache. */
+    team_join(launch.ticket, index,
+              !index || team_weight_of(launch.ticket) == 1
+                  ? (unsigned)CALL(launch.library, AT_omp_get_num_threads, void)()
+                  : 0);
     launch.body(launch.data);
     if (index)
         team_leave();
-    if (launch.team || index)
-        team_switch(RAW_PHASE_IMPLICIT);
+    if (launch.ticket || index)
+        team_finish();
 }
 
-static word run_region(enum gomp_function function, gomp_body *body, void *data, word threads,
-                       const word rest[static 5])
+/* Mostly it is there already, and then the workers have it in their caches. */
+static struct launch *kept_with_team(struct launch *launch)
+{
+    struct launch *kept = launch->ticket ? team_room(launch->ticket) : launch;
+
+    if (kept->ticket != launch->ticket || kept->data != launch->data ||
+        kept->body != launch->body || kept->reductions != launch->reductions ||
+        kept->library != launch->library)
+        *kept = *launch;
+    return kept;
+}
+
+static word run_region(enum gomp_function function, const struct linked_frame *own, gomp_body *body,
+                       void *data, word threads, const word rest[static 5])
 {
     const struct gomp_library *library = gomp_library_of((uintptr_t)body, NULL);
     const struct gomp_library *outer = running_library;
@@ -55,14 +74,14 @@ static word run_region(enum gomp_function function, gomp_body *body, void *data,
     } else {
         if (function == AT_GOMP_parallel_reductions)
             launch.reductions = *(void **)data;
-        launch.team = team_begin(
-            (struct team_site){(uintptr_t)body, (uintptr_t)library->functions[function], true});
+        launch.ticket = team_begin(&(struct team_site){
+            (uintptr_t)body, (uintptr_t)library->functions[function], true, own});
         body = run_part;
-        data = &launch;
+        data = kept_with_team(&launch);
     }
     word result = CALL(library, function, gomp_body *, void *, word, word, word, word, word,
                        word)(body, data, threads, rest[0], rest[1], rest[2], rest[3], rest[4]);
-    team_end(launch.team);
+    team_end(launch.ticket);
     running_library = outer;
     return result;
 }
@@ -94,14 +113,35 @@ static word wait_in(const struct gomp_library *library, enum gomp_function funct
     return result;
 }
 
-static word take_lock(enum gomp_function function, enum gomp_function test, word lock,
-                      uintptr_t caller)
+/* `lock` is NULL for one that has no address of the program's. */
+static __attribute__((noinline)) void wait_for_lock(void *take, const char *name, void *lock,
+                                                    const struct linked_frame *own)
 {
-    const struct gomp_library *library = gomp_library_of(caller, running_library);
+    const void *key = lock ? lock : take;
+    struct wait_call call = {name, WAIT_OPENMP, own, (uintptr_t)lock, holder_of(key), 0};
 
-    if (!library->is_llvm && (int)CALL(library, test, word)(lock))
-        return 0;
-    return wait_in(library, function, lock);
+    team_switch(RAW_PHASE_LOCK);
+    wait_begin_quickly(&call);
+    ((void (*)(void *))take)(lock);
+    wait_end_quickly(&call, 0);
+    team_switch(RAW_PHASE_WORK);
+    holder_note(key, own);
+}
+
+/* `test` is GOMP_FUNCTIONS for a lock that cannot be tried. */
+static inline __attribute__((always_inline)) word
+take_lock(enum gomp_function function, enum gomp_function test, const char *name, void *lock)
+{
+    const struct gomp_library *library = gomp_library_of(CALLER, running_library);
+
+    if (library->is_llvm)
+        return CALL(library, function, void *)(lock);
+    if (test != GOMP_FUNCTIONS && (int)CALL(library, test, void *)(lock))
+        holder_note(lock, OWN_FRAME);
+    else
+        wait_for_lock(library->functions[function], name, lock, OWN_FRAME);
+    __asm__ volatile(""); /* no tail call: it reads this frame */
+    return 0;
 }
 
 static word make_tasks(enum gomp_function function, enum raw_phase phase, gomp_body *body,
@@ -126,10 +166,10 @@ static word make_tasks(enum gomp_function function, enum raw_phase phase, gomp_b
 #define WORDS_5(type) WORDS_4(type), type e
 #define WORDS_10(type) WORDS_5(type), type f, type g, type h, type i, type j
 
-#define REGION(name, version, words)                                                       \
-    WRAPPER(name, version, gomp_body *body, void *data, word threads, WORDS_##words(word)) \
-    {                                                                                      \
-        return run_region(AT_##name, body, data, threads, (word[5]){WORDS_##words()});     \
+#define REGION(name, version, words)                                                              \
+    WRAPPER(name, version, gomp_body *body, void *data, word threads, WORDS_##words(word))        \
+    {                                                                                             \
+        return run_region(AT_##name, OWN_FRAME, body, data, threads, (word[5]){WORDS_##words()}); \
     }
 #define BARRIER(name, version, phase)                                        \
     WRAPPER(name, version, word argument)                                    \
@@ -141,10 +181,15 @@ static word make_tasks(enum gomp_function function, enum raw_phase phase, gomp_b
     {                                                                                  \
         return wait_in(gomp_library_of(CALLER, running_library), AT_##name, argument); \
     }
-#define LOCK(name, version, test)                             \
-    WRAPPER(name, version, word lock)                         \
-    {                                                         \
-        return take_lock(AT_##name, AT_##test, lock, CALLER); \
+#define LOCK(name, version, test, label)                     \
+    WRAPPER(name, version, void *lock)                       \
+    {                                                        \
+        return take_lock(AT_##name, AT_##test, label, lock); \
+    }
+#define SECTION(name, version, is_named, label)                                       \
+    WRAPPER(name, version, void *lock)                                                \
+    {                                                                                 \
+        return take_lock(AT_##name, GOMP_FUNCTIONS, label, (is_named) ? lock : NULL); \
     }
 /* GOMP_task has gained arguments over time. Those that a caller left out are never looked at. */
 #define TASK(name, version, phase)                                                   \

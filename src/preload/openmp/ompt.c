@@ -1,4 +1,4 @@
-/* The data words of regions and tasks belong to the guest, so sonde keeps nothing in them. */
+/* The data words of regions and tasks belong to the guest, if there is one. */
 #include "preload/openmp/ompt.h"
 
 #include "common/base/hash.h"
@@ -6,6 +6,8 @@
 #include "preload/openmp/guest.h"
 #include "runtime/core/recording.h"
 #include "runtime/openmp/teams.h"
+#include "runtime/waits/holders.h"
+#include "runtime/waits/quick.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -18,17 +20,21 @@
 
 enum { NOTICES = 1024, NOTICE_PROBES = 32, DEEPEST = 16 };
 
-/* Tells workers which team a task has started. */
+/* Tells workers which team a task has started, where the region's data word cannot. */
 struct notice {
     _Alignas(64) void *_Atomic task;
-    struct team *team;
+    team_ticket ticket;
 };
 
 /* Past DEEPEST of either list, time counts as work of the region around. */
 struct nesting {
     uintptr_t expected_body;
     unsigned region_count, wait_count;
-    struct notice *regions[DEEPEST]; /* that the thread has started; NULL if not measured */
+    struct started {
+        team_ticket ticket;
+        struct notice *notice; /* or NULL */
+    } regions[DEEPEST];
+    struct wait_call lock_wait; /* it has a name only while it lasts */
     void *waiting_tasks[DEEPEST];
     uint8_t phases[DEEPEST];
 };
@@ -48,16 +54,16 @@ static struct notice *notice_at(const void *task, unsigned probe)
     return &notices[(hash_number((uintptr_t)task) + probe) % NOTICES];
 }
 
-static struct notice *post_team(void *task, struct team_site site)
+static struct started start_region(void *task, uint64_t *parallel, const struct team_site *site)
 {
+    if (!guest)
+        return (struct started){*parallel = team_begin(site), NULL};
     for (unsigned i = 0; i < NOTICE_PROBES; i++) {
         struct notice *notice = notice_at(task, i);
-        if (atomic_compare_exchange_strong(&notice->task, &(void *){NULL}, task)) {
-            notice->team = team_begin(site);
-            return notice;
-        }
+        if (atomic_compare_exchange_strong(&notice->task, &(void *){NULL}, task))
+            return (struct started){notice->ticket = team_begin(site), notice};
     }
-    return NULL;
+    return (struct started){0};
 }
 
 /* The task of a team of one may take over the address of the task that started it, and then post
@@ -67,68 +73,70 @@ static void withdraw(struct notice *notice)
     notice->task = notice;
 }
 
-static struct team *team_of_worker(void)
+static team_ticket ticket_of_worker(const uint64_t *parallel)
 {
     void *task = NULL;
 
+    if (!guest)
+        return parallel ? *parallel : 0;
     get_task_info(1, NULL, &task, NULL, NULL, NULL);
     for (unsigned i = 0; task && i < NOTICE_PROBES; i++)
         if (notice_at(task, i)->task == task)
-            return notice_at(task, i)->team;
-    return NULL;
+            return notice_at(task, i)->ticket;
+    return 0;
 }
 
-static struct notice *innermost_region(void)
+static struct started innermost_region(void)
 {
-    return nesting.region_count - 1 < DEEPEST ? nesting.regions[nesting.region_count - 1] : NULL;
+    return nesting.region_count - 1 < DEEPEST ? nesting.regions[nesting.region_count - 1]
+                                              : (struct started){0};
 }
 
-static void on_parallel_begin(void *task, const void *frame, void *parallel, unsigned threads,
+static void on_parallel_begin(void *task, const void *frame, uint64_t *parallel, unsigned threads,
                               int flags, const void *caller)
 {
     uintptr_t body = nesting.expected_body;
     struct team_site site = {body ? body : (uintptr_t)caller - 1, (uintptr_t)get_task_info,
-                             body != 0};
+                             body != 0, OWN_FRAME};
 
     PASS_ON(OMPT_PARALLEL_BEGIN, on_parallel_begin, task, frame, parallel, threads, flags, caller);
     nesting.expected_body = 0;
     if (nesting.region_count < DEEPEST)
-        nesting.regions[nesting.region_count] =
-            flags & OMPT_PARALLEL_LEAGUE || !(body || caller) ? NULL : post_team(task, site);
+        nesting.regions[nesting.region_count] = flags & OMPT_PARALLEL_LEAGUE || !(body || caller)
+                                                    ? (struct started){0}
+                                                    : start_region(task, parallel, &site);
     nesting.region_count++;
 }
 
 static void on_parallel_end(void *parallel, void *task, int flags, const void *caller)
 {
-    struct notice *notice = innermost_region();
+    struct started own = innermost_region();
 
-    if (notice) {
-        team_end(notice->team);
-        notice->task = NULL;
-    }
+    team_end(own.ticket);
+    if (own.notice)
+        own.notice->task = NULL;
     nesting.region_count -= nesting.region_count > 0;
     team_switch(RAW_PHASE_WORK);
     PASS_ON(OMPT_PARALLEL_END, on_parallel_end, parallel, task, flags, caller);
 }
 
-static void join(unsigned index, unsigned size)
+static void join(const uint64_t *parallel, unsigned index, unsigned size)
 {
-    struct notice *own = innermost_region();
+    struct started own = innermost_region();
 
-    if (index) {
-        team_join(team_of_worker(), index, size);
-    } else if (own) {
-        team_join(own->team, 0, size);
-        if (size == 1)
-            withdraw(own);
-    }
+    if (index)
+        team_join(ticket_of_worker(parallel), index, size);
+    else if (own.ticket)
+        team_join(own.ticket, 0, size);
+    if (!index && own.notice && size == 1)
+        withdraw(own.notice);
 }
 
-static void on_implicit_task(int endpoint, void *parallel, void *task, unsigned size,
+static void on_implicit_task(int endpoint, uint64_t *parallel, void *task, unsigned size,
                              unsigned index, int flags)
 {
     if (!(flags & OMPT_TASK_INITIAL) && endpoint == OMPT_BEGIN)
-        join(index, size);
+        join(parallel, index, size);
     else if (!(flags & OMPT_TASK_INITIAL) && index)
         team_leave();
     PASS_ON(OMPT_IMPLICIT_TASK, on_implicit_task, endpoint, parallel, task, size, index, flags);
@@ -176,22 +184,81 @@ static void on_task_schedule(void *prior, int status, void *next)
     PASS_ON(OMPT_TASK_SCHEDULE, on_task_schedule, prior, status, next);
 }
 
-/* LLVM 14 reports omp_test_lock like omp_set_lock, and nothing when it fails. */
+/* LLVM 14 reports omp_test_lock like omp_set_lock, and nothing when it fails. Only the function
+ * that makes the report tells them apart. */
+static struct code_range {
+    uintptr_t start, size;
+} tests[2];
+
+static void find_tests(void)
+{
+    static const char names[][24] = {"__kmpc_test_lock", "__kmpc_test_nest_lock"};
+    struct dl_find_object found;
+
+    if (_dl_find_object((void *)get_task_info, &found) != 0)
+        return;
+    struct dynamic library = dynamic_of(found.dlfo_link_map);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const Elf64_Sym *symbol = dynamic_find(&library, names[i], "");
+        if (symbol)
+            tests[i] =
+                (struct code_range){(uintptr_t)dynamic_address(&library, symbol), symbol->st_size};
+    }
+}
+
+/* NULL for a test, which never waits. */
+static const char *lock_call(enum ompt_mutex kind, uintptr_t reporter)
+{
+    if (reporter - tests[0].start < tests[0].size || reporter - tests[1].start < tests[1].size)
+        return NULL;
+    return kind == OMPT_MUTEX_LOCK        ? "omp_set_lock"
+           : kind == OMPT_MUTEX_NEST_LOCK ? "omp_set_nest_lock"
+           : kind == OMPT_MUTEX_CRITICAL  ? "omp critical"
+           : kind == OMPT_MUTEX_ATOMIC    ? "omp atomic"
+           : kind == OMPT_MUTEX_ORDERED   ? "omp ordered"
+                                          : NULL;
+}
+
 static void on_acquire(int kind, unsigned hint, unsigned method, uint64_t lock, const void *caller)
 {
+    const char *name = lock_call(kind, OWN_FRAME->return_address);
+
     PASS_ON(OMPT_MUTEX_ACQUIRE, on_acquire, kind, hint, method, lock, caller);
-    team_switch(kind < OMPT_MUTEX_CRITICAL ? RAW_PHASE_TRYING : RAW_PHASE_LOCK);
+    if (!name)
+        return;
+    /* The library's own locks have no name that the program would know. */
+    nesting.lock_wait = (struct wait_call){name,
+                                           WAIT_OPENMP,
+                                           OWN_FRAME,
+                                           kind < OMPT_MUTEX_CRITICAL ? lock : 0,
+                                           holder_of((const void *)lock),
+                                           0};
+    team_switch(RAW_PHASE_LOCK);
+    wait_begin_quickly(&nesting.lock_wait);
+    __asm__ volatile(""); /* no tail call: it reads this frame */
+}
+
+static void end_lock_wait(const struct linked_frame *own)
+{
+    if (!nesting.lock_wait.name)
+        return;
+    nesting.lock_wait.frame = own;
+    wait_end_quickly(&nesting.lock_wait, 0);
+    nesting.lock_wait.name = NULL;
+    team_switch(RAW_PHASE_WORK);
 }
 
 static void on_acquired(int kind, uint64_t lock, const void *caller)
 {
-    team_get_lock();
+    end_lock_wait(OWN_FRAME);
+    holder_note((const void *)lock, &(struct linked_frame){NULL, (uintptr_t)caller});
     PASS_ON(OMPT_MUTEX_ACQUIRED, on_acquired, kind, lock, caller);
 }
 
 static void on_nest_lock(int endpoint, uint64_t lock, const void *caller)
 {
-    team_switch(RAW_PHASE_WORK);
+    end_lock_wait(OWN_FRAME);
+    __asm__ volatile(""); /* no tail call: it reads this frame */
     PASS_ON(OMPT_NEST_LOCK, on_nest_lock, endpoint, lock, caller);
 }
 
@@ -211,6 +278,7 @@ static int initialize(ompt_lookup *lookup, int device, uint64_t *data)
 
     (void)data;
     get_task_info = (ompt_get_task_info *)lookup("ompt_get_task_info");
+    find_tests();
     for (int event = 0; event < OMPT_EVENTS; event++)
         if (callbacks[event])
             set_callback(event, callbacks[event]);

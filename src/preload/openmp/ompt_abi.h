@@ -19,7 +19,14 @@ enum ompt_event {
 enum { OMPT_BEGIN = 1 };
 enum { OMPT_SET_ALWAYS = 5 };
 enum { OMPT_TASK_INITIAL = 1, OMPT_PARALLEL_LEAGUE = 0x40000000 };
-enum { OMPT_MUTEX_CRITICAL = 5 }; /* the kinds below it are those of omp_lock_t and its like */
+
+enum ompt_mutex {
+    OMPT_MUTEX_LOCK = 1,
+    OMPT_MUTEX_NEST_LOCK = 3,
+    OMPT_MUTEX_CRITICAL = 5,
+    OMPT_MUTEX_ATOMIC = 6,
+    OMPT_MUTEX_ORDERED = 7,
+};
 
 enum ompt_sync {
     OMPT_SYNC_BARRIER = 1,

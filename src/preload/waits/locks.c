@@ -1,15 +1,13 @@
 /* Mutexes and read-write locks. One that is free costs only a note of who took it. */
 #include "preload/timed.h"
-#include "preload/waits/holders.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/thread.h"
+#include "runtime/waits/holders.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sys/single_threaded.h>
 #include <threads.h>
-
-_Atomic uint64_t holders[1 << HOLDER_INDEX_BITS];
 
 NEXT(pthread_mutex_trylock);
 NEXT(pthread_rwlock_tryrdlock);

@@ -1,6 +1,6 @@
 /* Waits for other threads, but for locks. */
 #include "preload/timed.h"
-#include "preload/waits/holders.h"
+#include "runtime/waits/holders.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -39,16 +39,16 @@ static inline uint32_t random_below(uint64_t *state, uint32_t count)
     return (uint32_t)((*state >> 32) * count >> 32);
 }
 
-/* How many calls to pass over before the next is chosen. */
-static inline uint32_t hot_skips(uint64_t *state)
+/* How many calls to pass over before the next is chosen, to stand for `weight`. */
+static inline uint32_t hot_skips(uint64_t *state, uint32_t weight)
 {
-    return random_below(state, 2 * HOT_WEIGHT - 1);
+    return random_below(state, 2 * weight - 1);
 }
 
-/* The time to enter for a call that was not timed, and into which a tick fell. */
-static inline uint64_t hot_time_of_ticked(uint64_t span_ns, uint64_t tick_ns)
+/* The time to enter for a call that was not timed, and into which a tick fell; in any one unit. */
+static inline uint64_t hot_time_of_ticked(uint64_t span, uint64_t short_span, uint64_t tick)
 {
-    return span_ns <= HOT_SHORT_SPAN_NS ? 0 : span_ns > tick_ns ? span_ns : tick_ns;
+    return span <= short_span ? 0 : span > tick ? span : tick;
 }
 
 #endif

@@ -43,7 +43,8 @@ struct wait_site {
     uint64_t review_cpu_ns, review_wall_ns;
     uint32_t review_calls;
     uint16_t calls_to_review;
-    bool is_hot;       /* only a sample of its calls is timed */
+    bool is_hot; /* only a sample of its calls is timed */
+    bool is_for_lock;
     bool wants_stacks; /* even for short calls on plain files */
     /* Of its latest calls that lay between two marks. */
     float marked_wall_ns, marked_asleep_ns;

@@ -25,6 +25,9 @@ enum {
     /* A site is hot if it is called this often in the thread's CPU time, and briefly. */
     HOT_SPACING_NS = 50000,
     HOT_CALL_NS = 20000,
+    /* A thread that stops to read the clock loses a contended lock to the others, so a sample of
+     * such waits would be biased. */
+    HOT_LOCK_NS = 100,
     CALLS_PER_REVIEW = 128, /* that are timed */
     CALLS_PER_MARKED = 16,  /* of those, while there is credit */
 };
@@ -140,14 +143,19 @@ void calls_count_missed(struct thread *thread)
     }
 }
 
+static uint64_t hot_call_ns(const struct wait_site *site)
+{
+    return site->is_for_lock ? HOT_LOCK_NS : HOT_CALL_NS;
+}
+
 static void review(struct thread *thread, struct wait_site *site)
 {
     uint64_t cpu_ns = thread->waits.mark.cpu_ns, calls = site->review_calls;
 
     site->is_hot = time_between(site->review_cpu_ns, cpu_ns) < calls * HOT_SPACING_NS &&
-                   site->review_wall_ns < calls * HOT_CALL_NS && !recording.run->traces &&
+                   site->review_wall_ns < calls * hot_call_ns(site) && !recording.run->traces &&
                    tick_stamp_works();
-    site->skips = site->is_hot ? hot_skips(&thread->waits.random) : 0;
+    site->skips = site->is_hot ? hot_skips(&thread->waits.random, HOT_WEIGHT) : 0;
     site->review_cpu_ns = cpu_ns;
     site->review_wall_ns = site->review_calls = 0;
     site->calls_to_review = CALLS_PER_REVIEW;
@@ -166,7 +174,7 @@ static enum wait_watch choose_watch(struct thread *thread, struct wait_site *sit
         return WATCH_MARKED;
     if (!site->is_hot || has_ticked)
         return WATCH_TIMED;
-    site->skips = hot_skips(&waits->random);
+    site->skips = hot_skips(&waits->random, HOT_WEIGHT);
     site->review_calls += site->skips;
     return WATCH_CHOSEN;
 }
@@ -330,7 +338,7 @@ static __attribute__((noinline)) struct raw_wait *enter_time(struct thread *thre
     uint32_t weight = 1;
 
     if (open->watch == WATCH_COUNTED) {
-        wall_ns = hot_time_of_ticked(wall_ns, recording.tick_ns);
+        wall_ns = hot_time_of_ticked(wall_ns, HOT_SHORT_SPAN_NS, recording.tick_ns);
     } else if (open->watch == WATCH_CHOSEN) {
         wall_ns = time_between(open->clock_ns, wall_ns);
         weight = waits->read_ns - open->span_ns <= HOT_SHORT_SPAN_NS ? HOT_WEIGHT : 1;
@@ -338,7 +346,7 @@ static __attribute__((noinline)) struct raw_wait *enter_time(struct thread *thre
     /* A site whose calls have become long is timed in full at once. */
     site->review_wall_ns += wall_ns * weight;
     if (site->is_hot &&
-        site->review_wall_ns > (site->review_calls + CALLS_PER_REVIEW) * (uint64_t)HOT_CALL_NS)
+        site->review_wall_ns > (site->review_calls + CALLS_PER_REVIEW) * hot_call_ns(site))
         review(thread, site);
     if (wall_ns >= WALKED_CALL_NS && weight == 1 && row->is_unwalked) {
         struct raw_wait *walked =

@@ -90,6 +90,8 @@ add_site(struct thread_waits *waits, const struct wait_call *call, uint64_t key)
     site->stacks_left = FIRST_CALLS;
     site->calls_to_review = CALLS_TO_FIRST_REVIEW;
     site->review_cpu_ns = waits->mark.cpu_ns;
+    site->is_for_lock =
+        call->kind == WAIT_MUTEX || call->kind == WAIT_RWLOCK || call->kind == WAIT_OPENMP;
     site->wants_stacks =
         !wait_kind_is_io(call->kind) || is_in_run_time(call->frame->return_address);
     return site;

@@ -1,6 +1,7 @@
 #include "runtime/waits/takers.h"
 
 #include "runtime/core/thread.h"
+#include "runtime/waits/holders.h"
 #include "runtime/waits/thin_x86_64.h"
 
 enum { TABLE_BITS = 13, TABLE_SIZE = 1 << TABLE_BITS, MOST_PROBES = 8 };
@@ -17,6 +18,7 @@ static _Atomic uint64_t chain_keys[TABLE_SIZE]; /* odd, once the chain is writte
 static _Atomic uint32_t chain_count;
 static uint32_t chain_numbers[TABLE_SIZE];
 struct taker_chain taker_chains[TAKER_CHAINS];
+_Atomic uint64_t holders[1 << HOLDER_INDEX_BITS];
 _Static_assert((int)TAKER_CHAINS >= TABLE_SIZE, "each key has its chain");
 
 static inline size_t index_of(uint64_t key, size_t probe)

@@ -13,14 +13,14 @@ static uint64_t time_since(const struct raw_clock *clock, uint64_t ticks, uint64
     return sane_ns(less(end_ns, moment_of(clock, ticks)));
 }
 
-static struct parallel_total total_of(const struct raw_share *raw, const struct raw_clock *clock,
-                                      uint64_t end_ns)
+static struct parallel_total total_of(const struct raw_share *raw, bool is_open,
+                                      const struct raw_clock *clock, uint64_t end_ns)
 {
     uint64_t ns[RAW_PHASES];
 
     for (uint32_t phase = 0; phase < RAW_PHASES; phase++)
         ns[phase] = ticks_as_ns(clock, raw->ticks[phase]) +
-                    (phase == raw->phase ? time_since(clock, raw->since, end_ns) : 0);
+                    (is_open && phase == raw->phase ? time_since(clock, raw->since, end_ns) : 0);
     return (struct parallel_total){
         .most_threads = raw->most_threads,
         .instances = raw->instances,
@@ -28,12 +28,25 @@ static struct parallel_total total_of(const struct raw_share *raw, const struct 
         .wall_ns = ticks_as_ns(clock, raw->wall_ticks) +
                    (raw->start ? time_since(clock, raw->start, end_ns) : 0),
         .shares = raw->shares,
-        .work_ns = ns[RAW_PHASE_WORK] + ns[RAW_PHASE_TRYING],
+        .work_ns = ns[RAW_PHASE_WORK],
         .explicit_ns = ns[RAW_PHASE_EXPLICIT],
         .implicit_ns = ns[RAW_PHASE_IMPLICIT],
         .lock_ns = ns[RAW_PHASE_LOCK],
         .imbalance_ns = ticks_as_ns(clock, raw->imbalance_ticks),
+        .is_estimate = raw->is_estimate != 0,
     };
+}
+
+/* An estimate may come out longer than its thread has lived. */
+static void fit_into_life(struct parallel_total *part, const struct thread *thread)
+{
+    uint64_t life_ns = less(thread->end_ns, thread->start_ns);
+    uint64_t *phases[] = {&part->work_ns, &part->explicit_ns, &part->implicit_ns, &part->lock_ns};
+    uint64_t all_ns = part->work_ns + part->explicit_ns + part->implicit_ns + part->lock_ns;
+
+    part->wall_ns = part->wall_ns < life_ns ? part->wall_ns : life_ns;
+    for (size_t i = 0; all_ns > life_ns && i < COUNT_OF(phases); i++)
+        *phases[i] = (uint64_t)((unsigned __int128)*phases[i] * life_ns / all_ns);
 }
 
 static uint32_t labelled_stack(struct ingest *ingest, uint32_t parent, const char *label)
@@ -71,17 +84,24 @@ void openmp_finish_image(struct ingest *ingest, uint64_t end_ns)
     struct openmp_records *records = &ingest->openmp;
     struct profile *profile = ingest->profile;
     struct bytes_map totals = {0};
-    struct map idle = {0};
+    struct map idle = {0}, open_teams = {0};
 
+    VEC_EACH(share, &records->shares)
+        if (share->raw.start)
+            map_set(&open_teams, share->raw.team, true);
     VEC_EACH(share, &records->shares) {
         const struct openmp_team *team = openmp_team(records, share->raw.team);
         if (!team)
             continue;
-        struct parallel_total part = total_of(&share->raw, &ingest->regions.clock, end_ns);
+        struct parallel_total part =
+            total_of(&share->raw, map_find(&open_teams, share->raw.team) != NONE,
+                     &ingest->regions.clock, end_ns);
         uint32_t key[] = {share->thread, team->location, team->level};
         uint32_t at =
             bytes_map_intern(&totals, key, sizeof key, (uint32_t)profile->parallels.count);
 
+        if (part.is_estimate)
+            fit_into_life(&part, &profile->threads.items[share->thread]);
         part.thread = share->thread;
         part.location = team->location;
         part.level = team->level;
@@ -93,6 +113,7 @@ void openmp_finish_image(struct ingest *ingest, uint64_t end_ns)
     }
     bytes_map_free(&totals);
     map_free(&idle);
+    map_free(&open_teams);
     map_free(&records->numbers);
     VEC_FREE(&records->teams);
     VEC_FREE(&records->shares);
@@ -140,7 +161,7 @@ void openmp_claim_sleep(struct ingest *ingest)
             accounts[sample->thread].explained_ns += sample->weight_ns;
     VEC_EACH(wait, &profile->waits) {
         if (wait->kind == WAIT_OPENMP)
-            accounts[wait->thread].explained_ns += wait->wall_ns;
+            accounts[wait->thread].explained_ns += wait->blocked_ns;
         if (wait->kind == WAIT_UNWRAPPED)
             accounts[wait->thread].unwrapped = 1 + (uint32_t)(wait - profile->waits.items);
     }

@@ -139,6 +139,8 @@ static void share_rest(const struct ingest *ingest, struct thread_rows *own, uin
     uint64_t sleeps = facts->sleeps;
 
     for (struct wait_row *row = own->rows; row < own->rows + own->count; row++) {
+        if (row->total.is_wall_estimate)
+            row->total.wall_ns = least(row->total.wall_ns, less(thread->end_ns, thread->start_ns));
         row->total.blocked_ns = least(row->total.blocked_ns, asleep_ns);
         asleep_ns -= row->total.blocked_ns;
         sleeps = less(sleeps, row->sleeps);

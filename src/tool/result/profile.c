@@ -50,6 +50,7 @@ void parallel_total_add(struct parallel_total *sum, const struct parallel_total 
     sum->implicit_ns += part->implicit_ns;
     sum->lock_ns += part->lock_ns;
     sum->imbalance_ns += part->imbalance_ns;
+    sum->is_estimate |= part->is_estimate;
 }
 
 void profile_free(struct profile *profile)

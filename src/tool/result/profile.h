@@ -366,6 +366,7 @@ struct parallel_total {
     uint64_t lock_ns;      /* waiting for critical sections, locks, ordered parts and tasks */
     uint64_t imbalance_ns; /* its waits for the last thread to arrive, over the team's size: the
                             * sum is the wall time that even shares would have saved */
+    bool is_estimate;      /* only a sample of its instances or phases was timed */
 };
 
 /* A process whose allocations were recorded, under `sonde record --heap`. Sizes here and below are

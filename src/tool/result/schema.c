@@ -356,13 +356,21 @@ static const struct stored_column wait_columns[] = {
 
 #define RECORD struct parallel_total
 static const struct stored_column parallel_columns[] = {
-    {INDEX(thread, threads)}, {INDEX(location, locations)},
-    {NUMBER(level)},          {NUMBER(most_threads)},
-    {NUMBER(instances)},      {NUMBER(open_instances)},
-    {NUMBER(wall_ns)},        {NUMBER(shares)},
-    {NUMBER(work_ns)},        {NUMBER(explicit_ns)},
-    {NUMBER(implicit_ns)},    {NUMBER(lock_ns)},
-    {NUMBER(imbalance_ns)},   {0},
+    {INDEX(thread, threads)},
+    {INDEX(location, locations)},
+    {NUMBER(level)},
+    {NUMBER(most_threads)},
+    {NUMBER(instances)},
+    {NUMBER(open_instances)},
+    {NUMBER(wall_ns)},
+    {NUMBER(shares)},
+    {NUMBER(work_ns)},
+    {NUMBER(explicit_ns)},
+    {NUMBER(implicit_ns)},
+    {NUMBER(lock_ns)},
+    {NUMBER(imbalance_ns)},
+    {CHOICE(is_estimate, true)},
+    {0},
 };
 #undef RECORD
 

@@ -24,7 +24,8 @@ enum {
     INSTANCES,
     OPEN,
     THREADS,
-    MEAN_THREADS
+    MEAN_THREADS,
+    IS_ESTIMATE
 };
 
 static const struct column columns[] = {
@@ -47,6 +48,7 @@ static const struct column columns[] = {
     [OPEN] = {"open_instances", NULL, COLUMN_COUNT, SOURCE_EXACT, false},
     [THREADS] = {"threads", "Threads", COLUMN_COUNT, SOURCE_EXACT, true},
     [MEAN_THREADS] = {"mean_threads", NULL, COLUMN_REAL, SOURCE_EXACT, false},
+    [IS_ESTIMATE] = {"is_estimate", NULL, COLUMN_FLAG, SOURCE_EXACT, false},
 };
 
 static struct frame directive_of(const struct profile *profile, const struct parallel_total *total)
@@ -90,6 +92,10 @@ static void add_row(struct table *table, const struct profile *profile,
     row[INSTANCES] = cell_whole(sum->instances);
     row[OPEN] = cell_whole(sum->open_instances);
     row[THREADS] = cell_whole(sum->most_threads);
+    row[IS_ESTIMATE] = cell_whole(sum->is_estimate);
+    VEC_EACH(column, &table->columns)
+        if (sum->is_estimate && column->source == SOURCE_TIMED)
+            column->source = SOURCE_ESTIMATE;
     if (!sum->instances)
         return; /* only its workers are selected */
     row[WALL] = cell_whole(sum->wall_ns);

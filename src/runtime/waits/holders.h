@@ -1,7 +1,7 @@
 /* The call that last took each lock. A word holds the taker and part of the lock's hash, so it is
  * never torn, and a lock whose word another has taken over has no known holder. */
-#ifndef SONDE_PRELOAD_HOLDERS_H
-#define SONDE_PRELOAD_HOLDERS_H
+#ifndef SONDE_WAITS_HOLDERS_H
+#define SONDE_WAITS_HOLDERS_H
 
 #include "runtime/waits/takers.h"
 
@@ -10,7 +10,7 @@
 
 enum { HOLDER_INDEX_BITS = 16, HOLDER_SITE_BITS = 48 };
 
-extern _Atomic uint64_t holders[1 << HOLDER_INDEX_BITS] __attribute__((visibility("hidden")));
+extern _Atomic uint64_t holders[1 << HOLDER_INDEX_BITS] EXPORTED(holders);
 
 struct holder_place {
     _Atomic uint64_t *word;

@@ -29,6 +29,9 @@ function(sonde_preload name)
   target_link_options(${name} PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/preload/versions.map
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/exports.map)
+  target_link_options(${name} PRIVATE
+    LINKER:-Bsymbolic,-T,${PROJECT_SOURCE_DIR}/src/preload/layout.ld)
+  set_property(TARGET ${name} PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/preload/layout.ld)
   install(TARGETS ${name} LIBRARY DESTINATION lib/sonde)
 endfunction()
 

@@ -9,8 +9,8 @@ target_compile_options(sonde_inside INTERFACE
   -fasynchronous-unwind-tables)
 target_link_options(sonde_inside INTERFACE
   LINKER:-z,now,-z,nodelete,-z,defs,-z,noexecstack,-Bsymbolic-functions,--as-needed)
-# Each segment costs every exec a mapping and a page fault. The sorting is for base/bulky.h.
-target_link_options(sonde_inside INTERFACE LINKER:-z,noseparate-code,--sort-section=name)
+# Each segment costs every exec a mapping and a page fault.
+target_link_options(sonde_inside INTERFACE LINKER:-z,noseparate-code)
 
 add_library(sonde_strings OBJECT core/strings.c)
 set_target_properties(sonde_strings PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -91,7 +91,6 @@ struct raw_run {
     _Atomic uint64_t file_size; /* it grows ahead of `claimed` */
     _Atomic uint64_t claimed;   /* the streams lie below this offset; the processes raise it */
     uint64_t start_ns, start_unix_ns;
-    char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
     char host[72];
     uint32_t cpus, host_cpus;
     struct raw_rank rank; /* if sonde itself was started as one of several */
@@ -123,13 +122,14 @@ struct raw_run {
     _Atomic uint32_t early_events;   /* perf events that were opened at a thread's start */
     struct raw_keeper keeper;
     _Atomic uint32_t facts[RAW_FACTS]; /* see raw_run_knows */
+    struct raw_dither dither;
     struct raw_miss misses[RAW_NAMED_MISSES];
     _Atomic uint32_t death_count;
     struct raw_death deaths[RAW_DEATHS];
     _Atomic uint64_t memory[RAW_MEMORY_WORDS];
-    struct raw_dither dither;
 
-    /* Set by the launcher. It comes last, so that most processes touch only the first page. */
+    /* Set by the launcher. These come last, so that most processes touch only the first page. */
+    char preload[RAW_PATH_BYTES]; /* as LD_PRELOAD is to name it */
     struct raw_event events[RAW_MOST_EVENTS];
 
     /* NUL-ended strings: the result's absolute path, the working folder, then each argument. */

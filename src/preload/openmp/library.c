@@ -1,5 +1,6 @@
 #include "preload/openmp/library.h"
 
+#include "common/base/bulky.h"
 #include "common/base/syscall.h"
 #include "runtime/unwind/unwind.h"
 
@@ -19,7 +20,7 @@ static struct gomp_library *_Atomic libraries;
 /* One that the program started with comes first in every lookup. */
 static const struct gomp_library *_Atomic everyones;
 /* By the unwinder's numbers, which tell apart objects that were loaded at one address. */
-static const struct gomp_library *_Atomic by_object[RAW_OBJECT_MARKER];
+BULKY static const struct gomp_library *_Atomic by_object[RAW_OBJECT_MARKER];
 static size_t startup_objects;
 
 __attribute__((constructor)) static void count_startup_objects(void)

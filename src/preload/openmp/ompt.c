@@ -1,5 +1,6 @@
 /* The data words of regions and tasks belong to the guest, if there is one. */
 #include "preload/openmp/ompt.h"
+#include "common/base/bulky.h"
 
 #include "common/base/hash.h"
 #include "preload/next.h"
@@ -39,7 +40,7 @@ struct nesting {
     uint8_t phases[DEEPEST];
 };
 
-static struct notice notices[NOTICES];
+BULKY static struct notice notices[NOTICES];
 static _Thread_local struct nesting nesting;
 static struct ompt_tool *guest;
 static ompt_get_task_info *get_task_info;

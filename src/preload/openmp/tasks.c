@@ -1,6 +1,7 @@
 /* libgomp copies a task's data and writes into it, so nothing can be added there. Instead each
  * task's function gets one of a stock of stand-ins. */
 #include "preload/openmp/tasks.h"
+#include "common/base/bulky.h"
 
 #include "common/base/hash.h"
 #include "runtime/openmp/teams.h"
@@ -9,7 +10,7 @@
 
 enum { STAND_INS = 512 };
 
-static gomp_body *_Atomic bodies[STAND_INS];
+BULKY static gomp_body *_Atomic bodies[STAND_INS];
 
 __attribute__((noinline)) static void run_task(void *data, unsigned slot)
 {

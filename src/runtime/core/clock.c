@@ -14,8 +14,21 @@ static int clock_by_system_call(clockid_t clock, struct timespec *time)
     return (int)SYSCALL(clock_gettime, clock, time);
 }
 
-static clock_function *fast_clock = clock_by_system_call;
-static uintptr_t vdso_in_use;
+static clock_function clock_at_first;
+static clock_function *_Atomic fast_clock = clock_at_first;
+static _Atomic uintptr_t vdso_in_use;
+
+/* The vDSO's pages cost as much as this many system calls, which is more than a short process
+ * makes. */
+static int clock_at_first(clockid_t clock, struct timespec *time)
+{
+    enum { CALLS_WORTH_VDSO = 32 };
+    static _Atomic unsigned calls;
+
+    if (++calls == CALLS_WORTH_VDSO)
+        clock_init();
+    return clock_by_system_call(clock, time);
+}
 
 static uint64_t nanoseconds(const struct timespec *time)
 {
@@ -47,10 +60,8 @@ void clock_init(void)
     const char *vdso = (const char *)getauxval(AT_SYSINFO_EHDR);
     uintptr_t found = vdso ? find_in_vdso(vdso, "__vdso_clock_gettime") : 0;
 
-    if (found) {
-        fast_clock = (clock_function *)found;
-        vdso_in_use = (uintptr_t)vdso;
-    }
+    vdso_in_use = found ? (uintptr_t)vdso : 0;
+    fast_clock = found ? (clock_function *)found : clock_by_system_call;
     errno = saved_errno;
 }
 
@@ -72,6 +83,8 @@ struct timespec clock_coarse(void)
 
 uintptr_t clock_vdso(void)
 {
+    if (fast_clock == clock_at_first)
+        clock_init();
     return vdso_in_use;
 }
 

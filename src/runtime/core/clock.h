@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <time.h>
 
-/* Makes clock_now fast. */
+/* Makes clock_now fast at once, and not after its first calls. */
 void clock_init(void) EXPORTED(clock_init);
 
 /* CLOCK_MONOTONIC. */

@@ -41,7 +41,7 @@ struct recording {
     /* Set by the preload: its own path. That in the run file may have been changed by a process
      * that has given up its privileges. */
     const char *preload;
-    char address[2 * RAW_PATH_BYTES]; /* of the run file */
+    char address[RAW_PATH_BYTES + 64]; /* of the run file */
 };
 
 extern struct recording recording EXPORTED(recording);

@@ -8,9 +8,10 @@
 /* Roomy, since a handler of the program that asks for an alternate stack may get this one. */
 enum { SIGNAL_STACK_BYTES = 128 * 1024 };
 
-/* The top of the signal stack shares a page with the state, so a quiet thread touches little. */
+/* The state ends its page, whose rest is the signal stack's top, so a quiet thread touches little.
+ */
 struct block {
-    char signal_stack[SIGNAL_STACK_BYTES - PAGE_BYTES / 2];
+    char signal_stack[SIGNAL_STACK_BYTES - (sizeof(struct thread) + 63) / 64 * 64];
     struct thread thread;
     raw_frame stacks[4][RAW_MAX_DEPTH];
 };

@@ -1,24 +1,35 @@
 #include "runtime/core/track.h"
 
+#include "common/base/hash.h"
 #include "runtime/core/keep.h"
 #include "runtime/core/thread.h"
 #include "runtime/unwind/unwind.h"
 
 #include <string.h>
 
+/* The vDSO's image is larger than all else that a short process writes, so one writes it for all.
+ */
 static bool write_object(uint32_t number, const struct code_object *object)
 {
+    uint64_t fact =
+        hash_add(hash_bytes(object->build_id, object->build_id_size), object->image_size);
+    bool has_image = object->image && !raw_run_knows(recording.run, fact);
     struct raw_object record = {
         .number = number,
         .file_size = object->file_size,
         .file_mtime_ns = object->file_mtime_ns,
         .build_id_size = object->build_id_size,
-        .image_size = (uint32_t)object->image_size,
+        .image_size = has_image ? (uint32_t)object->image_size : 0,
     };
 
     keep_object(object);
     memcpy(record.build_id, object->build_id, sizeof record.build_id);
-    return stream_define_object(&recording.image->stream, &record, object->path, object->image);
+    if (!stream_define_object(&recording.image->stream, &record, object->path,
+                              has_image ? object->image : NULL))
+        return false;
+    if (has_image)
+        raw_run_learn(recording.run, fact);
+    return true;
 }
 
 /* Two threads may both describe an object, which does no harm. */

@@ -147,11 +147,13 @@ void counting_init(void)
 
 void counting_follow_fork(void)
 {
-    int saved_errno = errno;
-
     published_follow_fork();
     process_record = NULL;
     is_process_record_busy = false;
+    if (!all_counts)
+        return;
+    int saved_errno = errno;
+
     for (struct thread_counts *counts = all_counts; counts; counts = counts->next) {
         if (counts->record) /* otherwise its sets may be half made */
             thread_sets_close(&counts->sets);

@@ -1,5 +1,6 @@
 #include "runtime/counting/published.h"
 
+#include "common/base/bulky.h"
 #include "runtime/core/recording.h"
 #include "runtime/counters/sde/publish.h"
 #include "runtime/counters/source.h"
@@ -22,7 +23,8 @@ struct entry {
     const char *description;      /* the one in the record */
 };
 
-static struct entry *_Atomic entries, *_Atomic buckets[BUCKETS];
+static struct entry *_Atomic entries;
+BULKY static struct entry *_Atomic buckets[BUCKETS];
 static struct sde_event *_Atomic asked[RAW_MOST_EVENTS];
 static _Atomic bool has_called_back;
 

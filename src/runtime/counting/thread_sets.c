@@ -1,5 +1,6 @@
 #include "runtime/counting/thread_sets.h"
 
+#include "common/base/bulky.h"
 #include "common/base/limit_share.h"
 #include "common/base/syscall.h"
 #include "runtime/core/recording.h"
@@ -17,7 +18,7 @@ extern const struct counter_source usage_source;
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizer's name */
 void __tsan_init(void) __attribute__((weak, visibility("default")));
 
-static struct counter_event events[RAW_MOST_EVENTS];
+BULKY static struct counter_event events[RAW_MOST_EVENTS];
 static int find_errors[RAW_MOST_EVENTS];
 static struct {
     uint32_t count, indexes[RAW_MOST_EVENTS];

@@ -28,6 +28,13 @@ static struct raw_rank launched_as;
 static char program_name[sizeof((struct raw_header *)0)->name];
 static char program_command[sizeof((struct raw_header *)0)->command];
 
+/* A page that is read first faults again when it is written. The compiler would turn an addition of
+ * nothing into a read. */
+static void touch_for_writing(_Atomic uint32_t *word)
+{
+    atomic_compare_exchange_strong(word, &(uint32_t){0}, 0);
+}
+
 /* No other thread exists yet, so the descriptor is in nobody's way. */
 static struct raw_run *map_run(const char *address)
 {
@@ -41,8 +48,10 @@ static struct raw_run *map_run(const char *address)
             SYSCALL(mmap, NULL, sizeof *run, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
     SYSCALL(close, file);
     /* The stream's mappings inherit this. Else a first touch reads ahead, through the holes. */
-    if (run)
+    if (run) {
         SYSCALL(madvise, run, sizeof *run, MADV_RANDOM);
+        touch_for_writing(&run->images);
+    }
     return run && run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->asked_hz &&
                    run->event_count <= RAW_MOST_EVENTS
                ? run
@@ -104,7 +113,6 @@ void recording_start(const char *address, char *const arguments[], struct raw_ra
     if (!image || SYSCALL(madvise, image, sizeof *image, MADV_WIPEONFORK) != 0)
         return;
     strcpy(recording.address, address);
-    clock_init();
     recording.tick_ns = clock_tick();
     recording.period_ns = sampler_period(recording.run->asked_hz);
     recording.begin_thread = thread_begin;
@@ -138,8 +146,12 @@ void recording_start(const char *address, char *const arguments[], struct raw_ra
 
 void recording_follow_fork(void)
 {
-    if (!recording.image || recording.image->is_recording || recording.is_abandoned)
+    if (!recording.image || recording.is_abandoned)
         return;
+    touch_for_writing(&recording.image->thread_count);
+    if (recording.image->is_recording)
+        return;
+    touch_for_writing(&recording.run->images);
     counting_follow_fork();
     if (open_image(RAW_BY_FORK))
         thread_follow_fork();

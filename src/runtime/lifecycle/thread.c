@@ -45,8 +45,9 @@ void thread_begin(struct thread *thread)
     open_account(thread);
     thread->is_live = true;
     if (!thread->is_bare) {
+        if (thread_current != thread) /* a forked child has both from its parent */
+            pthread_setspecific(exit_key, thread);
         thread_current = thread;
-        pthread_setspecific(exit_key, thread);
     }
     waits_start(thread);
     sampler_start(thread);
@@ -164,12 +165,15 @@ void thread_follow_fork(void)
     struct thread *thread = thread_current;
 
     if (thread) {
-        struct thread before = *thread;
+        struct stack_bounds stack = thread->stack;
+        stack_t small_stack = thread->small_stack;
+        uint64_t pause_order = thread->pause_order;
+
         thread_pool_enrol(thread);
         thread_pool_renew(thread);
-        thread->stack = before.stack;
-        thread->small_stack = before.small_stack;
-        thread->pause_order = before.pause_order;
+        thread->stack = stack;
+        thread->small_stack = small_stack;
+        thread->pause_order = pause_order;
     } else if (!(thread = thread_take())) {
         return;
     }

@@ -1,5 +1,6 @@
 #include "runtime/regions/process.h"
 
+#include "common/base/bulky.h"
 #include "runtime/core/thread.h"
 #include "runtime/core/ticks.h"
 #include "runtime/regions/general.h"
@@ -11,7 +12,7 @@
 #include <pthread.h>
 #include <string.h>
 
-struct process_regions process;
+BULKY struct process_regions process;
 _Thread_local struct tree *own_tree;
 
 static pthread_key_t exit_key;

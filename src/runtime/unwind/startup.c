@@ -20,17 +20,18 @@ void unwind_init(void)
     startup.vdso = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     startup.loader_bias = _r_debug.r_ldbase;
     startup.run_through_loader = getauxval(AT_BASE) == 0;
-    for (const struct link_map *map = _r_debug.r_map; map && count < STARTUP_OBJECTS;
-         map = map->l_next)
-        startup.objects[count++] = map;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+        count++;
     startup.object_count = count;
     errno = kept_errno;
 }
 
+/* They come first in the loader's list, and the links between them never change. */
 bool startup_has(const struct link_map *map)
 {
-    for (size_t i = 0; i < startup.object_count; i++)
-        if (startup.objects[i] == map)
-            return true;
-    return false;
+    const struct link_map *known = startup.program;
+
+    for (size_t i = 1; i < startup.object_count && known != map; i++)
+        known = known->l_next;
+    return known == map;
 }

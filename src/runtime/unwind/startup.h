@@ -5,9 +5,6 @@
 #include <link.h>
 #include <stdbool.h>
 
-/* Objects past this many are checked like those that dlopen loads. */
-enum { STARTUP_OBJECTS = 500 };
-
 struct startup {
     const struct link_map *program;
     const char *program_name;
@@ -17,7 +14,6 @@ struct startup {
     uintptr_t loader_bias;
     bool run_through_loader; /* as in `ld.so PROGRAM` */
     size_t object_count;
-    const struct link_map *objects[STARTUP_OBJECTS];
 };
 
 extern __attribute__((visibility("hidden"))) struct startup startup;

@@ -1,5 +1,6 @@
 #include "runtime/waits/descriptors.h"
 
+#include "common/base/bulky.h"
 #include "common/base/decimal.h"
 #include "runtime/waits/entry.h"
 
@@ -17,8 +18,8 @@ enum { NULL_DEVICE = 1 << 8 | 3 };
 enum { IS_BEING_ASKED = 1 };
 typedef _Atomic uintptr_t entry;
 
-entry low_descriptors[LOW_DESCRIPTORS];
-static entry *_Atomic blocks[BLOCKS];
+BULKY entry low_descriptors[LOW_DESCRIPTORS];
+BULKY static entry *_Atomic blocks[BLOCKS];
 static _Atomic uint32_t folder_generation;
 static _Atomic bool does_folder_change_unseen;
 

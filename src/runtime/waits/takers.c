@@ -1,5 +1,6 @@
 #include "runtime/waits/takers.h"
 
+#include "common/base/bulky.h"
 #include "runtime/core/thread.h"
 #include "runtime/waits/holders.h"
 #include "runtime/waits/thin_x86_64.h"
@@ -13,12 +14,12 @@ static const uint64_t chain_bit = 1ULL << TAKER_CHAIN_BIT, thin_bit = 1ULL << 63
 static const uint64_t spread = 0x9e3779b97f4a7c15ULL;
 
 /* Both tables only fill. A site is a return address, with `thin_bit` if its caller is wanted. */
-static _Atomic uint64_t sites[TABLE_SIZE];
-static _Atomic uint64_t chain_keys[TABLE_SIZE]; /* odd, once the chain is written */
+BULKY static _Atomic uint64_t sites[TABLE_SIZE];
+BULKY static _Atomic uint64_t chain_keys[TABLE_SIZE]; /* odd, once the chain is written */
 static _Atomic uint32_t chain_count;
-static uint32_t chain_numbers[TABLE_SIZE];
-struct taker_chain taker_chains[TAKER_CHAINS];
-_Atomic uint64_t holders[1 << HOLDER_INDEX_BITS];
+BULKY static uint32_t chain_numbers[TABLE_SIZE];
+BULKY struct taker_chain taker_chains[TAKER_CHAINS];
+BULKY _Atomic uint64_t holders[1 << HOLDER_INDEX_BITS];
 _Static_assert((int)TAKER_CHAINS >= TABLE_SIZE, "each key has its chain");
 
 static inline size_t index_of(uint64_t key, size_t probe)

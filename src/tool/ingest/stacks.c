@@ -24,28 +24,39 @@ static uint32_t add_object(struct stacks *stacks, const char *path, const char *
     return (uint32_t)profile->objects.count - 1;
 }
 
-uint32_t stacks_object(struct stacks *stacks, const struct raw_object *object)
+static uint32_t add_raw_object(struct stacks *stacks, const struct raw_object *object)
 {
     char build_id[2 * RAW_BUILD_ID_BYTES + 1] = "";
 
     for (size_t i = 0; i < object->build_id_size; i++)
         sprintf(build_id + 2 * i, "%02x", object->build_id[i]);
-    char *key = alloc_format("%s %llu %llu %s", build_id, (unsigned long long)object->file_size,
-                             (unsigned long long)object->file_mtime_ns, object->bytes);
-    uint32_t index = bytes_map_find(&stacks->objects, key, strlen(key));
+    return add_object(stacks, object->bytes, build_id, OBJECT_STRIPPED,
+                      (struct object_origin){.file_size = object->file_size,
+                                             .file_mtime_ns = object->file_mtime_ns});
+}
 
-    if (index == NONE && stacks->profile->objects.count < MOST_OBJECTS) {
-        struct object_origin origin = {.file_size = object->file_size,
-                                       .file_mtime_ns = object->file_mtime_ns};
-        if (object->image_size) {
-            origin.image_size = object->image_size;
-            origin.image = arena_copy(&stacks->profile->text, object->bytes + object->path_size,
-                                      object->image_size);
-        }
-        index = add_object(stacks, object->bytes, build_id, OBJECT_STRIPPED, origin);
-        bytes_map_intern(&stacks->objects, key, strlen(key), index);
-    }
+/* Each process describes its objects anew, and only some bring the vDSO's image. */
+uint32_t stacks_object(struct stacks *stacks, const struct raw_object *object)
+{
+    size_t path_size = strlen(object->bytes), size = sizeof *object + path_size;
+    struct raw_object *key = alloc_array(size, 1);
+
+    key->file_size = object->file_size;
+    key->file_mtime_ns = object->file_mtime_ns;
+    key->build_id_size = object->build_id_size;
+    memcpy(key->build_id, object->build_id, object->build_id_size);
+    memcpy(key->bytes, object->bytes, path_size);
+    uint32_t index = bytes_map_find(&stacks->objects, key, size);
+    if (index == NONE && stacks->profile->objects.count < MOST_OBJECTS)
+        index = bytes_map_intern(&stacks->objects, key, size, add_raw_object(stacks, object));
     free(key);
+
+    struct object_origin *origin = index == NONE ? NULL : &stacks->origins.items[index];
+    if (origin && object->image_size && !origin->image) {
+        origin->image_size = object->image_size;
+        origin->image = arena_copy(&stacks->profile->text, object->bytes + object->path_size,
+                                   object->image_size);
+    }
     return index;
 }
 

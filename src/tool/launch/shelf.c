@@ -11,6 +11,7 @@
 #include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/statfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
@@ -140,11 +141,13 @@ static bool is_new(struct shelf *shelf, const struct kept_file *kept, const stru
 
 static struct kept_file describe(int file, const char *path, const struct stat *status)
 {
+    bool has_acl = fgetxattr(file, "system.posix_acl_access", NULL, 0) > 0;
+
     return (struct kept_file){.path = alloc_string(path),
                               .file = file,
                               .size = (uint64_t)status->st_size,
                               .mtime_ns = regular_file_mtime_ns(status),
-                              .mode = status->st_mode};
+                              .mode = has_acl ? status->st_mode & S_IRWXU : status->st_mode};
 }
 
 struct listing {

@@ -1,4 +1,5 @@
 /* The records of events, by name and by age. */
+#include "common/base/bulky.h"
 #include "common/base/hash.h"
 #include "runtime/core/once.h"
 #include "runtime/counters/sde/event.h"
@@ -11,7 +12,7 @@
 
 enum { BUCKETS = 4096 };
 
-static struct sde_event *_Atomic buckets[BUCKETS];
+BULKY static struct sde_event *_Atomic buckets[BUCKETS];
 static struct sde_event *_Atomic oldest, *newest;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

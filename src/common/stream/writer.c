@@ -6,16 +6,13 @@
 #include <errno.h>
 #include <string.h>
 
-enum {
-    /* Most images are short, and need one page. Segments grow fourfold at first, then double. */
-    FOURFOLD_SEGMENTS = 3,
-    /* A passing chunk of this size is worth a mapping of its own. */
-    OWN_MAPPING_BYTES = 16 * 1024,
-};
+/* A passing chunk of this size is worth a mapping of its own. */
+enum { OWN_MAPPING_BYTES = 16 * 1024 };
 
+/* Most images are short, and need one page. The next segment has 64 KiB, and they double. */
 static size_t segment_size(unsigned index)
 {
-    return (size_t)PAGE_BYTES << (index + (index < FOURFOLD_SEGMENTS ? index : FOURFOLD_SEGMENTS));
+    return index ? (size_t)32 * 1024 << index : PAGE_BYTES;
 }
 
 /* NULL if it would take too much of the program's address space. */
@@ -169,12 +166,12 @@ struct raw_chunk *stream_claim_passing(struct stream *stream, enum raw_chunk_kin
                                        size_t bytes)
 {
     size_t size = chunk_size(bytes, PAGE_BYTES);
+    bool is_large = size >= OWN_MAPPING_BYTES && fits(stream, size);
+    struct raw_chunk *chunk = is_large ? (void *)claim_own_mapping(stream, size) : NULL;
 
-    if (size < OWN_MAPPING_BYTES)
-        return stream_claim(stream, kind, bytes);
-    struct raw_chunk *chunk = fits(stream, size) ? (void *)claim_own_mapping(stream, size) : NULL;
+    /* When address space has run out, the last segment may still have room. */
     if (!chunk)
-        return NULL;
+        return stream_claim(stream, kind, bytes);
     chunk->has_own_mapping = true;
     return begin_chunk(stream, chunk, kind, size);
 }

@@ -4,7 +4,6 @@
 #include "tool/result/function_text.h"
 #include "tool/result/secrets.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,9 +38,14 @@ static int by_file_and_function(const void *left, const void *right)
 /* The compilers' functions whose lines are a file's globals. */
 static bool initializes_globals(const struct function *function)
 {
-    return fnmatch("@(_GLOBAL__*|__static_initialization_and_destruction*|__cxx_global_*|__tcf_*|"
-                   "__tls_init|+([!.]).init)",
-                   function->name, FNM_EXTMATCH) == 0;
+    static const char *const starts[] = {"_GLOBAL__", "__static_initialization_and_destruction",
+                                         "__cxx_global_", "__tcf_", "__tls_init"};
+    const char *name = function->name, *dot = strchr(name, '.');
+
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return dot && dot > name && strcmp(dot, ".init") == 0;
 }
 
 static void add_use(const struct profile *profile, struct uses *uses, struct frame frame,

@@ -27,9 +27,15 @@ static void note_miss(struct profile *profile, const struct raw_miss *miss)
                          "sonde's system calls.",
                          width, miss->program);
         return;
+    case RAW_MISS_NO_CLOCK:
+        profile_add_note(profile, "not_recorded",
+                         "%.*s was recorded only until it forbade the time-stamp counter, which "
+                         "sonde's clocks read.",
+                         width, miss->program);
+        return;
     case RAW_MISS_NO_STREAM:
         profile_add_note(profile, "not_recorded",
-                         "%.*s was not recorded: its raw file could not be made (%s).", width,
+                         "%.*s was not recorded: its raw data found no room (%s).", width,
                          miss->program, strerror(miss->error));
         return;
     default:

@@ -157,6 +157,8 @@ def openmp(request, compiler):
 
 
 @pytest.mark.parametrize("mode, kind, comment, saved_s", [
+    ("critical", "contended_lock", "the critical section", 0.15),
+    ("lock", "contended_lock", "the lock's call", 0.15),
     ("serial", "serial_part", "the serial call", 0.12),
     ("uneven", "openmp_imbalance", "the directive", 0.12)])
 def test_a_fault_of_openmp_is_found(sonde, openmp, mode, kind, comment, saved_s):
@@ -166,6 +168,13 @@ def test_a_fault_of_openmp_is_found(sonde, openmp, mode, kind, comment, saved_s)
     assert not [row for row in sonde.view()["rows"]
                 if "omp" in row["object"].replace("openmp", "") and row["self_percent"] > 10]
     assert findings_of(sonde, openmp, mode, "fixed") == []
+
+
+def test_a_critical_section_is_named_whether_its_waiters_spin_or_sleep(sonde, openmp):
+    for policy in "passive", "active":
+        finding, = findings_of(sonde, openmp, "critical", OMP_WAIT_POLICY=policy)
+        assert "an OpenMP critical section" in finding["text"]
+    assert "[spinning: OpenMP lock]" in [row["name"] for row in sonde.view()["rows"][:3]]
 
 
 def test_waiting_for_tasks_is_no_finding(sonde, openmp):

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The waiters must lose this share of their lives. */
+/* Somebody must wait for this share of the time in which the waiters live. */
 #define LOST_SHARE 0.2
 /* This much of the lock's busy time explains it. */
 #define EXPLAINING_SHARE 0.5
@@ -27,9 +27,12 @@ struct contentions {
     VEC(struct contention) list;
 };
 
-/* Other people's load lengthens a wait, but the lock is not to blame for that. */
+/* Other people's load lengthens a wait, but the lock is not to blame for that. A thread that spins,
+ * though, waits for the lock whether or not it has a CPU. */
 static double lost_to(const struct inquiry *inquiry, const struct wait_total *wait)
 {
+    if (wait->kind == WAIT_OPENMP)
+        return (double)wait->wall_ns;
     const struct wall_parts *thread = &inquiry->split.threads[wait->thread];
     double running = (double)wall_cpu_ns(thread) / fmax(1, (double)wall_runnable_ns(thread));
 
@@ -284,14 +287,19 @@ static struct relief *find_reliefs(const struct inquiry *inquiry, const struct c
     return reliefs;
 }
 
+/* A directive, whose line tells all that its holder's name would. */
+static bool is_section(const struct contention *lock)
+{
+    return strncmp(lock->longest->call, "omp ", strlen("omp ")) == 0;
+}
+
 static const char *name_lock(const struct inquiry *inquiry, const struct contention *lock)
 {
     const char *object = lock->longest->object;
 
-    if (strcmp(lock->longest->call, "omp critical") == 0)
-        return "an OpenMP critical section";
-    if (strcmp(lock->longest->call, "omp ordered") == 0)
-        return "an OpenMP ordered section";
+    if (is_section(lock))
+        return arena_format(&inquiry->findings->text, "an OpenMP %s section",
+                            lock->longest->call + strlen("omp "));
     if (!*object)
         return lock->longest->kind == WAIT_OPENMP ? "an OpenMP lock" : "a lock";
     return arena_format(&inquiry->findings->text, "%s %s",
@@ -324,7 +332,7 @@ static void report(const struct inquiry *inquiry, const struct contention *lock,
         inquiry_report(inquiry, claim, "%s holds %s across %s; %s for it, longest in %s",
                        inquiry_place(inquiry, claim.place), name_lock(inquiry, lock),
                        conduct->longest->call, waiters, inquiry_name(inquiry, waiter.function));
-    } else if (has_known_holder(inquiry, lock)) {
+    } else if (has_known_holder(inquiry, lock) && !is_section(lock)) {
         if (!inquiry->is_users[lock->holder] && waiter.function != NONE &&
             inquiry->is_users[waiter.function])
             claim.place = waiter;
@@ -342,7 +350,7 @@ static bool judge(const struct inquiry *inquiry, const struct contention *lock)
 {
     struct claim claim = {"contended_lock", "Less locking", 0, NO_PLACE, 0};
 
-    if (lock->lost_ns < LOST_SHARE * (double)lock->lives_ns ||
+    if (busy_ns(lock) < LOST_SHARE * (double)(lock->last_ns - lock->first_ns) ||
         !inquiry_is_notable(inquiry, busy_ns(lock)))
         return false;
     struct conduct conduct = lock->holder == INTERPRETER

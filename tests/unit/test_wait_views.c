@@ -236,6 +236,19 @@ static void test_only_a_holder_that_computes_little_is_said_to_sleep(void **stat
     }
 }
 
+static void test_waits_whose_holder_went_unrecorded_make_no_second_finding(void **state)
+{
+    struct profile p = begin(2, 2);
+
+    (void)state;
+    for (uint32_t thread = 0; thread < 2; thread++) {
+        run_thread(&p, HOLD, 500, 0);
+        add_wait(&p, thread, HOLD, WAIT_MUTEX, 500);
+    }
+    p.waits.items[0].holder = NONE;
+    expect(&p, "contended_lock", 500);
+}
+
 static void test_load_is_neither_crowding_nor_imbalance(void **state)
 {
     static const struct {
@@ -350,6 +363,7 @@ int main(void)
         cmocka_unit_test(test_waits_and_io_match_the_model),
         cmocka_unit_test(test_stacks_by_wall_time_match_the_model),
         cmocka_unit_test(test_only_a_holder_that_computes_little_is_said_to_sleep),
+        cmocka_unit_test(test_waits_whose_holder_went_unrecorded_make_no_second_finding),
         cmocka_unit_test(test_load_is_neither_crowding_nor_imbalance),
         cmocka_unit_test(test_a_thread_that_is_kept_from_its_cpu_is_no_openmp_imbalance),
         cmocka_unit_test(test_a_wait_is_idle_only_if_something_else_explains_its_time),

@@ -18,6 +18,9 @@ enum { MOST_LOCKS = 2, MOST_SUSPECTS = 8, INTERPRETER = NONE - 1, PYTHON_LOCK = 
 struct contention {
     uint32_t holder; /* a function, PYTHON_LOCK, INTERPRETER or NONE */
     const struct wait_total *longest;
+    const struct wait_total *held; /* the longest whose holder was recorded, or NULL */
+    const uint32_t *owners;        /* of all the contentions */
+    uint32_t number;
     bool has_several_locks;
     uint64_t threads, lives_ns, first_ns, last_ns;
     double lost_ns, longest_thread_ns;
@@ -25,6 +28,7 @@ struct contention {
 
 struct contentions {
     VEC(struct contention) list;
+    uint32_t *owners; /* beside the profile's waits: the number of the contention, or NONE */
 };
 
 /* Other people's load lengthens a wait, but the lock is not to blame for that. A thread that spins,
@@ -67,25 +71,48 @@ static uint32_t holder_of(const struct inquiry *inquiry, const struct wait_total
 static bool is_of(const struct inquiry *inquiry, const struct contention *lock,
                   const struct wait_total *wait)
 {
-    return is_lock_wait(inquiry, wait) && holder_of(inquiry, wait) == lock->holder;
+    return lock->owners[wait - inquiry->profile->waits.items] == lock->number;
+}
+
+static uint32_t call_of(const struct profile *profile, const struct wait_total *wait)
+{
+    return wait->stack == NONE ? NONE : profile->stacks.items[wait->stack].location;
+}
+
+/* From the location of a call to a function that held the lock there. It stands in where the
+ * holder went unrecorded, as it may for the first waits. */
+static struct map find_usual_holders(const struct inquiry *inquiry)
+{
+    struct map holders = {0};
+
+    VEC_EACH(wait, &inquiry->profile->waits)
+        if (wait->holder != NONE && wait->stack != NONE)
+            map_set(&holders, call_of(inquiry->profile, wait), holder_of(inquiry, wait));
+    return holders;
 }
 
 static struct contentions gather(const struct inquiry *inquiry)
 {
-    struct contentions locks = {0};
-    struct map holders = {0}, waiters = {0};
+    const struct profile *profile = inquiry->profile;
+    struct contentions locks = {.owners = alloc_array(profile->waits.count, sizeof(uint32_t))};
+    struct map usual = find_usual_holders(inquiry), holders = {0}, waiters = {0};
     VEC(double) waiter_ns = {0};
 
-    VEC_EACH(wait, &inquiry->profile->waits) {
+    memset(locks.owners, 0xff, profile->waits.count * sizeof *locks.owners);
+    VEC_EACH(wait, &profile->waits) {
         if (!is_lock_wait(inquiry, wait))
             continue;
         uint32_t holder = holder_of(inquiry, wait);
+
+        holder = holder == NONE ? map_find(&usual, call_of(profile, wait)) : holder;
         uint32_t at = map_intern(&holders, holder, (uint32_t)locks.list.count);
         uint32_t waiter = map_intern(&waiters, map_pair(at, wait->thread), waiter_ns.count);
         double lost_ns = lost_to(inquiry, wait);
 
         if (at >= locks.list.count)
-            VEC_PUSH(&locks.list, (struct contention){.holder = holder, .longest = wait});
+            VEC_PUSH(&locks.list,
+                     (struct contention){
+                         .holder = holder, .longest = wait, .owners = locks.owners, .number = at});
         struct contention *lock = &locks.list.items[at];
 
         if (waiter >= waiter_ns.count) {
@@ -98,7 +125,11 @@ static struct contentions gather(const struct inquiry *inquiry)
         lock->has_several_locks |= strcmp(wait->object, lock->longest->object) != 0;
         if (wait->wall_ns > lock->longest->wall_ns)
             lock->longest = wait;
+        if (wait->holder != NONE && (!lock->held || wait->wall_ns > lock->held->wall_ns))
+            lock->held = wait;
+        locks.owners[wait - profile->waits.items] = at;
     }
+    map_free(&usual);
     map_free(&holders);
     map_free(&waiters);
     VEC_FREE(&waiter_ns);
@@ -186,7 +217,7 @@ static struct conduct conduct_of(const struct inquiry *inquiry, uint32_t functio
 
 static bool has_known_holder(const struct inquiry *inquiry, const struct contention *lock)
 {
-    return lock->holder < PYTHON_LOCK && inquiry->program.is_own[lock->holder];
+    return lock->held && lock->holder < PYTHON_LOCK && inquiry->program.is_own[lock->holder];
 }
 
 /* Each function that waited for the lock has held it too. Without a known holder, this gives the
@@ -198,7 +229,7 @@ static struct conduct conduct_with(const struct inquiry *inquiry, const struct c
     struct map suspects = {0};
 
     if (has_known_holder(inquiry, lock)) {
-        *place = wait_holder(&inquiry->program, lock->longest);
+        *place = wait_holder(&inquiry->program, lock->held);
         return conduct_of(inquiry, lock->holder);
     }
     VEC_EACH(wait, &inquiry->profile->waits) {
@@ -383,4 +414,5 @@ void find_held_locks(const struct inquiry *inquiry)
     for (size_t i = 0; i < locks.list.count && reported < MOST_LOCKS; i++)
         reported += judge(inquiry, &locks.list.items[i]);
     VEC_FREE(&locks.list);
+    free(locks.owners);
 }

@@ -15,6 +15,10 @@ target_link_libraries(sonde_wait_objects PRIVATE sonde_inside)
 set_source_files_properties(mpi.c PROPERTIES COMPILE_DEFINITIONS
   "SONDE_OPENMPI_SONAME=\"${SONDE_MPI_openmpi_SONAME}\";SONDE_MPICH_SONAME=\"${SONDE_MPI_mpich_SONAME}\"")
 
+# Some linkers take no such script, and then a preload only starts more slowly.
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/layout.ld SONDE_LINKER_INSERTS)
+
 # A preload made of those objects and any further sources. It holds the runtime too, since a second
 # library would cost every exec. Under the runtime's soname it serves all that is linked with that.
 function(sonde_preload name)
@@ -29,9 +33,12 @@ function(sonde_preload name)
   target_link_options(${name} PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/preload/versions.map
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/exports.map)
-  target_link_options(${name} PRIVATE
-    LINKER:-Bsymbolic,-T,${PROJECT_SOURCE_DIR}/src/preload/layout.ld)
-  set_property(TARGET ${name} PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/preload/layout.ld)
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
+  if(SONDE_LINKER_INSERTS)
+    set(layout ${PROJECT_SOURCE_DIR}/src/preload/layout.ld)
+    target_link_options(${name} PRIVATE LINKER:-T,${layout})
+    set_property(TARGET ${name} PROPERTY LINK_DEPENDS ${layout})
+  endif()
   install(TARGETS ${name} LIBRARY DESTINATION lib/sonde)
 endfunction()
 

@@ -119,7 +119,9 @@ def test_deb_depends_on_its_libraries_and_only_suggests_mpi(packages):
 
 
 def test_tarball_takes_only_the_c_and_cxx_runtimes_from_the_system(tarball):
-    loaded = re.findall(r"(\S+) => (.*)", run(["ldd", *binaries_in(tarball)]).stdout)
+    # The twin is loaded only beside a preload, which holds the runtime.
+    binaries = [file for file in binaries_in(tarball) if "libsonde-twin" not in str(file)]
+    loaded = re.findall(r"(\S+) => (.*)", run(["ldd", *binaries]).stdout)
     assert {name for name, path in loaded if not path.startswith(f"{tarball}/")} <= FROM_SYSTEM
     assert FROM_SYSTEM.isdisjoint(file.name.replace("-sonde", "") for file in files_in(tarball))
 

@@ -29,12 +29,12 @@ struct raw_request {
  * it between its loading and its first sample. */
 static inline bool is_packaged_path(const char *path)
 {
-    static const char starts[][5] = {"/lib", "/bin/", "/sbin"};
+    static const char starts[][12] = {"/lib/", "/bin/", "/lib64/", "/libexec/", "/sbin/"};
 
     if (strncmp(path, "/usr/", strlen("/usr/")) == 0)
         path += strlen("/usr");
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (strncmp(path, starts[i], strnlen(starts[i], sizeof starts[i])) == 0)
+        if (strncmp(path, starts[i], strlen(starts[i])) == 0)
             return true;
     return false;
 }

@@ -68,7 +68,7 @@ void keep_object(const struct code_object *object)
  * loaded before, and that is seen without a system call to find their files. */
 static bool keep_loaded(const struct link_map *map, const char *name)
 {
-    if (!strrchr(name, '/') || is_packaged_path(name) || is_sondes_own(name))
+    if (strcmp(name, "linux-vdso.so.1") == 0 || is_packaged_path(name) || is_sondes_own(name))
         return false;
     uint64_t digest = unwind_build_digest((uintptr_t)map->l_ld);
     uint64_t key = hash_add(hash_text(name), digest);

@@ -46,8 +46,8 @@ struct jump_table {
     bool is_relative; /* 32-bit distances from the table, else 64-bit addresses */
 };
 
-/* Calls `found` for each such jump in the stretch. */
-void isa_find_jump_tables(const struct stretch *stretch,
+/* Calls `found` for each such jump among the steps, which are all those of a stretch. */
+void isa_find_jump_tables(const struct step *steps, size_t count,
                           void (*found)(const struct jump_table *table, void *context),
                           void *context);
 

@@ -6,8 +6,8 @@
 
 enum { REGISTERS = 16, NO_REGISTER = REGISTERS };
 
-/* How many bytes before its jump an entry may be loaded, or its index checked. */
-enum { REACH = 256 };
+/* How many instructions before its jump an entry may be loaded, or its index checked. */
+enum { REACH = 64 };
 
 struct tracker {
     /* The last address that each register was given. It outlives other writes, since compilers
@@ -104,54 +104,45 @@ static void follow(struct tracker *tracker, const struct step *step, struct jump
     follow_bound(tracker, &decoded, step->flow);
 }
 
-/* The offset of the first jump through a register from `at` on, or the stretch's size. */
-static size_t next_indirect_jump(const struct stretch *stretch, size_t at)
+/* The first jump through a register from `step` on, or `end`. */
+static const struct step *next_indirect_jump(const struct step *step, const struct step *end)
 {
-    while (at < stretch->size) {
-        struct step step = isa_step(stretch, at);
-        if (step.flow == FLOW_INDIRECT && !step.target)
-            break;
-        at += step.size;
-    }
-    return at;
+    while (step < end && (step->flow != FLOW_INDIRECT || step->target))
+        step++;
+    return step;
 }
 
 /* Far from a jump only the addresses matter, and only an instruction that names one is decoded. */
-static size_t skim(struct tracker *tracker, const struct stretch *stretch, size_t at, size_t end)
+static void skim(struct tracker *tracker, const struct step *step, const struct step *end)
 {
     struct jump_table ignored;
 
-    while (at < end) {
-        struct step step = isa_step(stretch, at);
-        if (step.data && step.flow == FLOW_NEXT)
-            follow(tracker, &step, &ignored);
-        at += step.size;
-    }
+    for (; step < end; step++)
+        if (step->data && step->flow == FLOW_NEXT)
+            follow(tracker, step, &ignored);
     memset(tracker->read_from, 0, sizeof tracker->read_from);
     tracker->compared = tracker->bound = 0;
-    return at;
 }
 
-void isa_find_jump_tables(const struct stretch *stretch,
+void isa_find_jump_tables(const struct step *steps, size_t count,
                           void (*found)(const struct jump_table *table, void *context),
                           void *context)
 {
+    const struct step *end = steps + count, *jump = next_indirect_jump(steps, end);
     struct tracker tracker = {0};
-    size_t jump = next_indirect_jump(stretch, 0);
 
     /* This learns the addresses that are loaded below their jumps. */
-    if (jump < stretch->size)
-        skim(&tracker, stretch, 0, stretch->size);
-    for (size_t at = 0; jump < stretch->size; jump = next_indirect_jump(stretch, at)) {
+    if (jump < end)
+        skim(&tracker, steps, end);
+    for (const struct step *step = steps; jump < end; jump = next_indirect_jump(step, end)) {
         struct jump_table table = {0};
 
-        if (jump - at > REACH)
-            at = skim(&tracker, stretch, at, jump - REACH);
-        while (at <= jump) {
-            struct step step = isa_step(stretch, at);
-            follow(&tracker, &step, &table);
-            at += step.size;
+        if (jump - step > REACH) {
+            skim(&tracker, step, jump - REACH);
+            step = jump - REACH;
         }
+        for (; step <= jump; step++)
+            follow(&tracker, step, &table);
         if (table.address)
             found(&table, context);
     }

@@ -1,7 +1,6 @@
 #include "tool/ingest/symbols/code_links.h"
 
 #include "common/base/alloc.h"
-#include "common/isa/flow.h"
 #include "tool/ingest/symbols/references.h"
 
 #include <string.h>
@@ -89,18 +88,18 @@ static uint32_t store_targets(struct reader *reader, const struct jump_table *ta
     return count;
 }
 
-static void store_tables(struct module *module, const struct code *code)
+static void store_tables(struct module *module, const struct code *code,
+                         const struct decoded_code *decoded)
 {
-    struct stretch stretch = {code->address, code->bytes, code->size};
     struct reader reader = {.module = module, .code = code};
     struct map target_counts = {0};
 
-    isa_find_jump_tables(&stretch, note_table, &reader);
+    isa_find_jump_tables(decoded->steps.items, decoded->steps.count, note_table, &reader);
     if (!reader.tables.count)
         return;
     reader.starts_step = alloc_array(code->size, sizeof(bool));
-    for (size_t at = 0; at < code->size; at += isa_step(&stretch, at).size)
-        reader.starts_step[at] = true;
+    VEC_EACH(step, &decoded->steps)
+        reader.starts_step[step->address - code->address] = true;
     VEC_EACH(table, &reader.tables) {
         if (map_find(&target_counts, table->address) == NONE)
             map_set(&target_counts, table->address, store_targets(&reader, table));
@@ -136,25 +135,31 @@ static bool never_returns(struct module *module, uint64_t address)
     return last != FLOW_NEXT && last != FLOW_BRANCH;
 }
 
-static void store_dead_ends(struct module *module, const struct code *code, struct map *verdicts)
+static void store_dead_ends(struct module *module, const struct code *code,
+                            struct decoded_code *decoded)
 {
-    struct stretch stretch = {code->address, code->bytes, code->size};
-    struct step step;
-
-    for (size_t at = 0; at < stretch.size; at += step.size) {
-        step = isa_step(&stretch, at);
-        if (step.flow != FLOW_CALL || !step.target)
+    VEC_EACH(step, &decoded->steps) {
+        if (step->flow != FLOW_CALL || !step->target)
             continue;
-        if (map_find(verdicts, step.target) == NONE)
-            map_set(verdicts, step.target, never_returns(module, step.target));
-        if (map_find(verdicts, step.target))
+        if (map_find(&decoded->dead_ends, step->target) == NONE)
+            map_set(&decoded->dead_ends, step->target, never_returns(module, step->target));
+        if (map_find(&decoded->dead_ends, step->target))
             VEC_PUSH(&module->catalog->profile->code_links,
-                     (struct code_link){code->function, step.address, 0});
+                     (struct code_link){code->function, step->address, 0});
     }
 }
 
-void code_links_store(struct module *module, const struct code *code, struct map *callees)
+void code_decode(struct decoded_code *decoded, const struct code *code)
 {
-    store_tables(module, code);
-    store_dead_ends(module, code, callees);
+    struct stretch stretch = {code->address, code->bytes, code->size};
+
+    decoded->steps.count = 0;
+    for (size_t at = 0; at < stretch.size; at += VEC_LAST(&decoded->steps)->size)
+        VEC_PUSH(&decoded->steps, isa_step(&stretch, at));
+}
+
+void code_links_store(struct module *module, const struct code *code, struct decoded_code *decoded)
+{
+    store_tables(module, code, decoded);
+    store_dead_ends(module, code, decoded);
 }

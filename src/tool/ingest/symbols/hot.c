@@ -2,7 +2,6 @@
 
 #include "common/base/alloc.h"
 #include "tool/ingest/symbols/code_links.h"
-#include "tool/ingest/symbols/references.h"
 #include "tool/result/work.h"
 
 #include <string.h>
@@ -29,7 +28,7 @@ struct module_store {
     VEC(struct heat) heats;
     struct map stretches, labels; /* the addresses stored so far */
     struct map sources;           /* the files looked at so far */
-    struct map callees;
+    struct decoded_code decoded;
     struct frame_chain chain;
     bool left_out;
 };
@@ -203,13 +202,10 @@ static void store_lines(struct module_store *m, struct code *code)
 
 static void store_labels(struct module_store *m, const struct code *code)
 {
-    struct reference_scan scan = {code->bytes, code->size, code->address};
-    struct instruction instruction;
-
-    while (references_next(&scan, &instruction)) {
-        uint64_t target = instruction.target;
+    VEC_EACH(step, &m->decoded.steps) {
+        uint64_t target = step->data ? step->data : step->target;
         bool stays_inside = target > code->address && target - code->address < code->size;
-        if (stays_inside || map_find(&m->labels, target) != NONE)
+        if (!target || stays_inside || map_find(&m->labels, target) != NONE)
             continue;
         map_set(&m->labels, target, 0);
         const char *name = module_target_name(m->module, target);
@@ -240,8 +236,9 @@ static void store_stretch(struct module_store *m, uint32_t function, uint64_t ad
                         .bytes = arena_copy(&m->profile->text, bytes, size),
                         .size = size};
     store_lines(m, &code);
+    code_decode(&m->decoded, &code);
     store_labels(m, &code);
-    code_links_store(m->module, &code, &m->callees);
+    code_links_store(m->module, &code, &m->decoded);
     VEC_PUSH(&m->profile->code, code);
 }
 
@@ -306,6 +303,7 @@ void hot_store_module(struct hot_store *store, struct module *module, const uint
     map_free(&m.stretches);
     map_free(&m.sources);
     map_free(&m.labels);
-    map_free(&m.callees);
+    VEC_FREE(&m.decoded.steps);
+    map_free(&m.decoded.dead_ends);
     VEC_FREE(&m.chain.frames);
 }

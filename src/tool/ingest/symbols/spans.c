@@ -1,6 +1,7 @@
 #include "tool/ingest/symbols/spans.h"
 
 #include "common/base/alloc.h"
+#include "tool/ingest/symbols/address_sort.h"
 
 #include <stdbool.h>
 
@@ -14,9 +15,18 @@ static int winners_last(const void *left, const void *right)
 {
     const struct span *a = left, *b = right;
 
-    if (a->low != b->low)
-        return COMPARE(a->low, b->low);
     return a->high != b->high ? COMPARE(b->high, a->high) : COMPARE(a->value, b->value);
+}
+
+static void sort_spans(struct span *spans, size_t count)
+{
+    address_sort(spans, count, sizeof *spans, offsetof(struct span, low));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && spans[end].low == spans[first].low)
+            end++;
+        if (end - first > 1)
+            qsort(spans + first, end - first, sizeof *spans, winners_last);
+    }
 }
 
 static bool is_finished(const struct spans *spans)
@@ -31,7 +41,9 @@ void spans_finish(struct spans *spans)
 {
     if (is_finished(spans))
         return;
-    VEC_SORT(&spans->list, winners_last);
+    sort_spans(spans->list.items, spans->list.count);
+    if (is_finished(spans))
+        return;
     const struct span *sorted = spans->list.items;
     size_t count = spans->list.count, depth = 0;
     size_t *open = alloc_array(count, sizeof *open);

@@ -1,6 +1,7 @@
 #include "tool/ingest/symbols/symbol_table.h"
 
 #include "common/base/alloc.h"
+#include "tool/ingest/symbols/address_sort.h"
 #include "tool/ingest/symbols/mini_debug.h"
 #include "tool/ingest/symbols/names.h"
 
@@ -74,12 +75,6 @@ static bool read_section(struct symbol_table *table, const struct elf_file *file
     return table->symbols.count > 0;
 }
 
-static int by_address(const void *left, const void *right)
-{
-    return COMPARE(((const struct elf_symbol *)left)->address,
-                   ((const struct elf_symbol *)right)->address);
-}
-
 static bool is_better_alias(const struct elf_symbol *a, const struct elf_symbol *b)
 {
     const int preferences[] = {
@@ -103,7 +98,8 @@ static void keep_best_aliases(struct symbol_table *table)
     struct elf_symbol *symbols = table->symbols.items;
     size_t kept = 0;
 
-    VEC_SORT(&table->symbols, by_address);
+    address_sort(symbols, table->symbols.count, sizeof *symbols,
+                 offsetof(struct elf_symbol, address));
     for (size_t i = 0; i < table->symbols.count; i++) {
         if (!kept || symbols[kept - 1].address != symbols[i].address)
             symbols[kept++] = symbols[i];

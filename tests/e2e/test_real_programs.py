@@ -7,7 +7,6 @@ perf names no function that is not exported; readelf's list of unwind-table entr
 import bisect
 import functools
 import os
-import random
 import re
 import shutil
 from collections import Counter
@@ -15,8 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import run
-from mpis import own_session
+from corpus import CORPUS
+from corpus.workload import Command
+from harness import Sonde, run
 from profiles import Profile, sampling_error
 
 pytestmark = pytest.mark.accuracy
@@ -39,43 +39,15 @@ for turn in range(40):
     print(sum(i * i % 11 for i in range(200000)))
 """
 
-LAMMPS_MELT = """
-units lj
-lattice fcc 0.85
-region cell block 0 10 0 10 0 10
-create_box 1 cell
-create_atoms 1 box
-mass 1 1.0
-velocity all create 2.5 4711
-pair_style lj/cut 2.5
-pair_coeff 1 1 1.0 1.0
-neigh_modify every 10 delay 0 check no
-fix move all nve
-run 2000
-"""
 
+class Interpreter(Command):
+    """The corpus's Python spends its time in numpy."""
 
-def lone_mpi():
-    """The environment of one process, with no daemon and no network."""
-    return {**os.environ, **own_session(), "OMPI_MCA_ess_singleton_isolated": "1",
-            "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self", "OMP_NUM_THREADS": "1"}
+    name = "python3"
+    needs = ["python3"]
 
-
-def python3(folder):
-    return ["/usr/bin/python3", "-c", PYTHON_WORK]
-
-
-def zstd(folder):
-    chance = random.Random(1)
-    words = [chance.randbytes(chance.randint(1, 5)).hex() for _ in range(20000)]
-    (folder / "words").write_text(" ".join(chance.choices(words, k=1200000)))
-    return ["zstd", "-T2", "-13", "-B1M", "-q", "words"]
-
-
-def lmp(folder):
-    """Long enough that loading its many libraries stays well under 2% of the time."""
-    (folder / "in.melt").write_text(LAMMPS_MELT)
-    return ["lmp", "-in", "in.melt", "-log", "none"]
+    def command(self):
+        return ["python3", "-c", PYTHON_WORK]
 
 
 @functools.cache
@@ -126,21 +98,27 @@ def top(shares):
     return [name for name, _ in shares.most_common(TOP)]
 
 
-@pytest.mark.parametrize("workload, hot_object", [
-    (python3, "python3"), (zstd, "zstd"), (lmp, "liblammps")], ids=["python3", "zstd", "lmp"])
-def test_top_functions_agree_with_perf(sonde, compiler, workload, hot_object):
-    command = workload(sonde.folder)
-    if missing := [program for program in ("perf", command[0]) if not shutil.which(program)]:
+# LAMMPS runs long enough that loading its many libraries stays under 2% of the time.
+@pytest.mark.parametrize("program, size, hot_object", [
+    (Interpreter, 1, "python3"), (CORPUS["zstd"], 3, "zstd"), (CORPUS["lammps"], 8, "liblammps")],
+    ids=["python3", "zstd", "lmp"])
+def test_top_functions_agree_with_perf(public, compiler, program, size, hot_object):
+    if missing := program.missing() + ([] if shutil.which("perf") else ["perf"]):
         pytest.skip(f"{missing[0]} is not installed")
     if run([compiler("perf_opens.c")], status=None).returncode != 0:
         pytest.skip("perf_event_open is refused here")
     if os.geteuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
         pytest.skip("perf may not sample this user's kernel time, which sonde's shares include")
 
-    sonde.record(*command, prefix=[*PERF_RECORD, "--"], env=lone_mpi())
+    workload = program(public, size)
+    place = workload.new_place()
+    sonde = Sonde(place.folder)
+    recorders = [*PERF_RECORD, "--", sonde.path, "record", "-o", "run.sonde", "--"]
+    outcome = workload.run(place, recorders)
+    assert outcome.status == 0, outcome.errors
     profile = Profile(sonde)
     profile.check_adds_up()
-    stacks = perf_stacks(sonde.folder, Path(command[0]).name)
+    stacks = perf_stacks(sonde.folder, workload.command()[0])
     samples = 1 / (1 / len(stacks) + 1 / profile.summary["samples"])
 
     def slack(ours, theirs):

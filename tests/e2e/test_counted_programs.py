@@ -1,12 +1,11 @@
-"""Programs behave under `sonde count` as they do bare."""
+"""Programs behave under `sonde count` as they do bare. test_corpus.py has real ones."""
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-import test_real_programs as real
-from harness import HASTY, PROGRAMS, run
+from harness import HASTY, run
 
 
 def check_same(sonde, *command, status=0, **options):
@@ -66,18 +65,3 @@ def test_python(sonde):
     check_same(sonde, "/usr/bin/python3", "-c",
                "import hashlib, signal, subprocess; print(signal.getsignal(signal.SIGTERM),"
                "hashlib.sha256(subprocess.check_output(['seq', '9999'])).hexdigest())")
-
-
-def test_gcc(sonde):
-    check_same(sonde, "gcc", "-O2", "-S", "-o", "-", PROGRAMS / "known_split.c")
-
-
-def test_zstd(sonde):
-    check_same(sonde, "sh", "-c", "seq 300000 | zstd -T2 -B1M | cksum")
-
-
-def test_lammps(sonde):
-    set_up, _ = real.LAMMPS_MELT.split("\nrun ")
-    (sonde.folder / "in.melt").write_text(set_up + '\nrun 20\nprint "$(pe:%.12f)" file ${out}\n')
-    check_same(sonde, "sh", "-c",
-               "lmp -in in.melt -log none -screen none -var out $$ && cat $$", env=real.lone_mpi())

@@ -1,7 +1,8 @@
 /* Lays a preload out for a short process, to which each page that it touches is a fault. The kernel
  * maps code 64 KiB at a time, so all that starts, forks and ends a process lies together. */
 SECTIONS {
-    .rodata : { *(.rodata .rodata.*) }
+    .fini.start : { KEEP(*(SORT_NONE(.fini))) }
+    .rodata.start : { EXCLUDE_FILE(*/counters/* */regions/*) *(.rodata .rodata.*) }
     .text.start : {
         *(.text.startup .text.startup.* .text.exit .text.exit.*)
         *crtbegin*(.text) *libc_nonshared.a:*(.text)
@@ -12,7 +13,7 @@ SECTIONS {
         */gauges.c.o(.text) */waits/rows.c.o(.text) */waits/schedule.c.o(.text)
         */waits/calls.c.o(.text) */waits/thread.c.o(.text) */sde/publish.c.o(.text)
     }
-} INSERT AFTER .init;
+} INSERT BEFORE .text;
 
 /* See common/base/bulky.h. */
 SECTIONS {

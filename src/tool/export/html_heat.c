@@ -46,7 +46,7 @@ static void add_samples(const struct heat *heat, struct heat_row *rows, bool by_
     const struct profile *profile = heat->selection->profile;
 
     VEC_EACH(sample, &profile->samples) {
-        if (sample->thread == NONE || sample->flags & (SAMPLE_MPI | SAMPLE_OPENMP_WAIT) ||
+        if (sample->thread == NONE || sample->flags & (SAMPLE_MPI | SAMPLE_SPINNING) ||
             selection_is_remainder(heat->selection, sample->stack))
             continue;
         uint32_t process = profile->threads.items[sample->thread].process;

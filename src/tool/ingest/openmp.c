@@ -157,7 +157,7 @@ void openmp_claim_sleep(struct ingest *ingest)
     VEC_EACH(pause, &ingest->openmp.pauses)
         accounts[pause->thread].paused_ns += pause->ns;
     VEC_EACH(sample, &profile->samples)
-        if (sample->flags & SAMPLE_OPENMP_WAIT)
+        if (sample->flags & SAMPLE_SPINNING)
             accounts[sample->thread].explained_ns += sample->weight_ns;
     VEC_EACH(wait, &profile->waits) {
         if (wait->kind == WAIT_OPENMP)

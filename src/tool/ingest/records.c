@@ -74,7 +74,7 @@ static void on_sample(struct image_reader *reader, uint32_t thread, const struct
     };
 
     if (raw->in_openmp_wait && VEC_LAST(&reader->trail.steps)->in_openmp)
-        sample.flags |= SAMPLE_OPENMP_WAIT;
+        sample.flags |= SAMPLE_SPINNING;
     VEC_PUSH(&profile->samples, sample);
     VEC_PUSH(&reader->ingest->sample_clocks,
              (struct sample_clock){sane_ns(raw->clock_ns), raw->by_perf});

@@ -171,7 +171,7 @@ void spinning_mark(struct stacks *stacks)
     for (uint32_t i = 0; i < profile->thread_times.count; i++)
         map_set(&times, profile->thread_times.items[i].thread, i);
     VEC_EACH(sample, &profile->samples) {
-        bool is_in_openmp = sample->flags & SAMPLE_OPENMP_WAIT;
+        bool is_in_openmp = sample->flags & SAMPLE_SPINNING; /* no other is flagged yet */
         struct verdict *verdict = &verdicts[2 * (size_t)sample->stack + is_in_openmp];
 
         if (sample->thread == NONE || sample->flags & SAMPLE_MPI)
@@ -181,7 +181,7 @@ void spinning_mark(struct stacks *stacks)
         sample->stack = verdict->stack;
         if (!verdict->spins || is_in_openmp)
             continue;
-        sample->flags |= SAMPLE_OPENMP_WAIT;
+        sample->flags |= SAMPLE_SPINNING;
         uint32_t time = map_find(&times, sample->thread);
         if (time != NONE)
             count_as_spinning(&profile->thread_times.items[time], sample);

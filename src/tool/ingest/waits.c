@@ -328,7 +328,7 @@ void waits_split_cpu_time(struct ingest *ingest)
     VEC_EACH(sample, &profile->samples) {
         struct weight *weight = &weights[sample->thread];
         weight->all_ns += sample->weight_ns;
-        if (sample->flags & (SAMPLE_MPI | SAMPLE_OPENMP_WAIT))
+        if (sample->flags & (SAMPLE_MPI | SAMPLE_SPINNING))
             weight->spinning_ns += sample->weight_ns;
         else if (sample->flags & SAMPLE_KERNEL)
             weight->kernel_ns += sample->weight_ns;

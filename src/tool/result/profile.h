@@ -308,7 +308,7 @@ enum sample_flag {
     SAMPLE_DERIVED =
         4,          /* from the CPU clocks, not from an interrupt: it is not counted as a sample */
     SAMPLE_MPI = 8, /* its thread was inside an MPI call */
-    SAMPLE_OPENMP_WAIT = 16, /* its thread was spinning, in OpenMP's run time or elsewhere */
+    SAMPLE_SPINNING = 16, /* its thread was in a busy wait, other than MPI's */
 };
 
 /* A stack whose leaf is a FUNCTION_REMAINDER is time that is not attributed. */

@@ -51,7 +51,7 @@ static inline bool spin_is_idle(enum spin spin)
 
 static inline bool sample_is_spinning(const struct sample *sample)
 {
-    return sample->flags & (SAMPLE_MPI | SAMPLE_OPENMP_WAIT);
+    return sample->flags & (SAMPLE_MPI | SAMPLE_SPINNING);
 }
 
 #endif

@@ -59,7 +59,7 @@ NAMED void *count_events(void *unused)
     static volatile long events;
     long own = 0;
 
-    for (int i = 0; i < 3000000; i++) {
+    for (int i = 0; i < 10000000; i++) {
         if (!is_fixed) {
             pthread_mutex_lock(&table_lock);
             events++;

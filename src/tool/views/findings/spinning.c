@@ -160,7 +160,7 @@ void find_spinning(const struct inquiry *inquiry)
     struct spinning all[FAMILIES] = {0};
 
     VEC_EACH(sample, &inquiry->profile->samples)
-        if (inquiry_holds(inquiry, sample) && sample->flags & SAMPLE_OPENMP_WAIT &&
+        if (inquiry_holds(inquiry, sample) && sample->flags & SAMPLE_SPINNING &&
             !(sample->flags & SAMPLE_MPI))
             add_sample(inquiry, sample, all);
     for (enum family family = 0; family < FAMILIES; family++) {

@@ -20,8 +20,20 @@ static ssize_t (*read_file)(FILE *stream, void *data, ssize_t size);
 static ssize_t (*write_file)(FILE *stream, const void *data, ssize_t size);
 static int (*close_file)(FILE *stream), (*close_pipe)(FILE *stream);
 
+/* libc reads its own settings, such as the locale's, through streams that cannot be cancelled. To
+ * name those would slow the start of nearly every program. */
+static bool is_libcs_own(const FILE *stream)
+{
+    enum { NOT_CANCELLED = 2 };
+
+    return stream->_flags2 & NOT_CANCELLED && (unsigned)stream->_fileno < LOW_DESCRIPTORS &&
+           !low_descriptors[stream->_fileno];
+}
+
 static ssize_t read_stream(FILE *stream, void *data, ssize_t size)
 {
+    if (is_libcs_own(stream))
+        return read_file(stream, data, size);
     TIMED(WAIT_STDIO_CALL, WAIT_READ, stream->_fileno, read_file(stream, data, size),
           result > 0 ? (uint64_t)result : 0);
     return result;

@@ -105,6 +105,7 @@ struct thread_waits {
     /* How much more time marks and walks may take. Both grow as the thread runs. */
     int64_t mark_credit_ns, walk_credit_ns;
     uint32_t walks;
+    bool is_thrifty; /* it may end too soon to be worth a first walk; see schedule.c */
     uint32_t folder_generation, folder_uses;
     const struct file_name *folder; /* the working one, or NULL */
 

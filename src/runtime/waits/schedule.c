@@ -14,7 +14,13 @@ enum {
     WALL_SHARE = 5000,
     /* ...and may save up this much. */
     MOST_MARK_CREDIT_NS = 48 * MARK_NS,
-    MOST_WALK_CREDIT_NS = 1000000,
+    MOST_WALK_CREDIT_NS = 400000,
+
+    /* A process's first walk faults in unwind tables for a fifth of a millisecond. While processes
+     * start faster than this, each begins with a debt that 10 ms of CPU time or 100 ms pay off. */
+    FIRST_PROCESSES = 64,
+    PROCESS_SPACING_NS = 10000000,
+    FIRST_WALK_DEBT_NS = 40000,
 
     /* Time off the CPU that no sleeper explains is sleep if it is longer than a preemption, or than
      * the error of the shares. */
@@ -76,8 +82,13 @@ void schedule_start(struct thread *thread)
     waits->walk_credit_ns = MOST_WALK_CREDIT_NS;
     waits->queued_base_ns =
         thread->created_ns ? time_between(thread->created_ns, waits->mark.ns) : base_unknown;
-    if (!thread->created_ns)
-        read_switches(&waits->mark);
+    if (thread->created_ns)
+        return;
+    read_switches(&waits->mark);
+    waits->is_thrifty = recording.run->images >
+                        FIRST_PROCESSES + time_between(recording.run->start_ns, waits->mark.ns) / PROCESS_SPACING_NS;
+    if (waits->is_thrifty)
+        waits->walk_credit_ns = -FIRST_WALK_DEBT_NS;
 }
 
 void schedule_add_sleeper(struct thread *thread, struct raw_wait *row, uint64_t wall_ns,
@@ -182,6 +193,7 @@ uint64_t schedule_mark(struct thread *thread)
                    time_between(last.preemptions, now.preemptions));
     add_credit(&waits->mark_credit_ns, credit_ns, MOST_MARK_CREDIT_NS);
     add_credit(&waits->walk_credit_ns, 2 * credit_ns, MOST_WALK_CREDIT_NS);
+    waits->is_thrifty &= waits->walk_credit_ns <= 0;
     thread->account->seen_ns = now.ns;
     thread->account->cpu_ns = time_between(thread->cpu_base_ns, now.cpu_ns);
     /* CPU time that has run ahead, by the jitter between the two reads, is carried over. */
@@ -193,7 +205,7 @@ uint64_t schedule_mark(struct thread *thread)
 
 void schedule_keep_up(struct thread *thread)
 {
-    if (thread->waits.queued_base_ns == base_unknown &&
+    if (thread->waits.queued_base_ns == base_unknown && !thread->waits.is_thrifty &&
         time_between(thread->account->start_ns, thread->waits.mark.ns) > age_worth_base_ns)
         read_queued_base(thread);
 }

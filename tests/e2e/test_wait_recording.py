@@ -78,6 +78,8 @@ def test_every_kind_of_wait(sonde, compiler, flags):
         "in_fgets": ("read", "pipe", None),
         "in_recv": ("read", "socket", None),
         "in_flock": ("file_lock", ".*/locked", None),
+        "in_fcntl": ("file_lock", ".*/locked", None),
+        "in_printf": ("mutex", ".*stderr.*", None),
         "[blocked elsewhere]": ("unwrapped", "", None),
     }.items():
         wait = waits[caller]

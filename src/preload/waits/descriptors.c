@@ -3,6 +3,8 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fts.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -66,6 +68,16 @@
         return result;                                             \
     }
 
+/* libc changes the working folder itself as it walks a tree. */
+#define WRAP_WALK(type, name, changes_folder, parameters, arguments) \
+    NEXT(name);                                                      \
+    INTERPOSED type name parameters                                  \
+    {                                                                \
+        if (changes_folder)                                          \
+            wait_distrust_folder();                                  \
+        return REAL(name) arguments;                                 \
+    }
+
 static void note_pair(int result, const int *ends, enum wait_channel channel)
 {
     for (int i = 0; result == 0 && i < 2; i++)
@@ -119,6 +131,16 @@ WRAP_AROUND(close_range, forget_range(first, last, flags), forget_range(first, l
 WRAP_AFTER(chdir, wait_forget_folder(), (const char *path), (path))
 WRAP_AFTER(fchdir, wait_forget_folder(), (int folder), (folder))
 WRAP_AFTER(chroot, wait_forget_folder(), (const char *path), (path))
+WRAP_WALK(int, nftw, flags & FTW_CHDIR, (const char *path, __nftw_func_t visit, int most, int flags),
+          (path, visit, most, flags))
+WRAP_WALK(int, nftw64, flags & FTW_CHDIR,
+          (const char *path, __nftw64_func_t visit, int most, int flags), (path, visit, most, flags))
+WRAP_WALK(FTS *, fts_open, !(flags & FTS_NOCHDIR),
+          (char *const *paths, int flags, int (*order)(const FTSENT **, const FTSENT **)),
+          (paths, flags, order))
+WRAP_WALK(FTS64 *, fts64_open, !(flags & FTS_NOCHDIR),
+          (char *const *paths, int flags, int (*order)(const FTSENT64 **, const FTSENT64 **)),
+          (paths, flags, order))
 // clang-format on
 
 NEXT(closefrom);

@@ -219,8 +219,11 @@ static inline bool find_row(struct thread *thread, struct wait_site *site,
     if (!is_rare && !site->stacks_left && wait_repeats(thread, site, call))
         return true;
     const struct file_name *file = file_of(thread, call);
-    bool may_wait_for_stack = thread->waits.is_thrifty && (wait_kind_is_io(call->kind) || call->kind == WAIT_POLL || call->kind == WAIT_CHILD);
-    enum row_detail detail = is_rare && !may_wait_for_stack ? ROW_BY_STACK_AT_ANY_COST : detail_of(site, file);
+    bool may_wait_for_stack =
+        thread->waits.is_thrifty &&
+        (wait_kind_is_io(call->kind) || call->kind == WAIT_POLL || call->kind == WAIT_CHILD);
+    enum row_detail detail =
+        is_rare && !may_wait_for_stack ? ROW_BY_STACK_AT_ANY_COST : detail_of(site, file);
 
     site->row = rows_find(thread, site, call, file, detail, &site->stack);
     site->stacks_left -= site->stacks_left > 0;
@@ -352,7 +355,9 @@ static __attribute__((noinline)) struct raw_wait *enter_time(struct thread *thre
     if (wall_ns >= WALKED_CALL_NS && weight == 1 && row->is_unwalked) {
         struct raw_wait *walked =
             rows_find(thread, site, call, file ? file : file_of(thread, call),
-                      wall_ns >= (waits->is_thrifty ? VERY_LONG_CALL_NS : recording.tick_ns) ? ROW_BY_STACK_AT_ANY_COST : ROW_BY_STACK,
+                      wall_ns >= (waits->is_thrifty ? VERY_LONG_CALL_NS : recording.tick_ns)
+                          ? ROW_BY_STACK_AT_ANY_COST
+                          : ROW_BY_STACK,
                       &(struct stack_token){0});
         row = walked ? walked : row;
         site->stacks_left = STACKS_AFTER_LONG_CALL;

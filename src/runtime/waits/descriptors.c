@@ -83,6 +83,11 @@ void wait_forget_folder(void)
     folder_generation++;
 }
 
+void wait_distrust_folder(void)
+{
+    does_folder_change_unseen = true;
+}
+
 static char *room_of(const struct thread *thread)
 {
     return (char *)thread->call_track.frames;
@@ -151,7 +156,8 @@ static const struct file_name *read_folder(struct thread *thread)
     return waits->folder = folder;
 }
 
-/* libc changes it too, as in nftw. So it is checked at first, now and then, and for a new file. */
+/* A program may change it by an inline system call. So it is checked at first, now and then, and
+ * for a new file. */
 static const struct file_name *working_folder(struct thread *thread, const char *path)
 {
     struct thread_waits *waits = &thread->waits;

@@ -86,7 +86,8 @@ void schedule_start(struct thread *thread)
         return;
     read_switches(&waits->mark);
     waits->is_thrifty = recording.run->images >
-                        FIRST_PROCESSES + time_between(recording.run->start_ns, waits->mark.ns) / PROCESS_SPACING_NS;
+                        FIRST_PROCESSES + time_between(recording.run->start_ns, waits->mark.ns) /
+                                              PROCESS_SPACING_NS;
     if (waits->is_thrifty)
         waits->walk_credit_ns = -FIRST_WALK_DEBT_NS;
 }

@@ -45,6 +45,8 @@ void wait_note_copy(int source, int file) EXPORTED(wait_note_copy);
 void wait_forget_files(unsigned first, unsigned last) EXPORTED(wait_forget_files);
 /* The working folder has changed. */
 void wait_forget_folder(void) EXPORTED(wait_forget_folder);
+/* From now on it may change unseen. */
+void wait_distrust_folder(void) EXPORTED(wait_distrust_folder);
 
 /* The caller is about to start a task that shares its memory and thread-local variables. That is
  * either the child of a vfork, or one that `stays` beside it. */

@@ -49,6 +49,8 @@ WAITER(in_read, CHECK(read(pipes[0][0], (char[8]){0}, 8) == 3))
 WAITER(in_fgets, CHECK(fgets((char[8]){0}, 8, fdopen(pipes[1][0], "r"))))
 WAITER(in_recv, CHECK(recv(sockets[0], (char[8]){0}, 8, 0) == 3))
 WAITER(in_flock, flock(open("locked", O_RDONLY), LOCK_EX))
+WAITER(in_fcntl, fcntl(open("locked", O_RDWR), F_OFD_SETLKW, &(struct flock){F_WRLCK}))
+WAITER(in_printf, fprintf(stderr, "%.0d", 0))
 WAITER(in_unwrapped, syscall(SYS_nanosleep, &pause_time, NULL))
 
 WAITER(take_all, pthread_mutex_lock(&mutex); mtx_lock(c11_mutex);
@@ -57,10 +59,10 @@ WAITER(take_all, pthread_mutex_lock(&mutex); mtx_lock(c11_mutex);
 /* Each in_ function waits for about 0.3 s, in a thread of its own. */
 static void every_kind(void)
 {
-    void *(*waiters[])(void *) = {in_mutex,   in_c11_mutex, in_rwlock, in_condition,
-                                  in_barrier, in_semaphore, in_futex,  in_poll,
-                                  in_select,  in_epoll,     in_signal, in_read,
-                                  in_fgets,   in_recv,      in_flock,  in_unwrapped};
+    void *(*waiters[])(void *) = {in_mutex,     in_c11_mutex, in_rwlock,   in_condition, in_barrier,
+                                  in_semaphore, in_futex,     in_poll,     in_select,    in_epoll,
+                                  in_signal,    in_read,      in_fgets,    in_recv,      in_flock,
+                                  in_fcntl,     in_printf,    in_unwrapped};
     pthread_t threads[sizeof waiters / sizeof *waiters + 2], *next = threads;
     pid_t child = fork();
 
@@ -72,6 +74,8 @@ static void every_kind(void)
     mtx_init(c11_mutex = malloc(sizeof *c11_mutex), mtx_plain);
     pthread_barrier_init(&barrier, NULL, 2);
     sem_init(&semaphore, 0, 0);
+    CHECK(fcntl(locked, F_OFD_SETLK, &(struct flock){F_WRLCK}) == 0);
+    flockfile(stderr);
     take_all(NULL);
     *next++ = start(in_child, &child);
     for (size_t i = 0; i < sizeof waiters / sizeof *waiters; i++)
@@ -81,6 +85,7 @@ static void every_kind(void)
 
     nanosleep(&pause_time, NULL);
     pthread_mutex_unlock(&mutex);
+    funlockfile(stderr);
     mtx_unlock(c11_mutex);
     pthread_rwlock_unlock(&table.lock);
     pthread_mutex_lock(&guard);

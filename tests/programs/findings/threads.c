@@ -1,4 +1,5 @@
 /* Faults in how POSIX threads share locks and work. */
+#define _GNU_SOURCE
 #include "modes.h"
 
 #include <poll.h>
@@ -44,22 +45,38 @@ NAMED void update_table(void)
         use_table();
 }
 
-static void *updater(void *unused)
+/* The scheduler may leave two threads on one CPU, where they would not meet at the lock. */
+static void take_own_cpu(int index)
 {
+    cpu_set_t allowed, own;
+
+    CHECK(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    CPU_ZERO(&own);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && index-- == 0)
+            CPU_SET(cpu, &own);
+    CHECK(sched_setaffinity(0, sizeof own, &own) == 0);
+}
+
+static void *updater(void *index)
+{
+    if (is("turns"))
+        take_own_cpu(*(int *)index);
     for (int i = 0; i < ROUNDS; i++) {
         update_table();
         if (is("turns"))
             pthread_barrier_wait(&barrier);
     }
-    return unused;
+    return NULL;
 }
 
-NAMED void *count_events(void *unused)
+NAMED void *count_events(void *index)
 {
     static volatile long events;
     long own = 0;
 
-    for (int i = 0; i < 10000000; i++) {
+    take_own_cpu(*(int *)index);
+    for (int i = 0; i < 3000000; i++) {
         if (!is_fixed) {
             pthread_mutex_lock(&table_lock);
             events++;
@@ -67,7 +84,7 @@ NAMED void *count_events(void *unused)
         }
         __asm__ volatile("" : "+r"(own));
     }
-    return unused;
+    return NULL;
 }
 
 NAMED void *spin_on_table(void *unused)

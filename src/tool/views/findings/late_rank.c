@@ -28,7 +28,8 @@ static const char *describe_absence(const struct inquiry *inquiry, const struct 
 
     if (longest && blocked_ns >= fmin(delay_ns, fmax(queued_ns, delay_ns / 2))) {
         claim->place = inquiry_caller(inquiry, longest->stack);
-        return arena_format(&inquiry->findings->text, ": it is blocked for %s%s%s%s%s",
+        return arena_format(&inquiry->findings->text, ": it %s for %s%s%s%s%s",
+                            longest->kind == WAIT_SLEEP ? "sleeps" : "is blocked",
                             time_text(blocked_ns).text, *longest->call ? " in " : "", longest->call,
                             longest->stack == NONE ? "" : ", called by ",
                             longest->stack == NONE ? "" : inquiry_place(inquiry, claim->place));

@@ -6,11 +6,13 @@
 #include "runtime/lifecycle/seccomp.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/raw_calls.h"
+#include "runtime/sampler/signal_set.h"
 
 #include <errno.h>
 #include <linux/futex.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 
@@ -72,12 +74,27 @@ static __attribute__((noinline)) long wait_on_futex(long a, long b, long c, long
     return result;
 }
 
+/* A tick would end the wait, and runtime/sampler/io_uring_x86_64.h cannot resume this kind. */
+static __attribute__((noinline)) long submit_and_wait(long a, long b, long c, long d, long e, long f)
+{
+    bool holds = recorded_thread() && !(change_real_mask(SIG_BLOCK, SAMPLE_BIT) & SAMPLE_BIT);
+    long result = REAL(any_call)(SYS_io_uring_enter, a, b, c, d, e, f);
+
+    if (holds)
+        change_real_mask(SIG_UNBLOCK, SAMPLE_BIT);
+    return result;
+}
+
 INTERPOSED long any_call(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_futex && is_futex_wait((int)b))
         return wait_on_futex(a, b, c, d, e, f);
     if (number == SYS_rt_sigaction)
         return as_libc_returns(raw_calls_sigaction((int)a, (void *)b, (void *)c, (size_t)d));
+    if (number == SYS_io_uring_enter && (unsigned)b && (unsigned)c)
+        return submit_and_wait(a, b, c, d, e, f);
+    if (number == SYS_sigaltstack)
+        return sigaltstack((const stack_t *)a, (stack_t *)b);
     if (number == SYS_rt_sigprocmask)
         return as_libc_returns(raw_calls_sigprocmask((int)a, (void *)b, (void *)c, (size_t)d));
     if (number == SYS_prctl && (int)a == PR_TASK_PERF_EVENTS_DISABLE)

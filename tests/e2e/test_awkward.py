@@ -115,7 +115,8 @@ def test_the_largest_sample_fits_any_alternate_stack(record):
 
 @pytest.mark.parametrize("case", [
     "all_handled", "all_handled_raw", "all_reset_raw", "all_blocked_raw", "all_masked_in_handler",
-    "full_queue", "default_actions_kill", "after_cancellations"])
+    "full_queue", "default_actions_kill", "after_cancellations", "jump_off_a_small_stack",
+    "tiny_stack_set_raw"])
 def test_every_signal(record, case):
     record("every_signal.c", case).check_path("main", "work")
 
@@ -123,6 +124,18 @@ def test_every_signal(record, case):
 @pytest.mark.parametrize("case", ["all_blocked_inline", "exec_while_blocked_inline"])
 def test_signals_blocked_behind_libc(record, case):
     check_work_without_callers(record("every_signal.c", case, works=None), 1)
+
+
+def test_a_tick_is_not_charged_to_the_programs_own_handler(record):
+    profile = record("every_signal.c", "own_timer_on_every_tick", works=0)
+    assert profile.total("count") <= profile.edge_error(1)
+    assert profile.total("read_zeros") > WORK_S / 2
+
+
+def test_no_tick_interrupts_a_wait_on_a_ring(record, compiler):
+    if not run([compiler("awkward/every_signal.c", "-Wl,-z,now"), "waits_on_a_ring"]).stdout:
+        pytest.skip("needs io_uring")
+    record("every_signal.c", "waits_on_a_ring", works=0)
 
 
 def test_stacks_return_with_the_signal(record):
@@ -142,7 +155,7 @@ def test_blocked_signals_do_not_fill_the_queue(record):
 @pytest.mark.parametrize("case, flags", [
     ("lowest_descriptor", []), ("lowest_descriptor", ["--trace", "--heap"]),
     ("lowest_descriptor", ["-e", "rss,page-faults,cpu-migrations"]),
-    ("many_threads_in_little_space", []),
+    ("many_threads_in_little_space", []), ("many_threads_in_little_data", []),
     pytest.param("many_threads_and_timers", [], marks=pytest.mark.alone)])
 def test_the_programs_resources(record, case, flags):
     record("resources.c", case, flags=flags)
@@ -158,6 +171,19 @@ def test_threads_and_forks(record, case):
 
 def test_cxx_and_openmp_threads(record):
     assert record("runtimes.cpp", works=3, build=["-fopenmp"]).summary["threads"] == 3
+
+
+def test_unrecorded_work_is_no_start_up(record):
+    profile = record("tasks.c", "exec_after_raw_fork", works=0)
+    assert profile.own("[processes not recorded]") > profile.own("[program start-up]")
+
+
+def test_a_killed_childs_work_is_no_exit(record):
+    assert record("tasks.c", "killed_children", works=0).own("[program exit]") < WORK_S / 10
+
+
+def test_a_reaped_orphan_counts_once(record):
+    assert record("tasks.c", "reaped_orphan").cpu_s < 1.5 * WORK_S
 
 
 def test_raw_fork_is_a_remainder(record):
@@ -192,7 +218,7 @@ def test_forked_child_needs_no_file(record, case):
 
 
 @pytest.mark.parametrize("case", [
-    "filter_kills_prctl", "strict_mode", "no_counter",
+    "filter_kills_prctl", "strict_mode", "no_counter", "filter_fails_sigreturn",
     pytest.param("other_user", marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root"))])
 def test_what_cannot_be_recorded_is_reported(record, case):
     profile = record("confined.c", case, works=2 if case == "other_user" else 1)

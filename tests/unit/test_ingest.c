@@ -284,6 +284,25 @@ static void exec_and_daemons_count_once(void **state)
     assert_int_equal(micros(profile, 0, "[program exit, or not recorded]"), 6000);
 }
 
+static void an_exec_finds_its_process_among_namesakes(void **state)
+{
+    struct raw_fixture *raw = *state;
+
+    end_image(add_process(raw, 1, 0), RAW_ENDED_BY_EXEC, 100, 100);
+    add_thread(raw, 1, 100 * MS);
+    add_samples(raw, 1, WORK_A, 25);
+
+    struct raw_header *in_other_namespace = add_process(raw, 1, 0);
+    in_other_namespace->origin = RAW_BY_FORK;
+    end_image(in_other_namespace, RAW_ENDED_BY_EXIT, 300, 0);
+
+    struct raw_header *second = add_process(raw, 1, 0);
+    second->start_cpu_ns = 101 * MS;
+    end_image(second, RAW_ENDED_BY_EXIT, 200, 101);
+    add_thread(raw, 1, 0);
+    assert_int_equal(ingested(raw)->run.cpu_ns, 101 * MS);
+}
+
 static void much_unseen_time_gets_a_note(void **state)
 {
     struct raw_fixture *raw = *state;
@@ -313,6 +332,7 @@ int main(void)
         RAW_TEST(starting_short_threads_is_not_their_work),
         RAW_TEST(a_thread_that_never_ran_is_not_listed),
         RAW_TEST(much_unseen_time_gets_a_note),
+        RAW_TEST(an_exec_finds_its_process_among_namesakes),
         RAW_TEST(exec_and_daemons_count_once),
     };
 

@@ -16,6 +16,9 @@ enum {
     RAW_CHUNK_TAG = 0x6b6e6863,
 };
 
+/* CPU time that an exec and the loader can take for any program. */
+enum { RAW_PLAIN_START_UP_NS = 5000000 };
+
 enum raw_origin { RAW_BY_EXEC, RAW_BY_FORK };
 enum raw_ending { RAW_NOT_ENDED, RAW_ENDED_BY_EXIT, RAW_ENDED_BY_EXEC };
 enum raw_trigger {
@@ -84,10 +87,11 @@ struct raw_header {
     uint64_t trace_full_ns;           /* when the trace ran out of room, or 0 */
     struct raw_exact exact;
     struct raw_rank launched_as;
-    char name[256];             /* the program's base name */
-    uint32_t is_translated;     /* some thread ran translated, so its times are perturbed */
-    uint32_t mpi_unseen;        /* an enum raw_mpi_unseen */
-    uint32_t has_unseen_calls;  /* a library was bound to libc past the stand-ins */
+    char name[256];            /* the program's base name */
+    uint32_t is_translated;    /* some thread ran translated, so its times are perturbed */
+    uint32_t mpi_unseen;       /* an enum raw_mpi_unseen */
+    uint32_t has_unseen_calls; /* a library was bound to libc past the stand-ins */
+    uint32_t start_faults; /* page faults so far, if `start_cpu_ns` is past RAW_PLAIN_START_UP_NS */
     uint32_t most_resident_kib; /* at its end, by getrusage, which counts earlier images too */
     _Atomic uint32_t asides;    /* tasks of run_aside, whose CPU time is in no thread */
     _Atomic uint64_t peak_resident_bytes; /* the kernel's mark, under --heap; else 0 */

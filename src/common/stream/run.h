@@ -119,6 +119,7 @@ struct raw_run {
     _Atomic uint32_t counted_forks;  /* each of these should have opened a stream */
     _Atomic uint32_t is_perf_fatal;  /* a seccomp filter of the program's may kill for it */
     _Atomic uint32_t is_clone_fatal; /* the same for the tasks of run_aside */
+    _Atomic int32_t timers;          /* of the images that have not ended */
     _Atomic uint32_t early_events;   /* perf events that were opened at a thread's start */
     struct raw_keeper keeper;
     _Atomic uint32_t facts[RAW_FACTS]; /* see raw_run_knows */

@@ -73,15 +73,21 @@ void thread_pool_renew(struct thread *thread)
     thread->sample_track.is_busy = thread->call_track.is_busy = thread->trace.is_busy = false;
 }
 
-/* Under a limit on address space, the threads past sonde's share of it go unrecorded. */
+/* Under a limit on memory, the threads past sonde's share of it go unrecorded. */
 static struct block *map_block(void)
 {
     enum { SURE_BLOCKS = 2 };
     uint64_t count = ++recording.image->blocks;
     struct block *block = NULL;
 
-    if (count <= SURE_BLOCKS || count * sizeof *block <= share_of_limit(RLIMIT_AS))
+    if (count <= SURE_BLOCKS || (count * sizeof *block <= share_of_limit(RLIMIT_AS) &&
+                                 count * sizeof *block <= share_of_limit(RLIMIT_DATA)))
         block = map_pages(sizeof *block);
+    /* After mlockall it would be resident, and count against RLIMIT_MEMLOCK. */
+    if (block && count > 1) {
+        SYSCALL(munlock, block, sizeof *block);
+        SYSCALL(madvise, block, sizeof *block, MADV_DONTNEED);
+    }
     if (!block)
         recording.image->blocks--;
     return block;

@@ -89,6 +89,11 @@ static bool open_image(enum raw_origin origin)
     header->tick_ns = (uint32_t)recording.tick_ns;
     header->start_ns = clock_now();
     header->start_cpu_ns = origin == RAW_BY_EXEC ? clock_read(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    if (header->start_cpu_ns > RAW_PLAIN_START_UP_NS) {
+        struct rusage usage = {0};
+        SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+        header->start_faults = (uint32_t)(usage.ru_minflt + usage.ru_majflt);
+    }
     strcpy(header->name, program_name);
     image->is_recording = true;
     return true;
@@ -171,6 +176,9 @@ void recording_settle(enum raw_ending ending)
         header->end_ns = clock_now();
         header->end_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     }
+    if (!header->ending != !ending)
+        recording.run->timers +=
+            ending ? -(int)recording.image->timers : (int)recording.image->timers;
     header->ending = ending;
     counting_settle(ending);
     keep_await();

@@ -15,10 +15,14 @@ struct path {
     bool is_known;
 };
 
-static bool is_harmless(uint32_t verdict)
+static bool is_harmless(uint32_t verdict, uint32_t call)
 {
+    static const uint32_t vital[] = {VITAL_SYSTEM_CALLS};
     uint32_t action = verdict & SECCOMP_RET_ACTION_FULL;
 
+    for (size_t i = 0; i < sizeof vital / sizeof *vital; i++)
+        if (action == SECCOMP_RET_ERRNO && call == vital[i])
+            return false;
     return action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG || action == SECCOMP_RET_ERRNO;
 }
 
@@ -60,7 +64,7 @@ static bool may_harm(const struct sock_fprog *filter, uint32_t call)
             return true;
         const struct sock_filter *rule = &filter->filter[path->next++];
         if (BPF_CLASS(rule->code) == BPF_RET) {
-            if (BPF_RVAL(rule->code) != BPF_K || !is_harmless(rule->k))
+            if (BPF_RVAL(rule->code) != BPF_K || !is_harmless(rule->k, call))
                 return true;
             count--;
         } else if (BPF_CLASS(rule->code) != BPF_JMP) {

@@ -65,9 +65,8 @@ void thread_end(struct thread *thread)
     waits_finish(thread);
     thread->account->has_ended = true;
     thread->is_live = false;
-    if (thread->is_bare)
-        return;
-    thread_current = NULL;
+    if (!thread->is_bare)
+        thread_current = NULL;
     if (is_stack_free)
         thread_give_back(thread);
 }

@@ -2,7 +2,11 @@
 #ifndef SONDE_SAMPLER_CONTEXT_X86_64_H
 #define SONDE_SAMPLER_CONTEXT_X86_64_H
 
+#include "runtime/unwind/memory.h"
+
+#include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -14,6 +18,26 @@ static inline uintptr_t context_stack_pointer(const ucontext_t *context)
 static inline uintptr_t context_address(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+/* Signals that are pending together are delivered one on top of another. So a context at the very
+ * start of a handler, where the registers point into its frame, stands for the one in that frame.
+ */
+static inline const ucontext_t *context_behind_handlers(const ucontext_t *context)
+{
+    const greg_t kernel_context_bytes = offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t);
+    const greg_t *registers = context->uc_mcontext.gregs;
+
+    for (int depth = 0;
+         depth < NSIG && registers[REG_RDX] == registers[REG_RSP] + (greg_t)sizeof(void *) &&
+         registers[REG_RSI] == registers[REG_RDX] + kernel_context_bytes &&
+         registers[REG_RAX] == 0 && registers[REG_RDI] > 0 && registers[REG_RDI] < NSIG &&
+         memory_readable(&(struct memory){0}, (uintptr_t)registers[REG_RDX], kernel_context_bytes);
+         depth++) {
+        context = (const ucontext_t *)registers[REG_RDX];
+        registers = context->uc_mcontext.gregs;
+    }
+    return context;
 }
 
 /* The ABI has a thread's block start with its own address; a run time's own block has 0 there. */

@@ -9,6 +9,7 @@
 #include "runtime/sampler/chance.h"
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/crowding.h"
+#include "runtime/sampler/io_uring_x86_64.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/sample.h"
 #include "runtime/sampler/signal_action.h"
@@ -176,7 +177,8 @@ static void on_own_signal(struct thread *thread, const ucontext_t *context, bool
     if (recording.run->finished)
         sampler_stop(thread);
     else
-        on_trigger(thread, translation_map_context(context, &copy), ticked);
+        on_trigger(thread, translation_map_context(context_behind_handlers(context), &copy),
+                   ticked);
     thread->sampler.is_handling = false;
 }
 
@@ -191,6 +193,8 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
 
     if (is_own && thread && is_recording() && thread->sampler.is_on)
         on_own_signal(thread, context, ticked);
+    if (ticked && !translation_has_begun())
+        io_uring_resume(context);
     /* Nothing tells the perf event of an overflow handler from the sampler's. */
     if (!is_own || overflow_signal_is_one(info))
         signal_action_forward(number, info, context);

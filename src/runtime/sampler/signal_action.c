@@ -104,9 +104,11 @@ void signal_action_reclaim(void)
     change_real_action(SAMPLE_SIGNAL, &own_action, NULL);
 }
 
-static bool must_block(const struct sigaction *action)
+/* A handler with SA_NODEFER has room to be entered again, and may leave by longjmp, which would
+ * keep the signal blocked. */
+static bool must_block(unsigned long flags)
 {
-    return spares_alternate_stacks && (action->sa_flags & SA_ONSTACK);
+    return spares_alternate_stacks && (flags & SA_ONSTACK) && !(flags & SA_NODEFER);
 }
 
 static void show_default_io_action(struct sigaction *action)
@@ -125,8 +127,8 @@ int signal_action_change(int (*real)(int, const struct sigaction *, struct sigac
 
     struct sigaction passed = action ? *action : (struct sigaction){0};
     bool was_flipped = flipped_masks & SIGNAL_BIT(number);
-    bool flips = is_handler(passed.sa_handler) &&
-                 must_block(&passed) != !!(SIGNAL_BITS(&passed.sa_mask) & SAMPLE_BIT);
+    bool flips = is_handler(passed.sa_handler) && must_block((unsigned)passed.sa_flags) !=
+                                                      !!(SIGNAL_BITS(&passed.sa_mask) & SAMPLE_BIT);
 
     SIGNAL_BITS(&passed.sa_mask) ^= flips ? SAMPLE_BIT : 0;
     int result = real(number, action ? &passed : NULL, old);
@@ -187,7 +189,7 @@ void signal_action_spare_alternate_stacks(void)
     for (int number = 1; number < NSIG; number++) {
         struct kernel_action action = {0};
         if (change_real_action(number, NULL, &action) != 0 || !is_handler(action.handler) ||
-            !(action.flags & SA_ONSTACK) || (action.mask & SAMPLE_BIT))
+            !must_block(action.flags) || (action.mask & SAMPLE_BIT))
             continue;
         action.mask |= SAMPLE_BIT;
         change_real_action(number, &action, NULL);

@@ -6,6 +6,7 @@
 #include "runtime/core/translation.h"
 #include "runtime/sampler/sampler.h"
 #include "runtime/sampler/signal_stack.h"
+#include "runtime/sampler/tick_trigger.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -64,7 +65,7 @@ static void forget_ended(void)
             thread_give_back(thread);
         }
         SYSCALL(timer_delete, stranger.timer);
-        recording.image->timers--;
+        timers_count(-1);
         strangers.list[i] = strangers.list[--strangers.count];
     }
 }
@@ -83,7 +84,7 @@ static void watch(int tid)
         recording.image->timers >= share_of_limit(RLIMIT_SIGPENDING) ||
         SYSCALL(timer_create, thread_clock(tid, CPU_CLOCK_EXACT), &event, &timer) != 0)
         return;
-    recording.image->timers++;
+    timers_count(1);
     strangers.list[strangers.count++] = (struct stranger){tid, timer};
     SYSCALL(timer_settime, timer, 0, &once, NULL);
 }

@@ -9,6 +9,12 @@
 #define TIMER_TAG 0x50de000000000000ULL
 #define TAG_BITS 0xffff000000000000ULL
 
+void timers_count(int change)
+{
+    recording.image->timers += (uint32_t)change;
+    recording.run->timers += change;
+}
+
 static bool create_timer(struct thread *thread)
 {
     struct sigevent event = {
@@ -17,14 +23,15 @@ static bool create_timer(struct thread *thread)
         .sigev_notify = SIGEV_THREAD_ID,
         ._sigev_un._tid = thread->tid,
     };
-    uint32_t others = recording.image->timers++;
+    uint64_t share = share_of_limit(RLIMIT_SIGPENDING);
 
-    if ((!others || others < share_of_limit(RLIMIT_SIGPENDING)) &&
-        SYSCALL(timer_create, thread_clock(0, CPU_CLOCK_EXACT), &event, &thread->sampler.timer) ==
-            0)
-        return true;
-    recording.image->timers--;
-    return false;
+    /* The limit is on all the user's processes together. A killed one had a timer at least. */
+    if (recording.image->timers > share ||
+        recording.run->timers - (int64_t)recording.run->death_count >= (int64_t)(4 * share) ||
+        SYSCALL(timer_create, thread_clock(0, CPU_CLOCK_EXACT), &event, &thread->sampler.timer))
+        return false;
+    timers_count(1);
+    return true;
 }
 
 void tick_trigger_start(struct thread *thread)
@@ -48,7 +55,7 @@ bool tick_trigger_stop(struct thread *thread)
     if (!atomic_exchange(&thread->sampler.has_timer, false))
         return false;
     SYSCALL(timer_delete, timer);
-    recording.image->timers--;
+    timers_count(-1);
     return true;
 }
 

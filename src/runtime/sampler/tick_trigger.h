@@ -4,6 +4,9 @@
 
 #include "runtime/core/thread.h"
 
+/* Enters timers that were made or deleted in the counts of the process and the run. */
+void timers_count(int change);
+
 /* For the calling thread. */
 void tick_trigger_start(struct thread *thread);
 /* For any thread; false if it had no timer. */

@@ -10,9 +10,12 @@ enum {
     /* So does its work to end a process, which grows with the process's memory. */
     MOST_PROCESS_EXIT_NS = 1000000,
     MOST_EXIT_NS_PER_KIB = 150,
+    /* The work of loading a large program, and of leaving the last, goes with their pages. */
+    MOST_START_UP_NS_PER_FAULT = 50000,
     /* Nor is a task of run_aside in any thread's clock. */
     LEAST_ASIDE_NS = 20000,
     MOST_ASIDE_NS = 200000,
+    MOST_NAMESAKES = 64,
     /* A process's clock and its threads' are not read at one moment. */
     CLOCK_SKEW_NS = 300000,
     /* Time that no process accounts for gets a note from this length, if it is a quarter of all. */
@@ -120,6 +123,15 @@ static void settle_process(struct ingest *ingest, uint32_t index, uint64_t base_
     uint64_t extra_ns = image->ending ? less(less(image->end_cpu_ns, base_ns), known_ns) : 0;
     profile->processes.items[index].cpu_ns = known_ns + extra_ns;
 
+    /* The rest is the work of a program that ran before, unrecorded, in this process. */
+    uint64_t unseen_ns =
+        less(start_up_ns,
+             RAW_PLAIN_START_UP_NS + MOST_START_UP_NS_PER_FAULT * (uint64_t)image->start_faults);
+    start_up_ns -= unseen_ns;
+    ingest_remainder(ingest, image->main_thread, "[processes not recorded]", unseen_ns);
+    if (image->main_thread != NONE)
+        profile->threads.items[image->main_thread].cpu_ns += unseen_ns;
+
     uint64_t likely_aside_ns = at_most(extra_ns, (uint64_t)image->asides * LEAST_ASIDE_NS);
     extra_ns -= likely_aside_ns;
     extra_ns -= charge_thread_exits(ingest, image, extra_ns);
@@ -135,7 +147,8 @@ static void settle_process(struct ingest *ingest, uint32_t index, uint64_t base_
 
 /* A process over all of its images. */
 struct life {
-    uint32_t parent; /* NONE for the program itself, and if that was not recorded */
+    uint32_t parent;   /* NONE for the program itself, and if that was not recorded */
+    uint32_t namesake; /* the one before with its pid, which may live on in another namespace */
     uint32_t last_image;
     uint64_t cpu_ns;
     bool is_unwaited;
@@ -150,40 +163,54 @@ struct lives {
 static struct life *life_of(struct lives *lives, const struct ingest *ingest, uint32_t index)
 {
     const struct process *process = &ingest->profile->processes.items[index];
-    uint32_t known = map_find(&lives->by_pid, (uint32_t)process->pid);
+    const struct image_facts *image = &ingest->images.items[index];
+    uint32_t latest = map_find(&lives->by_pid, (uint32_t)process->pid), known = latest;
 
-    if (known < lives->all.count && ingest->images.items[index].origin == RAW_BY_EXEC &&
-        ingest->images.items[lives->all.items[known].last_image].ending == RAW_ENDED_BY_EXEC)
-        return &lives->all.items[known];
+    for (int i = 0; i < MOST_NAMESAKES && known < lives->all.count; i++) {
+        struct life *life = &lives->all.items[known];
+        const struct image_facts *last = &ingest->images.items[life->last_image];
+        if (image->origin == RAW_BY_EXEC && last->ending == RAW_ENDED_BY_EXEC &&
+            last->end_cpu_ns <= image->start_cpu_ns)
+            return life;
+        known = life->namesake;
+    }
     VEC_PUSH(&lives->all,
              (struct life){.parent = map_find(&lives->by_pid, (uint32_t)process->parent_pid),
+                           .namesake = latest,
                            .last_image = NONE});
     map_set(&lives->by_pid, (uint32_t)process->pid, (uint32_t)lives->all.count - 1);
     return VEC_LAST(&lives->all);
 }
 
-/* The time of processes that outlived a parent, which wait4 therefore cannot have counted. */
-static uint64_t unwaited_ns(struct lives *lives, const struct ingest *ingest)
+/* The time of processes that outlived a parent, which wait4 therefore cannot have counted. But a
+ * subreaper may have waited for those that ended, as `waited_ns` then shows by having room. */
+static uint64_t unwaited_ns(struct lives *lives, const struct ingest *ingest, uint64_t waited_ns)
 {
     const struct process *processes = ingest->profile->processes.items;
-    uint64_t sum_ns = 0;
+    const struct image_facts *images = ingest->images.items;
+    uint64_t ended_ns = 0, running_ns = 0, others_ns = 0;
 
     VEC_EACH(life, &lives->all) {
-        if (life->parent == NONE)
-            continue;
-        const struct life *parent = &lives->all.items[life->parent];
+        const struct life *parent = life->parent == NONE ? NULL : &lives->all.items[life->parent];
         life->is_unwaited =
-            parent->is_unwaited ||
-            (ingest->images.items[parent->last_image].ending == RAW_ENDED_BY_EXIT &&
-             processes[life->last_image].end_ns > processes[parent->last_image].end_ns);
-        sum_ns += life->is_unwaited ? life->cpu_ns : 0;
+            parent && (parent->is_unwaited ||
+                       (images[parent->last_image].ending == RAW_ENDED_BY_EXIT &&
+                        processes[life->last_image].end_ns > processes[parent->last_image].end_ns));
+        *(!life->is_unwaited                ? &others_ns
+          : images[life->last_image].ending ? &ended_ns
+                                            : &running_ns) += life->cpu_ns;
     }
-    return sum_ns;
+    if (waited_ns < others_ns + ended_ns)
+        return ended_ns + running_ns;
+    VEC_EACH(life, &lives->all)
+        life->is_unwaited &= !images[life->last_image].ending;
+    return running_ns;
 }
 
+/* A killed process's last work is missing too, and must not pass for its exit. */
 static double most_exit_ns(const struct image_facts *image)
 {
-    if (image->main_thread == NONE)
+    if (image->main_thread == NONE || image->ending != RAW_ENDED_BY_EXIT)
         return 0;
     return MOST_PROCESS_EXIT_NS + (double)image->most_resident_kib * MOST_EXIT_NS_PER_KIB;
 }
@@ -200,7 +227,7 @@ static uint64_t charge_process_exits(struct ingest *ingest, const struct lives *
         bound_ns += life->is_unwaited ? 0 : most_exit_ns(&images[life->last_image]);
     VEC_EACH(life, &lives->all) {
         const struct image_facts *image = &images[life->last_image];
-        if (life->is_unwaited || image->main_thread == NONE)
+        if (life->is_unwaited || !most_exit_ns(image))
             continue;
         double share_ns = most_exit_ns(image) * fmin((double)missing_ns / bound_ns, 1);
         uint64_t exit_ns = at_most((uint64_t)ceil(share_ns), missing_ns - charged_ns);
@@ -256,7 +283,8 @@ void ingest_settle_accounts(struct ingest *ingest)
         life->cpu_ns += profile->processes.items[index].cpu_ns;
         recorded_ns += profile->processes.items[index].cpu_ns;
     }
-    uint64_t missing_ns = less(waited_ns(ingest) + unwaited_ns(&lives, ingest), recorded_ns);
+    uint64_t command_ns = waited_ns(ingest);
+    uint64_t missing_ns = less(command_ns + unwaited_ns(&lives, ingest, command_ns), recorded_ns);
     profile->run.cpu_ns = recorded_ns + missing_ns;
     charge_missing(ingest, missing_ns - charge_process_exits(ingest, &lives, missing_ns));
     VEC_FREE(&lives.all);

@@ -31,6 +31,7 @@ static void on_header(void *context, const struct raw_header *header)
                                   .start_cpu_ns = sane_ns(header->start_cpu_ns),
                                   .end_cpu_ns = sane_ns(header->end_cpu_ns),
                                   .asides = header->asides,
+                                  .start_faults = header->start_faults,
                                   .most_resident_kib = header->most_resident_kib,
                                   .first_thread = (uint32_t)profile->threads.count,
                                   .main_thread = NONE,

@@ -20,7 +20,7 @@ struct image_facts {
     enum raw_ending ending;
     struct raw_rank launched_as;
     uint64_t start_cpu_ns, end_cpu_ns;
-    uint32_t asides, most_resident_kib;
+    uint32_t asides, start_faults, most_resident_kib;
     uint32_t first_thread, thread_count;
     uint32_t main_thread; /* the one that it began with; NONE if that was lost */
     struct raw_exact exact;

@@ -114,6 +114,17 @@ CASE(filter_kills_prctl)
     threads_and_children();
 }
 
+/* A program with no handlers need not allow the return from one. */
+CASE(filter_fails_sigreturn)
+{
+    struct sock_fprog *filter = killer_of(SYS_rt_sigreturn, 0);
+
+    work();
+    filter->filter[4].k = SECCOMP_RET_ERRNO | EPERM;
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) == 0);
+    SPIN(30000000);
+}
+
 CASE(no_counter)
 {
     work();

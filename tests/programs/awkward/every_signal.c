@@ -1,6 +1,10 @@
 /* A program that lays claim to all signals at once, also by its own system calls. */
 #include "awkward.h"
 
+#include <linux/io_uring.h>
+#include <setjmp.h>
+#include <sys/mman.h>
+
 /* As rt_sigaction takes it. */
 struct raw_action {
     void (*handler)(int);
@@ -217,4 +221,75 @@ CASE(after_cancellations)
         CHECK(result == PTHREAD_CANCELED);
     }
     work();
+}
+
+NAMED static void read_zeros(void)
+{
+    static char buffer[1 << 20];
+    int zeros = open("/dev/zero", O_RDONLY);
+
+    for (int64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 80 * MS;
+         clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns;)
+        CHECK(read(zeros, buffer, sizeof buffer) > 0);
+}
+
+/* The program's own timer fires at the same ticks as sonde's. */
+CASE(own_timer_on_every_tick)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
+    timer_t timer;
+
+    event._sigev_un._tid = gettid();
+    CHECK(signal(SIGPROF, count) == SIG_DFL);
+    CHECK(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0);
+    CHECK(timer_settime(timer, 0, &(struct itimerspec){{0, US}, {0, US}}, NULL) == 0);
+    read_zeros();
+    KEEP_FRAME();
+}
+
+static jmp_buf rescue;
+
+static void jump_out(int number)
+{
+    longjmp(rescue, number);
+}
+
+CASE(jump_off_a_small_stack)
+{
+    static char space[32768];
+    struct sigaction action = {.sa_handler = jump_out, .sa_flags = SA_ONSTACK | SA_NODEFER};
+
+    CHECK(sigaltstack(&(stack_t){space, 0, sizeof space}, NULL) == 0);
+    CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
+    if (!setjmp(rescue))
+        raise(SIGUSR1);
+    work();
+}
+
+CASE(tiny_stack_set_raw)
+{
+    char *space = mmap(NULL, 8192, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(mprotect(space + 4096, 4096, PROT_READ | PROT_WRITE) == 0);
+    printf("%ld\n", syscall(SYS_sigaltstack, &(stack_t){space + 4096, 0, 4096}, NULL));
+    work();
+}
+
+/* Prints how many waits ended early, or nothing where there is no io_uring. */
+CASE(waits_on_a_ring)
+{
+    struct io_uring_params parameters = {0};
+    struct __kernel_timespec timeout = {0, 1};
+    struct io_uring_getevents_arg argument = {.ts = (uintptr_t)&timeout};
+    long ring = syscall(SYS_io_uring_setup, 8, &parameters);
+    int interrupted = 0;
+
+    if (ring < 0)
+        return;
+    for (int64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 200 * MS;
+         clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns;)
+        interrupted += syscall(SYS_io_uring_enter, ring, 0, 1,
+                               IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG, &argument,
+                               sizeof argument) == -1 && errno == EINTR;
+    printf("%d\n", interrupted);
 }

@@ -58,6 +58,13 @@ CASE(many_threads_in_little_space)
     work();
 }
 
+CASE(many_threads_in_little_data)
+{
+    CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){96 << 20, 96 << 20}) == 0);
+    start_idle_threads(1000);
+    work();
+}
+
 CASE(many_threads_and_timers)
 {
     timer_t timer;

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <threads.h>
 
 static sem_t done;
@@ -139,4 +140,43 @@ CASE(daemonized)
     }
     await(child);
     CHECK(close(ends[1]) == 0 && read(ends[0], &(char){0}, 1) == 0);
+}
+
+CASE(nothing)
+{
+}
+
+CASE(exec_after_raw_fork)
+{
+    pid_t child = (pid_t)syscall(SYS_fork);
+
+    if (child == 0) {
+        work();
+        execl(arguments[0], arguments[0], "nothing", NULL);
+    }
+    await(child);
+}
+
+CASE(killed_children)
+{
+    for (int i = 0; i < 80; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            BURN(MS);
+            raise(SIGKILL);
+        }
+        CHECK(waitpid(child, NULL, 0) == child);
+    }
+}
+
+CASE(reaped_orphan)
+{
+    CHECK(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+    if (fork() == 0) {
+        if (fork() == 0)
+            work();
+        _exit(0);
+    }
+    while (wait(NULL) > 0)
+        continue;
 }

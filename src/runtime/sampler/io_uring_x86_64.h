@@ -1,0 +1,31 @@
+/* io_uring_enter does the kernel's deferred work before it waits. So unlike other calls, it can
+ * meet the signal of a tick that fell inside it, and fail with EINTR. */
+#ifndef SONDE_SAMPLER_IO_URING_X86_64_H
+#define SONDE_SAMPLER_IO_URING_X86_64_H
+
+#include "runtime/sampler/context_x86_64.h"
+#include "runtime/sampler/signal_set.h"
+
+#include <errno.h>
+
+/* Makes the call again, if a tick alone has ended it. It had then submitted nothing. */
+static inline void io_uring_resume(ucontext_t *context)
+{
+    enum { GET_EVENTS = 1, REGISTERED_RING = 16, SYSCALL_BYTES = 2 };
+    greg_t *registers = context->uc_mcontext.gregs;
+    unsigned long pending = 0;
+
+    if (registers[REG_RAX] != -EINTR || !context_leaves_system_call(context) ||
+        !(registers[REG_R10] & GET_EVENTS))
+        return;
+    /* The call's number is gone, but no other that waits takes a ring. */
+    SYSCALL(rt_sigpending, &pending, sizeof pending);
+    if ((pending & ~SAMPLE_BIT & ~SIGNAL_BITS(&context->uc_sigmask)) ||
+        SYSCALL(io_uring_enter, registers[REG_RDI], 0, 0, registers[REG_R10] & REGISTERED_RING) !=
+            0)
+        return;
+    registers[REG_RAX] = SYS_io_uring_enter;
+    registers[REG_RIP] -= SYSCALL_BYTES;
+}
+
+#endif

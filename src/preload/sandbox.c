@@ -75,7 +75,8 @@ static __attribute__((noinline)) long wait_on_futex(long a, long b, long c, long
 }
 
 /* A tick would end the wait, and runtime/sampler/io_uring_x86_64.h cannot resume this kind. */
-static __attribute__((noinline)) long submit_and_wait(long a, long b, long c, long d, long e, long f)
+static __attribute__((noinline)) long submit_and_wait(long a, long b, long c, long d, long e,
+                                                      long f)
 {
     bool holds = recorded_thread() && !(change_real_mask(SIG_BLOCK, SAMPLE_BIT) & SAMPLE_BIT);
     long result = REAL(any_call)(SYS_io_uring_enter, a, b, c, d, e, f);

@@ -3,15 +3,28 @@
 #ifndef SONDE_SAMPLER_IO_URING_X86_64_H
 #define SONDE_SAMPLER_IO_URING_X86_64_H
 
+#include "common/base/decimal.h"
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/signal_set.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+static inline bool is_ring(unsigned descriptor)
+{
+    static const char folder[] = "/proc/thread-self/fd/", ring[] = "anon_inode:[io_uring]";
+    char path[sizeof folder + DECIMAL_BYTES], target[sizeof ring + 1] = "";
+
+    decimal_put(stpcpy(path, folder), descriptor);
+    SYSCALL(readlinkat, AT_FDCWD, path, target, sizeof ring);
+    return strcmp(target, ring) == 0;
+}
 
 /* Makes the call again, if a tick alone has ended it. It had then submitted nothing. */
 static inline void io_uring_resume(ucontext_t *context)
 {
-    enum { GET_EVENTS = 1, REGISTERED_RING = 16, SYSCALL_BYTES = 2 };
+    enum { GET_EVENTS = 1, SYSCALL_BYTES = 2 };
     greg_t *registers = context->uc_mcontext.gregs;
     unsigned long pending = 0;
 
@@ -21,8 +34,7 @@ static inline void io_uring_resume(ucontext_t *context)
     /* The call's number is gone, but no other that waits takes a ring. */
     SYSCALL(rt_sigpending, &pending, sizeof pending);
     if ((pending & ~SAMPLE_BIT & ~SIGNAL_BITS(&context->uc_sigmask)) ||
-        SYSCALL(io_uring_enter, registers[REG_RDI], 0, 0, registers[REG_R10] & REGISTERED_RING) !=
-            0)
+        !is_ring((unsigned)registers[REG_RDI]))
         return;
     registers[REG_RAX] = SYS_io_uring_enter;
     registers[REG_RIP] -= SYSCALL_BYTES;

@@ -288,8 +288,9 @@ CASE(waits_on_a_ring)
         return;
     for (int64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 200 * MS;
          clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns;)
-        interrupted += syscall(SYS_io_uring_enter, ring, 0, 1,
-                               IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG, &argument,
-                               sizeof argument) == -1 && errno == EINTR;
+        interrupted +=
+            syscall(SYS_io_uring_enter, ring, 0, 1, IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG,
+                    &argument, sizeof argument) == -1 &&
+            errno == EINTR;
     printf("%d\n", interrupted);
 }

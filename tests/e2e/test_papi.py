@@ -147,6 +147,18 @@ def test_handler_runs_at_each_threshold(work, kind):
     assert strays == 0
 
 
+@pytest.mark.parametrize("how", ["handle", "block", "ignore", "reset", "cancel"])
+@pytest.mark.parametrize("event", ["page-faults", "flops"])
+def test_overflow_leaves_the_program_its_signals_and_its_exec(sonde, compiler, event, how):
+    command = [compiler("papi/own_signals.c", package="sonde-papi"), how, event]
+    has_perf = run([compiler("perf_opens.c")], status=None).returncode == 0
+    for done in run(command), sonde.record(*command, flags=["-q"]):
+        calls, strays = numbers(done.stdout)
+        assert strays == 0
+        # The program's other work makes fewer than 200 faults. One poll makes up for many.
+        assert (20 if has_perf and event == "page-faults" else 1) <= calls <= 22
+
+
 @pytest.mark.parametrize("kind", ["presets", "natives"])
 def test_listed_events_really_count(work, kind):
     rows = [line.split("\t") for line in work(kind).splitlines()]

@@ -16,7 +16,11 @@
 /* A debugger takes longer than the first to attach, and than the second to set a breakpoint. */
 enum { UNTRACED_PAUSE_NS = 100000000, TRACED_PAUSE_NS = 500000, COST_DIVISOR = 10 };
 
+/* Asking may start a task, which a debugger reports to its user. */
+static const uint64_t DETACH_PAUSE_NS = 30000000000;
+
 static _Atomic uint64_t next_check_ns;
+static uint64_t next_question_ns;
 
 struct status {
     long caller;
@@ -53,7 +57,7 @@ static bool is_traced(void)
 /* With no handler, it ends the program or is the kernel's own probe: both are right natively. */
 bool debugger_is_trap_the_programs(void)
 {
-    return signals_is_handled(SIGTRAP) && !is_traced();
+    return signals_is_handled(SIGTRAP) && !engine.is_traced && !is_traced();
 }
 
 bool debugger_is_check_due(uint64_t now_ns)
@@ -67,7 +71,10 @@ void debugger_check(bool is_interrupted)
 
     if (start_ns < next_check_ns)
         return;
-    engine.is_traced = is_traced();
+    if (start_ns >= next_question_ns) {
+        engine.is_traced = is_traced();
+        next_question_ns = engine.is_traced ? start_ns + DETACH_PAUSE_NS : 0;
+    }
     if (!engine.is_traced) {
         next_check_ns = start_ns + UNTRACED_PAUSE_NS;
         return;

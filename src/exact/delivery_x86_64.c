@@ -7,7 +7,7 @@
 #include "exact/signals.h"
 #include "runtime/sampler/signal_set.h"
 
-enum { HANDLER_FLAGS = 0x202 };
+enum { HANDLER_FLAGS = 0x202, TRAP_FLAG = 0x100 };
 
 /* A word of a signal's frame that the kernel leaves alone: the interrupted pc, if it was muted. */
 #define MUTED_PC(frame) ((frame)->uc_mcontext.__reserved1[0])
@@ -156,6 +156,10 @@ void signal_enter_handler(int number, ucontext_t *frame, const struct kernel_act
         context->registers[reg] = (uint64_t)*interrupted_register(&entry, reg);
     context->flags = HANDLER_FLAGS;
     context->signal_mask = mask;
-    dispatch_to(context, (struct target){(uintptr_t)action->handler, 0});
+    /* A program that steps itself would trap at each added instruction, and never get on. */
+    if (frame->uc_mcontext.gregs[REG_EFL] & TRAP_FLAG)
+        dispatch_natively(context, (uintptr_t)action->handler, EXACT_BAD_CODE);
+    else
+        dispatch_to(context, (struct target){(uintptr_t)action->handler, 0});
     engine_unlock();
 }

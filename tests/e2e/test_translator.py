@@ -44,7 +44,7 @@ def test_a_child_gets_no_half_made_copy(compiler, case):
 
 
 @pytest.mark.parametrize("case", ["late-handler", "raw-handler", "own-action", "piled-up",
-                                  "own-trap"])
+                                  "own-trap", "own-steps"])
 def test_handlers_that_the_thread_did_not_install(compiler, case):
     check(compiler("exact/handlers.c", *FLAGS), case)
 

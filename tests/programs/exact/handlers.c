@@ -143,13 +143,28 @@ static void own_trap(void)
     CHECK_EQUAL(counts_of(trap).of[COUNT_FLOPS_DOUBLE_SCALAR], ADDITIONS + 1);
 }
 
+static APART void step_through_nops(void)
+{
+    __asm__ volatile("sub $128, %%rsp; pushfq; orq $0x100, (%%rsp); popfq; .rept 20; nop; .endr\n"
+                     "pushfq; andq $~0x100, (%%rsp); popfq; add $128, %%rsp" ::: "cc");
+}
+
+static void own_steps(void)
+{
+    signal(SIGTRAP, add);
+    step_through_nops();
+    int native = atomic_exchange(&stage, 0);
+    CHECK_EQUAL(trouble_of(step_through_nops), EXACT_BAD_CODE);
+    CHECK(stage == native || stage == native + 1);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {{"late-handler", late_handler},
                                              {"raw-handler", raw_handler},
                                              {"own-action", own_action},
                                              {"piled-up", piled_up},
-                                             {"own-trap", own_trap}};
+                                             {"own-trap", own_trap}, {"own-steps", own_steps}};
 
     return run_case(cases, COUNT_OF(cases), argv[argc - 1]);
 }

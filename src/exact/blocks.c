@@ -171,6 +171,11 @@ static bool has_changed(const struct block *block, const void *may_be_running)
     return is_safe && !has_same_bytes(block);
 }
 
+void blocks_kill_patched(uintptr_t address)
+{
+    kill_chosen(origin_of(address), has_changed, &(bool){false});
+}
+
 void blocks_kill_changed(bool may_be_running)
 {
     for (struct origin *origin = origin_list(); origin; origin = origin->next)

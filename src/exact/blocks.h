@@ -15,9 +15,10 @@ void blocks_add(struct block *block);
 /* For a block whose check of its own bytes failed; another thread may have replaced it since. */
 void blocks_kill_if_changed(struct target target);
 
-/* These end the copies of a loaded object's code: those that reach into a range, or all whose
- * original has other bytes now. */
+/* These end the copies of a loaded object's code: those that reach into a range, or those whose
+ * original has other bytes now, in the object at an address or in all. */
 void blocks_kill_between(uintptr_t start, uintptr_t end);
+void blocks_kill_patched(uintptr_t address);
 void blocks_kill_changed(bool may_be_running);
 
 enum memory_change { MEMORY_GONE, MEMORY_PROTECTED, MEMORY_WRITABLE_CODE };

@@ -2,6 +2,7 @@
 
 #include "exact/engine.h"
 #include "exact/guard_x86_64.h"
+#include "exact/native_actions.h"
 
 #include <string.h>
 
@@ -259,6 +260,8 @@ void body_check_bytes(struct assembler *a, const struct scan *scan)
     emit_constant(a, RCX, scan->address);
     for (uint32_t offset = 0, size; offset < scan->size; offset += size) {
         size = (scan->address + offset) % 4 == 0 && offset + 4 <= scan->size ? 4 : 1;
+        if (native_actions_has_changed(scan->address + offset, size))
+            continue;
         compare_bytes(a, scan, offset, size);
         emit_jump(a, IF_UNEQUAL, stale);
     }

@@ -20,6 +20,9 @@ long native_action_change(int number, uintptr_t action, uintptr_t old, size_t ma
 long native_action_change_here(int number, const struct kernel_action *action,
                                struct kernel_action *old);
 
+/* Whether the jump in libc lies in this range. */
+bool native_actions_has_changed(uintptr_t start, size_t size);
+
 /* Like read_memory, but gives the code as it was before that change. */
 size_t read_code(uint8_t *to, uintptr_t from, size_t size);
 

@@ -89,6 +89,13 @@ long native_action_change_here(int number, const struct kernel_action *action,
     return native_action_change(number, (uintptr_t)action, (uintptr_t)old, sizeof action->mask);
 }
 
+bool native_actions_has_changed(uintptr_t start, size_t size)
+{
+    uintptr_t changed = (uintptr_t)site;
+
+    return changed && changed < start + size && changed + JUMP_BYTES > start;
+}
+
 size_t read_code(uint8_t *to, uintptr_t from, size_t size)
 {
     uintptr_t changed = (uintptr_t)site;

@@ -9,6 +9,7 @@
 #include "exact/glue.h"
 #include "exact/sequences.h"
 #include "exact/signals.h"
+#include "runtime/core/recording.h"
 
 #include <asm/prctl.h>
 #include <linux/sched.h>
@@ -68,7 +69,11 @@ static void on_memory_call(struct context *context, struct target at)
     bool is_writable_code = (r[RDX] & PROT_WRITE) && (r[RDX] & PROT_EXEC);
     long result = call_as_asked(context);
 
-    if (result >= 0 && (r[RAX] != SYS_mmap || (r[R10] & MAP_FIXED)))
+    /* sonde patches libc while other threads run it, and closes it again at once. */
+    if (protects && (r[RDX] & PROT_EXEC) && origin_of(at.address)->kind == ORIGIN_SONDE) {
+        if (!is_writable_code)
+            blocks_kill_patched(r[RDI]);
+    } else if (result >= 0 && (r[RAX] != SYS_mmap || (r[R10] & MAP_FIXED)))
         blocks_on_change(r[RDI], r[RSI],
                          !protects          ? MEMORY_GONE
                          : is_writable_code ? MEMORY_WRITABLE_CODE
@@ -103,7 +108,10 @@ static void on_arch_prctl(struct context *context, struct target at)
 
 static void on_exit_thread(struct context *context, struct target at)
 {
-    (void)at;
+    if (!engine.observer && SYSCALL(gettid) != context->tid) { /* the context may be borrowed */
+        go_ahead(context, at, 0);
+        return;
+    }
     dispatch_harvest(context);
     engine_unlock();
     glue_exit_thread();
@@ -199,19 +207,47 @@ static bool is_plain_fork(const struct context *context, uint64_t flags)
            (r[RAX] == SYS_fork || (r[RAX] == SYS_clone && !r[RSI]));
 }
 
+static bool is_every_thread_counted(void)
+{
+    for (uint32_t i = 0; is_recording() && i < recording.run->event_count; i++)
+        if (recording.run->events[i].source == RAW_EVENT_EXACT)
+            return true;
+    return false;
+}
+
+/* Between a start and a stop. A recording counts the children that libc makes, each from its own
+ * start; it is told of the others, which it would never see. */
+static void clone_from_counted_thread(struct context *context, struct target at, uint64_t flags)
+{
+    enum origin_kind caller = origin_of(at.address)->kind;
+    bool is_recorded = caller != ORIGIN_SONDE && is_every_thread_counted();
+
+    if (is_plain_fork(context, flags)) {
+        long result = call_as_asked(context);
+        if (result == 0 && is_recorded)
+            recording.run->counted_forks++;
+        go_past(context, at, result);
+    } else if (is_recorded && (flags & CLONE_VM) && (flags & CLONE_VFORK)) {
+        go_ahead(context, at, 0); /* the child borrows the context while its parent waits */
+    } else {
+        if (is_recorded && caller == ORIGIN_PROGRAM)
+            recording.run->counted_forks++;
+        go_ahead(context, at, KEY_NATIVE_CHILD);
+    }
+}
+
 /* A fork whose child stays translated holds the lock, so that its copy of the cache is whole. */
 static void on_clone(struct context *context, struct target at)
 {
     uint64_t flags = clone_flags(context);
-    struct context *child = engine.observer ? context_take() : NULL;
 
-    if (!engine.observer && is_plain_fork(context, flags)) {
-        go_past(context, at, call_as_asked(context));
+    if (!engine.observer) {
+        clone_from_counted_thread(context, at, flags);
         return;
     }
+    struct context *child = context_take();
     if (!child) {
-        if (engine.observer)
-            engine.observer->trouble(EXACT_NO_MEMORY, at.address);
+        engine.observer->trouble(EXACT_NO_MEMORY, at.address);
         go_ahead(context, at, KEY_NATIVE_CHILD);
         return;
     }

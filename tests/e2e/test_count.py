@@ -128,7 +128,7 @@ def test_generated_code_that_changes(sonde, work):
 @pytest.mark.parametrize("case, status, words", [
     ("killed", -signal.SIGKILL, ["exact_work", "killed"]),
     ("uses_gs", 0, ["%gs", "read_gs", "exact_work+0x"]),
-    ("cloned", 0, ["no fork handlers"]),
+    ("cloned", 0, ["direct fork or clone"]),
 ])
 def test_a_lacking_part_is_never_called_whole(sonde, work, case, status, words):
     done = count(sonde, work, case, flags=["-q"], status=status)

@@ -118,6 +118,16 @@ def test_record_counts_threads_children_and_regions(sonde, program):
     assert {"work", "main"} <= sampled and "[generated code]" not in sampled
 
 
+@pytest.mark.parametrize("way, is_whole", [
+    ("timer", True), ("vfork", True), ("writable-libc", True), ("raw-thread", False),
+    ("raw-fork", False)])
+def test_work_that_passes_the_wrappers_is_counted_or_marked(sonde, compiler, way, is_whole):
+    sonde.record(compiler("exact/side_doors_x86_64.c", "-D_GNU_SOURCE"), way,
+                 flags=["-e", "flops"], prefix=["timeout", "-sKILL", "60"])
+    [row] = sonde.view("counters")["rows"]
+    assert (row["value"], row["incomplete"]) == ((1000, False) if is_whole else (0, True))
+
+
 def test_a_counted_program_keeps_its_environment_name_and_children(sonde):
     script = "env | sort; sed --no-such-flag 2>&1; exec printenv PATH"
     counted = sonde.record("sh", "-c", script, flags=["-e", "flops"])

@@ -203,6 +203,8 @@ void counts_end(struct ingest *ingest)
     struct profile *profile = ingest->profile;
     bool lacks_threads = ingest->run->miss_count || ingest->damaged_streams ||
                          ingest->drops[RAW_DROP_NO_MEMORY] || ingest->drops[RAW_DROP_TOTALS];
+    if (ingest->counts.asked && ingest_note_unseen_children(ingest))
+        lacks_threads = true;
     bool *has_count = alloc_array(profile->events.count, sizeof *has_count);
 
     VEC_EACH(count, &profile->counts)

@@ -29,4 +29,7 @@ void counts_finish_image(struct ingest *ingest, size_t first_timer);
 /* Accounts for what was not recorded, adds notes, and frees the state. */
 void counts_end(struct ingest *ingest);
 
+/* Adds a note and returns true if the translator saw children that left no counts. */
+bool ingest_note_unseen_children(struct ingest *ingest);
+
 #endif

@@ -1,5 +1,6 @@
 /* The totals of a counted run, and whether they are whole. */
 #include "common/base/alloc.h"
+#include "tool/ingest/counts.h"
 #include "tool/ingest/state.h"
 #include "tool/result/work.h"
 
@@ -62,8 +63,7 @@ static void note_image(struct ingest *ingest, uint32_t index)
     free(place);
 }
 
-/* Returns whether any process has no row, and so no counts. */
-static bool note_unrecorded(struct ingest *ingest)
+bool ingest_note_unseen_children(struct ingest *ingest)
 {
     uint64_t forks = 0;
 
@@ -72,10 +72,17 @@ static bool note_unrecorded(struct ingest *ingest)
     uint64_t unseen = less(ingest->run->counted_forks, forks);
     if (unseen)
         profile_add_note(ingest->profile, "incomplete_counts",
-                         "The counts lack %" PRIu64 " forked process(es) that ran no fork "
-                         "handlers, as after a direct clone, or that began as the run ended.",
+                         "The counts lack %" PRIu64 " process(es) or thread(s) that a direct "
+                         "fork or clone started, or that began as the run ended.",
                          unseen);
-    return unseen || ingest->run->miss_count || ingest->damaged_streams || !ingest->images.count;
+    return unseen;
+}
+
+/* Returns whether any process has no row, and so no counts. */
+static bool note_unrecorded(struct ingest *ingest)
+{
+    return ingest_note_unseen_children(ingest) || ingest->run->miss_count ||
+           ingest->damaged_streams || !ingest->images.count;
 }
 
 struct totalling {

@@ -87,6 +87,23 @@ def test_library_that_loses_its_file(user, compiler, build_id, case):
     check_named(user, *names)
 
 
+def test_large_program_that_is_removed(sonde, compiler):
+    os.truncate(shutil.copy(program(compiler, "early"), sonde.folder), 20 << 20)
+    sonde.record("sh", "-c", "./early; rm early")
+    check_named(sonde, "early")
+
+
+@pytest.mark.parametrize("size", [10, 100, 5000])
+def test_cut_off_copy_lends_no_names(sonde, compiler, raw_place, size):
+    for name in "early", "later":
+        shutil.copy(program(compiler, name), sonde.folder)
+    sonde.record("sh", "-c", "./early; cp later early", output="/dev/full", status=125)
+    os.truncate(next(raw_place.glob("*/copies")), size)
+    sonde("recover", "-o", "run.sonde")
+    assert not {"early", "later"} & {row["name"] for row in sonde.view()["rows"]}
+    assert "changed" in {row["state"] for row in sonde.view("objects")["rows"]}
+
+
 def test_names_of_a_deleted_program_are_recovered(sonde, compiler, raw_place):
     shutil.copy(program(compiler, "early"), sonde.folder)
     with job(sonde, "sh", "-c", "./early; rm early; echo $$; read line") as process:

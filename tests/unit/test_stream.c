@@ -181,6 +181,22 @@ static void accounts_among_samples_can_be_updated_for_good(void **state)
     stream_index_free(&index);
 }
 
+static void the_file_grows_ahead_of_its_data(void **state)
+{
+    struct raw_fixture *raw = *state;
+    struct raw_run *run = raw->folder.run;
+    uint64_t first_size = run->file_size;
+
+    assert_true(raw_run_claim(run, first_size - run->claimed) != 0);
+    assert_int_equal(raw_run_claim(run, 4096), 0);
+    raw_folder_make_room(&raw->folder);
+    assert_true(run->file_size >= 2 * first_size);
+    add_image(raw, 1, 1 << 24);
+    uint32_t written = fill(&raw->stream, 300);
+    assert_int_equal(written, WRITERS * 300);
+    assert_int_equal(read_back(raw, STREAM_WHOLE)->samples, written);
+}
+
 static void at_the_cap_every_sample_is_kept_or_counted(void **state)
 {
     struct raw_fixture *raw = *state;
@@ -279,6 +295,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RAW_TEST(threads_write_and_let_go_of_full_chunks),
         RAW_TEST(accounts_among_samples_can_be_updated_for_good),
+        RAW_TEST(the_file_grows_ahead_of_its_data),
         RAW_TEST(at_the_cap_every_sample_is_kept_or_counted),
         RAW_TEST(a_cut_off_stream_gives_what_is_left),
         RAW_TEST(fuzzed_streams_still_add_up),

@@ -31,7 +31,7 @@ def findings_of(sonde, *command, prefix=PINNED, **environment):
     for finding in view["rows"]:
         assert 0 <= finding["saving_s"] <= view["summary"]["wall_s"]
         assert finding["text"] in " ".join(screen.split())
-    assert len(screen.splitlines()) <= 30 and max(map(len, screen.splitlines())) <= 80
+    assert max(map(len, screen.splitlines())) <= 80
     return view["rows"]
 
 
@@ -81,6 +81,7 @@ def test_a_fault_of_threads_is_found(sonde, compiler, mode, kind, function, comm
     assert not comment or finding["line"] == line_of("threads.c", comment)
     assert words in finding["text"] and "enter_table" not in finding["text"]
     assert finding["saving_s"] >= saved_s - 0.005  # one thread starts before the other
+    assert len(sonde("report", "--view", "summary").stdout.splitlines()) <= 28
     if mode not in ("turns", "helper", "helper_sleep"):
         assert findings_of(sonde, program, mode, "fixed") == []
 

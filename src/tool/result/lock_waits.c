@@ -92,15 +92,21 @@ static double *find_durations(const struct program_frames *frames)
     return durations;
 }
 
-/* Where a holder is known only as a helper, the waiters' stacks may show a helper above it. A
- * waiter is brief too, so its name must tell. */
+/* The function that would have held the lock, were it no helper. Where only a helper is known, or a
+ * library's lock has no known holder, it may be the waiter's. But any waiter can be brief, so its
+ * name must tell. A mutex that no other process can hold lacks a holder only by mishap, and then
+ * its waiter stands in. */
 static uint32_t suspect_of(const struct program_frames *frames, const struct wait_total *wait)
 {
     uint32_t holder = wait_holder(frames, wait).function;
 
-    if (holder == NONE || frames->is_own[holder])
+    if (!wait_is_for_lock(frames, wait) || (holder != NONE && frames->is_own[holder]))
         return holder;
     uint32_t waiter = program_caller(frames, wait->stack).function;
+
+    if (holder == NONE && wait->kind == WAIT_MUTEX && frames->profile->processes.count == 1 &&
+        waiter == program_frame_at(frames, wait_call_location(frames->profile, wait)).function)
+        return waiter;
     const char *name = waiter == NONE ? "" : frames->profile->functions.items[waiter].name;
 
     return strcasestr(name, "lock") || strcasestr(name, "guard") || strcasestr(name, "acquire")

@@ -93,24 +93,23 @@ static void the_first_screen_reads_as_designed(void **state)
     p.run.ending_code = 3;
     profile_add_drop(&p, "stream_full", 1200);
     profile_add_note(&p, "kind", "A note.");
-    assert_string_equal(
-        screen_of(&p, "my run.sonde"),
-        "\n"
-        "Command  ./app 'it'\\''s big'  (exit status 3)\n"
-        "Time     1.00 s wall, 1.00 s CPU (1.00 cores) in 1 thread\n"
-        "CPU      98.0% explained by call stacks; 880 ms user, 100 ms kernel\n"
-        "Samples  490 at 490 Hz (500 asked) from perf; 20.0 ms of CPU time is unplaced\n"
-        "Lost     stream full: 1,200\n"
-        "\n"
-        " Self  User s  Kernel s  Total  Function  Hottest line\n"
-        "60.0%   0.600     0.000  60.0%  f2        app.c:25\n"
-        "38.0%   0.280     0.100  98.0%  f1        app.c:15\n"
-        " 2.0%   0.000     0.000   2.0%  [rest]\n"
-        "\n"
-        "Note     A note.\n"
-        "Result   my run.sonde (holds source and machine code)\n"
-        "Next     sonde annotate 'my run.sonde' f2\n"
-        "         sonde report 'my run.sonde' --view calltree\n");
+    assert_string_equal(screen_of(&p, "my run.sonde"),
+                        "\n"
+                        "Command  ./app 'it'\\''s big'  (exit status 3)\n"
+                        "Time     1.00 s wall, 1.00 s CPU (1.00 cores) in 1 thread\n"
+                        "CPU      98.0% explained by call stacks; 880 ms user, 100 ms kernel\n"
+                        "Samples  490 at 490 Hz (500 asked) from perf; 20.0 ms unplaced\n"
+                        "Lost     stream full: 1,200\n"
+                        "\n"
+                        " Self  User s  Kernel s  Total  Function  Hottest line\n"
+                        "60.0%   0.600     0.000  60.0%  f2        app.c:25\n"
+                        "38.0%   0.280     0.100  98.0%  f1        app.c:15\n"
+                        " 2.0%   0.000     0.000   2.0%  [rest]\n"
+                        "\n"
+                        "Note     A note.\n"
+                        "Result   my run.sonde (holds source and machine code)\n"
+                        "Next     sonde annotate 'my run.sonde' f2\n"
+                        "         sonde report 'my run.sonde' --view calltree\n");
     profile_free(&p);
 }
 

@@ -11,6 +11,8 @@
 #include <string.h>
 
 enum { LONGEST_COMMAND = 4096, LEAST_COMMAND_WIDTH = 20 };
+/* The exits of any short run are an estimate of a percent or two. */
+enum { ESTIMATE_PERCENT = 5 };
 
 static char *describe_ending(const struct run *run)
 {
@@ -95,7 +97,7 @@ static void print_share(const struct terminal *terminal, const struct summary *s
     if (sampled->ns > sampled->other_ns)
         words_append(&text, "; %s user, %s kernel", number_duration(cost_user_ns(*sampled)).text,
                      number_duration(sampled->kernel_ns).text);
-    if (cost_part_reaches(*sampled, sampled->estimate_ns, 1))
+    if (cost_part_reaches(*sampled, sampled->estimate_ns, ESTIMATE_PERCENT))
         words_append(&text, "; %s is an estimate", number_duration(sampled->estimate_ns).text);
     terminal_field(terminal, "CPU", COLOUR_FAINT, text);
     free(text);
@@ -124,7 +126,7 @@ static void print_samples(const struct terminal *terminal, const struct summary 
     words_append(&text, "%s at %.0f Hz (%u asked)%s%s", number_count(summary->sampled.samples).text,
                  summary->achieved_hz, profile->run.asked_hz, *triggers ? " from " : "", triggers);
     if (cost_part_reaches(summary->selection->total, unplaced, 1))
-        words_append(&text, "; %s of CPU time is unplaced", number_duration(unplaced).text);
+        words_append(&text, "; %s unplaced", number_duration(unplaced).text);
     else if (!profile->drops.count)
         words_append(&text, "; nothing lost");
     terminal_field(terminal, "Samples", COLOUR_FAINT, text);

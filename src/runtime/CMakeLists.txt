@@ -28,10 +28,6 @@ set_target_properties(sonde_runtime_objects PROPERTIES POSITION_INDEPENDENT_CODE
 target_link_libraries(sonde_runtime_objects PRIVATE sonde_inside)
 # So that a square root is an instruction, and needs no libm.
 target_compile_options(sonde_runtime_objects PRIVATE -fno-math-errno)
-# In any build type the call of the vDSO must go straight through its pointer, which is how the
-# translator tells it from one of the program's.
-set_source_files_properties(core/clock.c PROPERTIES COMPILE_OPTIONS -O2)
-
 add_library(sonde SHARED $<TARGET_OBJECTS:sonde_runtime_objects>)
 set_target_properties(sonde PROPERTIES
   SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

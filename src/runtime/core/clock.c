@@ -1,6 +1,7 @@
 #include "runtime/core/clock.h"
 
 #include "common/base/syscall.h"
+#include "runtime/core/clock_x86_64.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -15,7 +16,7 @@ static int clock_by_system_call(clockid_t clock, struct timespec *time)
 }
 
 static clock_function clock_at_first;
-static clock_function *_Atomic fast_clock = clock_at_first;
+__attribute__((used)) static clock_function *_Atomic fast_clock = clock_at_first;
 static _Atomic uintptr_t vdso_in_use;
 
 /* The vDSO's pages cost as much as this many system calls, which is more than a short process
@@ -69,7 +70,7 @@ uint64_t clock_now(void)
 {
     struct timespec time = {0};
 
-    fast_clock(CLOCK_MONOTONIC, &time);
+    call_fast_clock(CLOCK_MONOTONIC, &time);
     return nanoseconds(&time);
 }
 
@@ -77,7 +78,7 @@ struct timespec clock_coarse(void)
 {
     struct timespec time = {0};
 
-    fast_clock(CLOCK_MONOTONIC_COARSE, &time);
+    call_fast_clock(CLOCK_MONOTONIC_COARSE, &time);
     return time;
 }
 

@@ -10,14 +10,16 @@ from harness import Sonde
 from profiles import Profile
 
 EVENTS = "page-faults,context-switches"
+RECORD = ["record", "-q"]
 MODES = {
-    "record": ["record"],
-    "timer": ["record", "--trigger", "timer"],
-    "trace": ["record", "--trace"],
-    "heap": ["record", "--heap"],
-    "events": ["record", "-e", EVENTS],
-    "all as an ordinary user": ["record", "--trace", "--heap", "-e", EVENTS],
-    "count": ["count"],
+    "record": RECORD,
+    "timer": [*RECORD, "--trigger", "timer"],
+    "trace": [*RECORD, "--trace"],
+    "heap": [*RECORD, "--heap"],
+    "events": [*RECORD, "-e", EVENTS],
+    "all as an ordinary user": [*RECORD, "--trace", "--heap", "-e", EVENTS],
+    "rocprof-sys": ["rocprof-sys-run", "-v", "-1", "--trace", "--profile", "--sample"],
+    "count": ["count", "-q"],
 }
 
 PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in CORPUS]
@@ -42,13 +44,14 @@ def prepared(public):
 def test_program(prepared, public, name, mode):
     workload, bare = prepared(name)
     place = workload.new_place(ordinary="ordinary" in mode)
-    outcome = workload.run(place, [public / "tree/bin/sonde", *MODES[mode], "-q",
-                                   "-o", "run.sonde", "--"])
+    outcome = workload.run(place, [public / "tree/bin/sonde", *MODES[mode], "--"])
     assert outcome.status == bare.status, outcome.errors
     assert outcome.output == bare.output
     assert outcome.errors == bare.errors
 
     sonde = Sonde(place.folder)
+    [result] = place.folder.rglob("*.sonde")
+    result.rename(place.folder / "run.sonde")
     if mode == "count":
         check_counted(sonde)
     else:

@@ -169,21 +169,29 @@ static bool is_stall(const struct wait_total *wait)
 }
 
 /* By thread, for the caller to free: the wall time that a nanosecond of its computing takes. Waits
- * for a CPU after waking are inside the blocking calls, and do not count. */
+ * for a CPU inside the blocking calls, after waking or yielding, do not count. */
 static double *find_paces(const struct inquiry *inquiry)
 {
     const struct profile *profile = inquiry->profile;
     double *paces = alloc_array(profile->threads.count, sizeof *paces);
+    struct {
+        double all_ns, openmp_ns;
+    } *awake = alloc_array(profile->threads.count, sizeof *awake);
 
-    VEC_EACH(wait, &profile->waits)
-        if (wait->kind != WAIT_OPENMP) /* those spin */
-            paces[wait->thread] -= fmax(0, (double)wait->wall_ns - (double)wait->blocked_ns);
+    VEC_EACH(wait, &profile->waits) {
+        double ns = fmax(0, (double)wait->wall_ns - (double)wait->blocked_ns);
+
+        awake[wait->thread].all_ns += ns;
+        awake[wait->thread].openmp_ns += wait->kind == WAIT_OPENMP ? ns : 0;
+    }
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct wall_parts *parts = &inquiry->split.threads[i];
+        double spun_ns = fmin((double)parts->ns[WALL_SPINNING], awake[i].openmp_ns);
 
-        paces[i] = fmax(1, (paces[i] + (double)wall_runnable_ns(parts)) /
-                               fmax(1, (double)wall_cpu_ns(parts)));
+        paces[i] = fmax(1, ((double)wall_runnable_ns(parts) - awake[i].all_ns) /
+                               fmax(1, (double)wall_cpu_ns(parts) - spun_ns));
     }
+    free(awake);
     return paces;
 }
 

@@ -42,9 +42,10 @@ def regions(sonde):
     return {row["name"]: row for row in sonde.view("openmp")["rows"]}
 
 
-def about(seconds):
-    """A nap may run long, and a thread may come late."""
-    return approx(seconds, rel=0.3, abs=0.09)
+def about(sonde, seconds, waiters=1):
+    """These times are not sampled. They are off by a nap's overrun, and by the time that a thread
+    has to queue for a CPU, which each of those that wait for it loses."""
+    return approx(seconds, abs=waiters * (0.02 + Profile(sonde).summary["queued_s"]))
 
 
 def test_planted_waits(sonde, cases):
@@ -61,12 +62,13 @@ def test_planted_waits(sonde, cases):
     for mark, figures in planted.items():
         row = rows[body(mark)]
         assert {key: row[key] for key in figures} == {
-            key: about(seconds) for key, seconds in figures.items()}, mark
+            key: about(sonde, seconds, 3 if key == "implicit_barrier_s" else 1)
+            for key, seconds in figures.items()}, mark
         assert (row["line"], row["instances"], row["threads"], row["mean_threads"]) == (
             line_of(mark), *((3, 4, 4) if mark == "uneven" else (1, 2, 2)))
         assert row["work_s"] + row["barrier_s"] + row["lock_s"] <= row["threads"] * row["wall_s"]
     if cases.name != "gcc-on-libomp":
-        assert rows[body("by_turns")]["explicit_barrier_s"] == about(0.2)
+        assert rows[body("by_turns")]["explicit_barrier_s"] == about(sonde, 0.2)
 
     with sqlite3.connect(sonde.folder / "run.sonde") as result:
         assert dict(result.execute("SELECT line, sum(imbalance_s) FROM openmp GROUP BY 1")) == {
@@ -122,13 +124,15 @@ def test_counting_is_undisturbed(sonde, cases):
 def test_a_killed_region_is_open(sonde, cases):
     sonde.record(cases, "killed", env=PASSIVE, status=None)
     row = regions(sonde)[body("killed")]
-    assert (row["open_instances"], row["wall_s"], row["barrier_s"]) == (1, about(0.2), about(0.2))
+    assert (row["open_instances"], row["wall_s"], row["barrier_s"]) == (
+        1, about(sonde, 0.2), about(sonde, 0.2))
 
 
 def test_fortran(sonde, compiler):
     sonde.record(compiler("openmp/uneven.f90", "-fopenmp"), env=PASSIVE)
     [row] = regions(sonde).values()
-    assert (row["line"], row["wall_s"], row["imbalance_s"]) == (16, about(0.3), about(0.15))
+    assert (row["line"], row["wall_s"], row["imbalance_s"]) == (
+        16, about(sonde, 0.3), about(sonde, 0.15))
 
 
 def test_plugins_keep_their_own_libraries(sonde, compiler):
@@ -167,9 +171,7 @@ def worker_time(sonde, column):
 
 
 def test_spinning_is_not_work(sonde, cases):
-    # A thread that yields on a busy machine gets too little CPU time to be sampled.
-    sonde.record(cases, "lonely",
-                 env={**os.environ, "OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": "0"})
+    sonde.record(cases, "lonely", env={**os.environ, "OMP_WAIT_POLICY": "active"})
     work_s = worker_time(sonde, "user_wall_s + kernel_wall_s")
     assert worker_time(sonde, "spinning_s") > 5 * work_s
 

@@ -95,8 +95,9 @@ static double *find_durations(const struct program_frames *frames)
 /* The function that would have held the lock, were it no helper. Where only a helper is known, or a
  * library's lock has no known holder, it may be the waiter's. But any waiter can be brief, so its
  * name must tell. A mutex that no other process can hold lacks a holder only by mishap, and then
- * its waiter stands in. */
-static uint32_t suspect_of(const struct program_frames *frames, const struct wait_total *wait)
+ * its waiter stands in, if it `is_first` to be judged. */
+static uint32_t suspect_of(const struct program_frames *frames, const struct wait_total *wait,
+                           bool is_first)
 {
     uint32_t holder = wait_holder(frames, wait).function;
 
@@ -104,8 +105,8 @@ static uint32_t suspect_of(const struct program_frames *frames, const struct wai
         return holder;
     uint32_t waiter = program_caller(frames, wait->stack).function;
 
-    if (holder == NONE && wait->kind == WAIT_MUTEX && frames->profile->processes.count == 1 &&
-        waiter == program_frame_at(frames, wait_call_location(frames->profile, wait)).function)
+    if (holder == NONE && is_first && wait->kind == WAIT_MUTEX &&
+        frames->profile->processes.count == 1)
         return waiter;
     const char *name = waiter == NONE ? "" : frames->profile->functions.items[waiter].name;
 
@@ -115,7 +116,7 @@ static uint32_t suspect_of(const struct program_frames *frames, const struct wai
 }
 
 /* By function: the longest that one thread waited for it; NULL if none waited long. */
-static double *find_holding_times(const struct program_frames *frames)
+static double *find_holding_times(const struct program_frames *frames, bool is_first)
 {
     const struct profile *profile = frames->profile;
     double *longest = NULL;
@@ -123,7 +124,7 @@ static double *find_holding_times(const struct program_frames *frames)
     struct map pairs = {0};
 
     VEC_EACH(wait, &profile->waits) {
-        uint32_t suspect = suspect_of(frames, wait);
+        uint32_t suspect = suspect_of(frames, wait, is_first);
 
         if (suspect == NONE || !frames->is_own[suspect])
             continue;
@@ -147,7 +148,7 @@ struct program_frames lock_waits_frames(const struct profile *profile, bool no_i
     bool has_found = true;
 
     for (int level = 0; level < MOST_HELPER_LEVELS && has_found; level++) {
-        double *held = find_holding_times(&frames);
+        double *held = find_holding_times(&frames, level == 0);
         double *durations = held ? find_durations(&frames) : NULL;
 
         has_found = false;

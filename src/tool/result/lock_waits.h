@@ -9,13 +9,6 @@
  * profile's. */
 bool wait_is_for_lock(const struct program_frames *frames, const struct wait_total *wait);
 
-/* NONE if the wait has no stack. */
-static inline uint32_t wait_call_location(const struct profile *profile,
-                                          const struct wait_total *wait)
-{
-    return wait->stack == NONE ? NONE : profile->stacks.items[wait->stack].location;
-}
-
 /* As program_frames_find, but helpers that return with a lock held are not the program's own. */
 struct program_frames lock_waits_frames(const struct profile *profile, bool no_inline);
 

@@ -74,6 +74,11 @@ static bool is_of(const struct inquiry *inquiry, const struct contention *lock,
     return lock->owners[wait - inquiry->profile->waits.items] == lock->number;
 }
 
+static uint32_t call_of(const struct profile *profile, const struct wait_total *wait)
+{
+    return wait->stack == NONE ? NONE : profile->stacks.items[wait->stack].location;
+}
+
 /* From the location of a call to a function that held the lock there. It stands in where the
  * holder went unrecorded, as it may for the first waits. */
 static struct map find_usual_holders(const struct inquiry *inquiry)
@@ -82,7 +87,7 @@ static struct map find_usual_holders(const struct inquiry *inquiry)
 
     VEC_EACH(wait, &inquiry->profile->waits)
         if (wait->holder != NONE && wait->stack != NONE)
-            map_set(&holders, wait_call_location(inquiry->profile, wait), holder_of(inquiry, wait));
+            map_set(&holders, call_of(inquiry->profile, wait), holder_of(inquiry, wait));
     return holders;
 }
 
@@ -99,7 +104,7 @@ static struct contentions gather(const struct inquiry *inquiry)
             continue;
         uint32_t holder = holder_of(inquiry, wait);
 
-        holder = holder == NONE ? map_find(&usual, wait_call_location(profile, wait)) : holder;
+        holder = holder == NONE ? map_find(&usual, call_of(profile, wait)) : holder;
         uint32_t at = map_intern(&holders, holder, (uint32_t)locks.list.count);
         uint32_t waiter = map_intern(&waiters, map_pair(at, wait->thread), waiter_ns.count);
         double lost_ns = lost_to(inquiry, wait);

@@ -46,8 +46,13 @@ class Profile:
         deviation_s = gap_s * math.sqrt(2 * count / 12)
         # Samples are evenly spaced, but for the ticks that meet a thread on a crowded core. There
         # each end lies in a window of 16 ticks, which those that fell at random share.
-        if by_ticks and summary["queued_s"] > 0.05 * self.cpu_s:
+        is_crowded = summary["queued_s"] > 0.05 * self.cpu_s
+        if is_crowded and by_ticks:
             deviation_s = gap_s * math.sqrt(2 * count * 16 / 6)
+        elif is_crowded:
+            # A thread has no perf event until its first tick, and that falls at random too.
+            starts = min(count, summary["threads"])
+            deviation_s = math.hypot(deviation_s, USUAL_TICK_S * math.sqrt(starts))
         # A stretch reads its clock, and a tick or two that fall in the kernel then add to it.
         return 4 * deviation_s + 2 * USUAL_TICK_S
 

@@ -173,7 +173,8 @@ def test_a_fault_of_openmp_is_found(sonde, openmp, mode, kind, comment, saved_s)
 
 def test_a_critical_section_is_named_whether_its_waiters_spin_or_sleep(sonde, openmp):
     for policy in "passive", "active":
-        finding, = findings_of(sonde, openmp, "critical", OMP_WAIT_POLICY=policy)
+        # libomp's waiters would yield, and get no CPU time on a busy machine.
+        finding, = findings_of(sonde, openmp, "critical", OMP_WAIT_POLICY=policy, KMP_USE_YIELD="0")
         assert "an OpenMP critical section" in finding["text"]
     assert "[spinning: OpenMP lock]" in [row["name"] for row in sonde.view()["rows"][:3]]
 

@@ -39,8 +39,8 @@ def judge(bench: Bench, name: str, kind: str, faulty: list[Word], fixed: list[Wo
         rows = json.loads(sonde.report("--view", "findings", "--format", "json").output)["rows"]
         return float(max((row["saving_s"] for row in rows if row["kind"] == kind), default=0))
 
-    bound, before, after = map(median, bench.interleave(["bound", "faulty", "fixed"],
-                                                        trial).values())
+    trials = bench.interleave(["bound", "faulty", "fixed"], trial)
+    bound, before, after = (median(values) for values in trials.values())
     return Figure(f"{name}: {kind}", (before - after) / bound if bound else float("inf"),
                   at_most=SPREAD,
                   remark=f"saved {1000 * (before - after):.0f} ms of at most {1000 * bound:.0f}")

@@ -22,21 +22,24 @@ struct stack_token {
     uint64_t key;                    /* 0 if it is not known at all */
 };
 
+struct opened {
+    uint64_t key; /* of the path; 0 for none */
+    const struct file_name *file;
+    struct raw_wait *row;
+};
+
 /* One place in the code that makes one kind of call. */
 struct wait_site {
     uint64_t key; /* 0 if it is free */
 
     /* Its last call, which the next one mostly repeats; see quick.h. */
-    uintptr_t subject;
+    uintptr_t subject; /* 0 if the next must find its own row */
     struct raw_wait *row;
     struct stack_token stack; /* zeroed if the row is by site */
     uint32_t skips;           /* how many more calls are only counted; 0 unless it is hot */
     uint32_t stacks_left;     /* of calls that get theirs, since it is new or had a long call */
 
-    /* Its last open of an absolute path. */
-    uint64_t opened_key;
-    const struct file_name *opened_file;
-    struct raw_wait *opened_row;
+    struct opened opened; /* its last open of an absolute path */
 
     uint64_t timed_ns; /* when its last timed call began */
     /* Since it was last judged hot or not. */
@@ -98,6 +101,7 @@ struct thread_waits {
     uint64_t read_ns, stamp; /* the last reading of the clock, and the tick stamp then */
     struct key_table sites;
     struct open_wait open;
+    struct quick_table *quick; /* NULL until a site is hot */
     struct key_table rows;
     struct known_stacks *known_stacks; /* NULL until they are needed */
     uint64_t random;

@@ -9,10 +9,12 @@
 
 #include "runtime/core/clock.h"
 #include "runtime/core/hot_calls.h"
+#include "runtime/core/known_stacks.h"
 #include "runtime/trace/writer.h"
 #include "runtime/waits/descriptors.h"
 #include "runtime/waits/entry.h"
-#include "runtime/waits/quick.h"
+#include "runtime/waits/lending.h"
+#include "runtime/waits/rows.h"
 #include "runtime/waits/schedule.h"
 
 enum {
@@ -35,7 +37,12 @@ enum {
 static inline uint64_t read_clock(struct thread_waits *waits)
 {
     waits->stamp = tick_stamp();
-    return waits->read_ns = clock_now();
+    waits->read_ns = clock_now();
+    if (waits->quick) {
+        waits->quick->read_ns = waits->read_ns;
+        waits->quick->stamp = waits->stamp;
+    }
+    return waits->read_ns;
 }
 
 static void trace(struct thread *thread, const struct raw_wait *row, uint64_t start_ns,
@@ -100,6 +107,22 @@ void calls_cut(struct thread *thread)
     waits->cut.row->open_ns = 0;
     waits->cut.row->calls++;
     charge_cut(thread);
+}
+
+void calls_take_over(struct thread *thread)
+{
+    struct thread_waits *waits = &thread->waits;
+
+    if (!lending_has_open_call(waits))
+        return;
+    if (waits->open.row)
+        calls_cut(thread);
+    lending_take_over(waits);
+}
+
+static inline bool is_that_call(const struct open_wait *open, const struct wait_call *call)
+{
+    return open->row && open->position == (uintptr_t)call;
 }
 
 static inline const struct file_name *file_of(struct thread *thread, const struct wait_call *call)
@@ -216,7 +239,8 @@ static inline enum row_detail detail_of(const struct wait_site *site, const stru
 static inline bool find_row(struct thread *thread, struct wait_site *site,
                             const struct wait_call *call, bool is_rare)
 {
-    if (!is_rare && !site->stacks_left && wait_repeats(thread, site, call))
+    if (!is_rare && site->subject && site->subject == wait_subject(call) &&
+        (!site->stack.key || known_stack_is(&site->stack, call->frame)))
         return true;
     const struct file_name *file = file_of(thread, call);
     bool may_wait_for_stack =
@@ -227,12 +251,12 @@ static inline bool find_row(struct thread *thread, struct wait_site *site,
 
     site->row = rows_find(thread, site, call, file, detail, &site->stack);
     site->stacks_left -= site->stacks_left > 0;
-    site->opened_key = 0;
+    site->opened.key = 0;
     /* The next call may repeat this one only if it would get the same row. */
-    bool is_lasting = site->row &&
+    bool is_lasting = site->row && !site->stacks_left &&
                       site->row->is_unwalked == (detail_of(site, file) == ROW_BY_SITE) &&
-                      !site->stacks_left && (file != &name_of_nothing || !wait_has_file(call));
-    site->subject = is_lasting ? wait_subject(thread, call, (uintptr_t)file) : 0;
+                      (site->row->is_unwalked || !thread->openmp.as_worker || call->kind == WAIT_OPENMP);
+    site->subject = !is_lasting ? 0 : wait_has_file(call) ? (uintptr_t)file : wait_subject(call);
     return false;
 }
 
@@ -251,11 +275,13 @@ static inline void begin(struct thread *thread, struct wait_call *call)
     struct thread_waits *waits = &thread->waits;
     struct open_wait *open = &waits->open;
 
+    calls_take_over(thread);
     if ((open->row || waits->missed_count) && !clear_the_way(thread))
         return;
     struct wait_site *site = rows_site(thread, call);
     if (!site)
         return;
+    lending_take_back(waits, site);
     bool has_ticked = tick_stamp() != waits->stamp, is_counted = site->skips && !has_ticked;
 
     open->span_ns = waits->read_ns;
@@ -382,6 +408,7 @@ static inline void end(struct thread *thread, const struct wait_call *call,
     row->calls++;
     row->bytes += bytes;
     open->row = NULL;
+    lending_give(thread, open->site, call->kind, open->watch == WATCH_CHOSEN);
 }
 
 static __attribute__((noinline)) void end_cut(struct thread *thread, const struct wait_call *call,
@@ -389,7 +416,7 @@ static __attribute__((noinline)) void end_cut(struct thread *thread, const struc
 {
     struct open_wait *cut = &thread->waits.cut;
 
-    if (!wait_is_open(cut, call) || !is_own(thread))
+    if (!is_that_call(cut, call) || !is_own(thread))
         return;
     charge_cut(thread);
     cut->row->bytes += bytes;
@@ -403,9 +430,15 @@ static inline struct thread *enter_to_end(const struct wait_call *call, uint64_t
 
     if (!thread || !thread->waits.is_on)
         return NULL;
-    if (call->state == WAIT_IS_BEGUN)
-        return track_enter(&thread->call_track) ? thread : NULL;
-    keep_missed(&thread->waits, call, bytes);
+    if (call->state == WAIT_IS_MISSED) {
+        keep_missed(&thread->waits, call, bytes);
+    } else if (track_enter(&thread->call_track)) {
+        if (thread->waits.quick && thread->waits.quick->position == (uintptr_t)call)
+            calls_take_over(thread);
+        return thread;
+    } else if (thread->waits.quick && thread->waits.quick->position == (uintptr_t)call) {
+        quick_end(thread->waits.quick, NULL, bytes);
+    }
     return NULL;
 }
 
@@ -415,7 +448,7 @@ void wait_end(const struct wait_call *call, uint64_t bytes)
 
     if (!thread)
         return;
-    if (wait_is_open(&thread->waits.open, call))
+    if (is_that_call(&thread->waits.open, call))
         end(thread, call, NULL, thread->waits.open.row, bytes);
     else
         end_cut(thread, call, bytes);
@@ -428,7 +461,7 @@ static void end_open(struct thread *thread, const struct wait_call *call, int fi
     const struct open_wait *open = &thread->waits.open;
     const struct file_name *name = file >= 0 ? descriptor_opened(thread, file, folder, path) : NULL;
 
-    if (!wait_is_open(open, call)) {
+    if (!is_that_call(open, call)) {
         end_cut(thread, call, 0);
         return;
     }
@@ -437,11 +470,8 @@ static void end_open(struct thread *thread, const struct wait_call *call, int fi
     struct raw_wait *row =
         name ? rows_find(thread, site, call, name, detail, &(struct stack_token){0}) : NULL;
 
-    if (row && path && path[0] == '/' && name->key == names_key(NULL, path)) {
-        site->opened_key = name->key;
-        site->opened_file = name;
-        site->opened_row = row;
-    }
+    if (row && path && path[0] == '/' && name->key == names_key(NULL, path))
+        site->opened = (struct opened){name->key, name, row};
     end(thread, call, name, row ? row : open->row, 0);
 }
 

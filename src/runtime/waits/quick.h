@@ -1,147 +1,171 @@
-/* Counts a call of a hot site inside its stand-in. A system call leaves the CPU's caches of code
- * and branches cold, so every jump here costs as much as a reading of the clock. */
+/* Counts a call of a hot site inside its stand-in. A system call leaves the CPU's caches cold, so
+ * this follows one pointer and reads few lines: a hot site lends a slot all that its next calls
+ * need. A signal handler may run between any two steps; lending.h says what it does then. */
 #ifndef SONDE_WAITS_QUICK_H
 #define SONDE_WAITS_QUICK_H
 
-#include "runtime/core/hot_calls.h"
-#include "runtime/core/known_stacks.h"
+#include "runtime/core/thread.h"
 #include "runtime/waits/descriptors.h"
-#include "runtime/waits/rows.h"
 
 #define QUICK static inline __attribute__((always_inline))
 #define USUALLY(condition) __builtin_expect(!!(condition), 1)
+
+enum { QUICK_SLOT_BITS = 6 };
+
+struct quick_slot {
+    _Alignas(64) uint64_t key; /* of its site */
+    uintptr_t subject;
+    struct raw_wait *row;
+    int32_t skips;
+    bool has_stack;
+    union {
+        struct stack_token stack;
+        struct opened opened;
+    };
+};
+
+/* The kernel zeroes it in the child of any fork. */
+struct quick_table {
+    const volatile uint64_t *tick_words;
+    uint64_t stamp, read_ns; /* as in struct thread_waits */
+    /* The call that is open, if it began here. It is whole only while it has a position. */
+    struct raw_wait *volatile row;
+    struct quick_slot *volatile slot;
+    volatile uint64_t key;
+    volatile uintptr_t position;
+    struct quick_slot slots[1 << QUICK_SLOT_BITS];
+};
+
+/* NULL until the thread has a hot site, and while it may have a guest. */
+extern _Thread_local struct quick_table *quick_current EXPORTED(quick_current);
+
+/* Whether the call comes from the slot's stack. */
+bool quick_has_stack(const struct quick_slot *slot, const struct linked_frame *own)
+    EXPORTED(quick_has_stack);
+
+QUICK uint64_t site_key_of(const struct wait_call *call)
+{
+    return call->frame->return_address ^ (uintptr_t)call->name << 16;
+}
+
+QUICK struct quick_slot *quick_slot_of(struct quick_table *table, uint64_t key)
+{
+    return &table->slots[key * 0x9e3779b97f4a7c15ULL >> (64 - QUICK_SLOT_BITS)];
+}
 
 QUICK bool wait_has_file(const struct wait_call *call)
 {
     return wait_kind_is_io(call->kind) && call->kind != WAIT_OPEN && call->object != WAIT_NO_FILE;
 }
 
-/* All that tells a site's rows apart, but their stacks. Never 0. */
-QUICK uintptr_t wait_subject(const struct thread *thread, const struct wait_call *call,
-                             uintptr_t file)
+/* What tells a site's rows apart, but for their stacks; 0 if that is not known at once. */
+QUICK uintptr_t wait_subject(const struct wait_call *call)
 {
-    uintptr_t what =
-        wait_has_file(call) ? file : call->object + call->holder * 0x9e3779b97f4a7c15ULL;
+    if (wait_has_file(call))
+        return USUALLY(call->object < LOW_DESCRIPTORS)
+                   ? atomic_load_explicit(&low_descriptors[call->object], memory_order_relaxed)
+                   : 0;
+    uintptr_t team =
+        call->kind == WAIT_OPENMP && thread_current ? (uintptr_t)thread_current->openmp.as_worker : 0;
 
-    return (what + ((uintptr_t)thread->openmp.as_worker << 16)) * 2 + 1;
+    return (call->object + (call->holder + (team << 16)) * 0x9e3779b97f4a7c15ULL) * 2 + 1;
 }
 
-/* Whether the site's last row is this call's too. */
-QUICK bool wait_repeats(const struct thread *thread, const struct wait_site *site,
-                        const struct wait_call *call)
+QUICK bool quick_has_not_ticked(const struct quick_table *table)
 {
-    uintptr_t file =
-        wait_has_file(call) && USUALLY(call->object < LOW_DESCRIPTORS)
-            ? atomic_load_explicit(&low_descriptors[call->object], memory_order_relaxed)
-            : 0;
-
-    return USUALLY(site->subject == wait_subject(thread, call, file)) &&
-           (USUALLY(!site->stack.key) || known_stack_is(&site->stack, call->frame));
+    return USUALLY(table->tick_words[0] + table->tick_words[1] == table->stamp);
 }
 
-QUICK bool wait_is_open(const struct open_wait *open, const struct wait_call *call)
+QUICK bool quick_begin(struct quick_table *table, const struct wait_call *call, uintptr_t position)
 {
-    return USUALLY(open->row) && USUALLY(open->position == (uintptr_t)call);
-}
-
-/* The caller holds the thread's call track. A site that is not hot has no skips. */
-QUICK bool wait_count_begin(struct thread *thread, const struct wait_call *call, uintptr_t position)
-{
-    struct thread_waits *waits = &thread->waits;
     uint64_t key = site_key_of(call);
-    struct wait_site *site = (struct wait_site *)waits->sites.entries + (key & waits->sites.mask);
+    struct quick_slot *slot = quick_slot_of(table, key);
+    struct raw_wait *row = slot->row;
 
-    if (!USUALLY(!waits->open.row) || !USUALLY(site->key == key) || !USUALLY(site->skips) ||
-        !USUALLY(tick_stamp() == waits->stamp) || !wait_repeats(thread, site, call))
+    if (!USUALLY(slot->key == key) || !USUALLY(slot->subject == wait_subject(call)) ||
+        !USUALLY(slot->skips > 0) || !USUALLY(!table->row) || !quick_has_not_ticked(table) ||
+        !(USUALLY(!slot->has_stack) || quick_has_stack(slot, call->frame)))
         return false;
-    site->skips--;
-    site->row->open_ns = waits->read_ns;
-    waits->open.row = site->row;
-    waits->open.site = site;
-    waits->open.position = position;
-    waits->open.watch = WATCH_COUNTED;
+    slot->skips--;
+    table->row = row;
+    table->slot = slot;
+    table->key = key;
+    row->open_ns = table->read_ns;
+    atomic_signal_fence(memory_order_seq_cst);
+    table->position = position;
     return true;
 }
 
-/* `row` may be the open one, or a better one. */
-QUICK bool wait_count_end(struct thread_waits *waits, struct raw_wait *row, uint64_t bytes)
+/* Counts the open call in `better`, or else in its own row. */
+QUICK bool quick_end(struct quick_table *table, struct raw_wait *better, uint64_t bytes)
 {
-    if (!USUALLY(waits->open.watch == WATCH_COUNTED) || !USUALLY(tick_stamp() == waits->stamp))
+    table->position = 0;
+    struct raw_wait *row = table->row;
+
+    if (!USUALLY(row))
         return false;
-    waits->open.row->open_ns = 0;
-    waits->open.row = NULL;
+    row->open_ns = 0;
+    row = better ? better : row;
     row->calls++;
     row->bytes += bytes;
-    row->estimates |= RAW_ESTIMATED_WALL;
-    return true;
-}
-
-/* An open that repeats its site's last one. */
-QUICK bool wait_count_opened(struct thread_waits *waits, int file, const char *path)
-{
-    const struct wait_site *site = waits->open.site;
-
-    if (!USUALLY((unsigned)file < LOW_DESCRIPTORS) || !USUALLY(path) ||
-        !USUALLY(names_key(NULL, path) == site->opened_key))
-        return false;
-    atomic_store_explicit(&low_descriptors[file], (uintptr_t)site->opened_file,
-                          memory_order_release);
-    return wait_count_end(waits, site->opened_row, 0);
-}
-
-/* A guest must not even claim the track. */
-QUICK bool wait_enter_quickly(struct thread *thread)
-{
-    if (!USUALLY(thread) || !USUALLY(recording.image->is_recording) ||
-        !USUALLY(thread->waits.is_on) || !USUALLY(!thread->waits.guest_checks) ||
-        !USUALLY(!thread->call_track.is_busy))
-        return false;
-    thread->call_track.is_busy = true;
     atomic_signal_fence(memory_order_seq_cst);
+    table->row = NULL;
     return true;
 }
 
-/* Runs `quickly`, which may use `thread`, or else `slowly`. */
-#define QUICKLY_OR(quickly, slowly)            \
-    struct thread *thread = thread_current;    \
-    if (USUALLY(wait_enter_quickly(thread))) { \
-        bool is_done = quickly;                \
-        track_leave(&thread->call_track);      \
-        if (USUALLY(is_done))                  \
-            return;                            \
-    }                                          \
-    slowly
+/* NULL unless the call is open there, and no tick has fallen into it. */
+QUICK struct quick_table *quick_table_with(const struct wait_call *call)
+{
+    struct quick_table *table = quick_current;
+
+    return USUALLY(table) && USUALLY(table->position == (uintptr_t)call) &&
+                   quick_has_not_ticked(table)
+               ? table
+               : NULL;
+}
 
 QUICK void wait_begin_quickly(struct wait_call *call)
 {
     const struct wait_call constants = *call; /* which the compiler would forget at a fence */
+    struct quick_table *table = quick_current;
 
     call->state = WAIT_IS_BEGUN;
-    QUICKLY_OR(wait_count_begin(thread, &constants, (uintptr_t)call), wait_begin(call));
+    if (!USUALLY(table) || !USUALLY(quick_begin(table, &constants, (uintptr_t)call)))
+        wait_begin(call);
 }
 
 QUICK void wait_end_quickly(const struct wait_call *call, uint64_t bytes)
 {
-    QUICKLY_OR(wait_is_open(&thread->waits.open, call) &&
-                   wait_count_end(&thread->waits, thread->waits.open.row, bytes),
-               wait_end(call, bytes));
+    struct quick_table *table = quick_table_with(call);
+
+    if (!USUALLY(table) || !USUALLY(quick_end(table, NULL, bytes)))
+        wait_end(call, bytes);
 }
 
 QUICK void wait_end_open_quickly(const struct wait_call *call, int file, int folder,
                                  const char *path)
 {
-    QUICKLY_OR(wait_is_open(&thread->waits.open, call) &&
-                   wait_count_opened(&thread->waits, file, path),
-               wait_end_open(call, file, folder, path));
+    struct quick_table *table = quick_table_with(call);
+
+    if (USUALLY(table) && USUALLY((unsigned)file < LOW_DESCRIPTORS) && USUALLY(path)) {
+        struct opened opened = table->slot->opened;
+
+        if (USUALLY(names_key(NULL, path) == opened.key) && USUALLY(quick_end(table, opened.row, 0))) {
+            atomic_store_explicit(&low_descriptors[file], (uintptr_t)opened.file,
+                                  memory_order_release);
+            return;
+        }
+    }
+    wait_end_open(call, file, folder, path);
 }
 
-/* As wait_forget_files. */
+/* As wait_forget_files. A child of fork would copy the page for a needless store. */
 QUICK void wait_forget_file(int file)
 {
-    if (USUALLY((unsigned)file < LOW_DESCRIPTORS))
-        atomic_store_explicit(&low_descriptors[file], 0, memory_order_relaxed);
-    else
+    if (!USUALLY((unsigned)file < LOW_DESCRIPTORS))
         wait_forget_files((unsigned)file, (unsigned)file);
+    else if (USUALLY(atomic_load_explicit(&low_descriptors[file], memory_order_relaxed)))
+        atomic_store_explicit(&low_descriptors[file], 0, memory_order_relaxed);
 }
 
 #endif

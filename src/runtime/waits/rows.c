@@ -2,6 +2,7 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/known_stacks.h"
+#include "runtime/waits/quick.h"
 #include "runtime/waits/schedule.h"
 
 #include <string.h>
@@ -13,10 +14,16 @@ enum { FIRST_NAMED_ROWS = 4096, MOST_NAMED_ROWS = 16384, NS_PER_NAMED_ROW = 5000
 enum { FIRST_CALLS = 100, CALLS_TO_FIRST_REVIEW = 256 };
 enum { GROWTH = 4 };
 
+static inline uint64_t key_with(uint64_t key, uint64_t value)
+{
+    key = (key ^ value) * 0x9e3779b97f4a7c15ULL;
+    return (key ^ key >> 32) | 1ULL << 63;
+}
+
 /* The key's entry, or the free one where it would go. */
 static inline uint64_t *entry_for(const struct key_table *table, size_t size, uint64_t key)
 {
-    for (uint64_t index = key;; index++) {
+    for (uint64_t index = key * 0x9e3779b97f4a7c15ULL >> 32;; index++) {
         uint64_t *entry = (uint64_t *)((char *)table->entries + (index & table->mask) * size);
 
         if (*entry == key || !*entry)
@@ -97,22 +104,16 @@ add_site(struct thread_waits *waits, const struct wait_call *call, uint64_t key)
     return site;
 }
 
+struct wait_site *rows_site_with(const struct thread_waits *waits, uint64_t key)
+{
+    return (struct wait_site *)entry_for(&waits->sites, sizeof(struct wait_site), key);
+}
+
 struct wait_site *rows_site(struct thread *thread, const struct wait_call *call)
 {
-    uint64_t key = site_key_of(call);
-    struct wait_site *site = (void *)entry_for(&thread->waits.sites, sizeof *site, key);
-    struct wait_site *home =
-        (struct wait_site *)thread->waits.sites.entries + (key & thread->waits.sites.mask);
+    struct wait_site *site = rows_site_with(&thread->waits, site_key_of(call));
 
-    if (!site->key)
-        return add_site(&thread->waits, call, key);
-    if (!site->is_hot || home->is_hot)
-        return site;
-    /* A stand-in looks only in the first place. */
-    struct wait_site displaced = *home;
-    *home = *site;
-    *site = displaced;
-    return home;
+    return site->key ? site : add_site(&thread->waits, call, site_key_of(call));
 }
 
 /* What tells rows apart. */

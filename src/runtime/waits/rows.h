@@ -7,19 +7,11 @@
 #include "runtime/waits/names.h"
 #include "runtime/waits/waits.h"
 
-static inline uint64_t key_with(uint64_t key, uint64_t value)
-{
-    key = (key ^ value) * 0x9e3779b97f4a7c15ULL;
-    return (key ^ key >> 32) | 1ULL << 63;
-}
-
-static inline uint64_t site_key_of(const struct wait_call *call)
-{
-    return key_with(call->frame->return_address, (uintptr_t)call->name << 16);
-}
-
-/* The call's site, which stays in place until the next is asked for; NULL if there is no room. */
+/* The call's site, which stays in place until another is added; NULL if there is no room. */
 struct wait_site *rows_site(struct thread *thread, const struct wait_call *call);
+
+/* One that the thread has. */
+struct wait_site *rows_site_with(const struct thread_waits *waits, uint64_t key);
 
 /* How much of its stack a call's row has. */
 enum row_detail {

@@ -1,9 +1,11 @@
 #include "runtime/waits/thread.h"
 
 #include "runtime/core/clock.h"
+#include "runtime/core/hot_calls.h"
 #include "runtime/core/known_stacks.h"
 #include "runtime/waits/calls.h"
 #include "runtime/waits/entry.h"
+#include "runtime/waits/lending.h"
 #include "runtime/waits/rows.h"
 #include "runtime/waits/schedule.h"
 
@@ -14,6 +16,7 @@ void wait_expect_guest(bool stays)
 {
     struct thread *thread = recorded_thread();
 
+    quick_current = NULL;
     if (thread && thread->waits.guest_checks != GUEST_STAYS)
         thread->waits.guest_checks = stays ? GUEST_STAYS : CHECKS_AFTER_VFORK;
 }
@@ -34,6 +37,7 @@ void waits_start(struct thread *thread)
         return;
     rows_start(&thread->waits);
     schedule_start(thread);
+    lending_start(thread);
     thread->waits.random = thread->waits.read_ns = thread->account->start_ns;
     atomic_signal_fence(memory_order_seq_cst);
     thread->waits.is_on = true;
@@ -45,12 +49,14 @@ void waits_tick(struct thread *thread, uintptr_t position)
 
     if (!thread->waits.is_on || !track_enter(&thread->call_track))
         return;
+    calls_take_over(thread);
     bool has_jumped_out = open->row && thread->stack.low < open->position &&
                           open->position < position && position < thread->stack.high;
-    /* A mark would part any other open call from its sleep. */
+    /* A mark would part a long call that is not marked from its sleep. */
     if (has_jumped_out)
         calls_cut(thread);
-    else if (!open->row || open->watch == WATCH_MARKED)
+    else if (!open->row || open->watch == WATCH_MARKED ||
+ clock_now() < thread->waits.read_ns + HOT_SHORT_SPAN_NS)
         schedule_mark(thread);
     if (!open->row)
         schedule_keep_up(thread);
@@ -71,13 +77,16 @@ void waits_settle(struct thread *thread)
 
 void waits_finish(struct thread *thread)
 {
-    if (thread->waits.open.row && track_enter(&thread->call_track)) {
-        calls_cut(thread);
+    if (thread->waits.is_on && track_enter(&thread->call_track)) {
+        calls_take_over(thread);
+        if (thread->waits.open.row)
+            calls_cut(thread);
         track_leave(&thread->call_track);
     }
     waits_settle(thread);
     thread->waits.is_on = false;
     atomic_signal_fence(memory_order_seq_cst);
+    lending_finish(thread);
     rows_free(&thread->waits);
     known_stacks_free(thread);
 }

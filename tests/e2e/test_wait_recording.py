@@ -223,6 +223,12 @@ def test_handlers_may_write_interrupt_and_jump(sonde, compiler):
     assert sum(row["calls"] for row in rows_of(sonde, "io") if row["kind"] == "write") == 5
 
 
+def test_a_wait_stays_open_through_its_handlers_calls(sonde, compiler):
+    sonde.record(compiler("waits/manners.c"), "stuck_signalled", status=-signal.SIGKILL)
+    wait = longest_by_caller(sonde)["read_on"]
+    assert (wait["calls"], wait["open_calls"]) == (1, 1) and wait["wall_s"] > 0.175
+
+
 def test_vfork_child_leaves_its_parent_alone(sonde, compiler):
     sonde.record(compiler("waits/manners.c"), "vforked")
     assert moved(sonde, "write", "parent") == 2

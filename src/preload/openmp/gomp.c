@@ -123,6 +123,7 @@ static __attribute__((noinline)) void wait_for_lock(void *take, const char *name
     team_switch(RAW_PHASE_LOCK);
     wait_begin_quickly(&call);
     ((void (*)(void *))take)(lock);
+    call.holder = call.holder ? call.holder : holder_of(key);
     wait_end_quickly(&call, 0);
     team_switch(RAW_PHASE_WORK);
     holder_note(key, own);

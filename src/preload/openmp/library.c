@@ -2,6 +2,7 @@
 
 #include "common/base/bulky.h"
 #include "common/base/syscall.h"
+#include "preload/dynamic.h"
 #include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>
@@ -40,7 +41,7 @@ static bool is_from_startup(const struct link_map *object)
 {
     const struct link_map *map = _r_debug.r_map;
 
-    for (size_t i = 1; i < startup_objects && map != object; i++)
+    for (size_t i = 1; i < startup_objects && map && map != object; i++)
         map = map->l_next;
     return map == object;
 }
@@ -74,16 +75,18 @@ static const struct gomp_library *library_with(void *landmark)
         if (known->functions[AT_omp_get_thread_num] == landmark)
             return known;
     struct link_map *object = object_at((uintptr_t)landmark);
-    void *handle = object ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (!handle)
+    if (!object || (!is_from_startup(object) && !dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD)))
         return NULL;
+    struct dynamic table = dynamic_of(object);
     struct gomp_library *library =
         atomic_flag_test_and_set(&is_first_taken) ? map_pages(sizeof *library) : &first;
     if (!library)
         return atomic_load(&libraries);
-    for (int i = 0; i < GOMP_FUNCTIONS; i++)
-        library->functions[i] = dlvsym(handle, symbols[i].name, symbols[i].version);
-    library->is_llvm = dlsym(handle, "__kmpc_fork_call") != NULL;
+    for (int i = 0; i < GOMP_FUNCTIONS; i++) {
+        const Elf64_Sym *symbol = dynamic_find(&table, symbols[i].name, symbols[i].version);
+        library->functions[i] = symbol ? dynamic_address(&table, symbol) : NULL;
+    }
+    library->is_llvm = dynamic_find(&table, "__kmpc_fork_call", "") != NULL;
     library->next = libraries;
     while (!atomic_compare_exchange_weak(&libraries, &library->next, library))
         continue;

@@ -239,11 +239,13 @@ static void on_acquire(int kind, unsigned hint, unsigned method, uint64_t lock, 
     __asm__ volatile(""); /* no tail call: it reads this frame */
 }
 
-static void end_lock_wait(const struct linked_frame *own)
+static void end_lock_wait(const struct linked_frame *own, uint64_t lock)
 {
     if (!nesting.lock_wait.name)
         return;
     nesting.lock_wait.frame = own;
+    if (!nesting.lock_wait.holder)
+        nesting.lock_wait.holder = holder_of((const void *)lock);
     wait_end_quickly(&nesting.lock_wait, 0);
     nesting.lock_wait.name = NULL;
     team_switch(RAW_PHASE_WORK);
@@ -251,14 +253,14 @@ static void end_lock_wait(const struct linked_frame *own)
 
 static void on_acquired(int kind, uint64_t lock, const void *caller)
 {
-    end_lock_wait(OWN_FRAME);
+    end_lock_wait(OWN_FRAME, lock);
     holder_note((const void *)lock, &(struct linked_frame){NULL, (uintptr_t)caller});
     PASS_ON(OMPT_MUTEX_ACQUIRED, on_acquired, kind, lock, caller);
 }
 
 static void on_nest_lock(int endpoint, uint64_t lock, const void *caller)
 {
-    end_lock_wait(OWN_FRAME);
+    end_lock_wait(OWN_FRAME, lock);
     __asm__ volatile(""); /* no tail call: it reads this frame */
     PASS_ON(OMPT_NEST_LOCK, on_nest_lock, endpoint, lock, caller);
 }

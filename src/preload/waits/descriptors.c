@@ -59,12 +59,12 @@
     }
 #define WRAP_AFTER(name, ...) WRAP_AROUND(name, (void)0, __VA_ARGS__)
 
-#define WRAP_ACCEPT(name, parameters, arguments)                   \
+#define WRAP_ACCEPT(name, flags, parameters, arguments)            \
     NEXT(name);                                                    \
     INTERPOSED int name parameters                                 \
     {                                                              \
         TIMED(#name, WAIT_CONNECT, file, REAL(name) arguments, 0); \
-        wait_note_channel(result, WAIT_SOCKET);                    \
+        wait_note_channel(result, socket_with(flags));             \
         return result;                                             \
     }
 
@@ -77,6 +77,11 @@
             wait_distrust_folder();                                  \
         return REAL(name) arguments;                                 \
     }
+
+static enum wait_channel socket_with(int flags)
+{
+    return flags & SOCK_NONBLOCK ? WAIT_NONBLOCKING_SOCKET : WAIT_SOCKET;
+}
 
 static void note_pair(int result, const int *ends, enum wait_channel channel)
 {
@@ -110,12 +115,13 @@ WRAP_STREAM_OPEN("freopen", freopen, (const char *path, const char *mode, FILE *
 WRAP_STREAM_OPEN("freopen", freopen64, (const char *path, const char *mode, FILE *old),
                  (path, mode, old))
 
-WRAP_AFTER(socket, wait_note_channel(result, WAIT_SOCKET), (int family, int type, int protocol),
+WRAP_AFTER(socket, wait_note_channel(result, socket_with(type)), (int family, int type, int protocol),
            (family, type, protocol))
 WRAP_AFTER(socketpair, note_pair(result, ends, WAIT_SOCKET),
            (int family, int type, int protocol, int ends[2]), (family, type, protocol, ends))
-WRAP_ACCEPT(accept, (int file, __SOCKADDR_ARG from, socklen_t *length), (file, from, length))
-WRAP_ACCEPT(accept4, (int file, __SOCKADDR_ARG from, socklen_t *length, int flags),
+WRAP_ACCEPT(accept, 0, (int file, __SOCKADDR_ARG from, socklen_t *length), (file, from, length))
+WRAP_ACCEPT(accept4, flags,
+            (int file, __SOCKADDR_ARG from, socklen_t *length, int flags),
             (file, from, length, flags))
 WRAP_AFTER(pipe, note_pair(result, ends, WAIT_PIPE), (int ends[2]), (ends))
 WRAP_AFTER(pipe2, note_pair(result, ends, WAIT_PIPE), (int ends[2], int flags), (ends, flags))
@@ -187,6 +193,8 @@ INTERPOSED int pclose(FILE *stream)
             TIMED("fcntl", WAIT_FILE_LOCK, file, REAL(name)(file, command, argument), 0); \
             return result;                                                                \
         }                                                                                 \
+        if (command == F_SETFL)                                                           \
+            wait_note_blocking(file, !((uintptr_t)argument & O_NONBLOCK));                \
         if (command != F_DUPFD && command != F_DUPFD_CLOEXEC)                             \
             return REAL(name)(file, command, argument);                                   \
         int copy = REAL(name)(file, command, argument);                                   \

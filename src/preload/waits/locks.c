@@ -79,6 +79,17 @@ static uintptr_t rwlock_holder(const pthread_rwlock_t *lock)
                : holder_of(lock);
 }
 
+/* For a waiter that has just got the lock. The taker before it may have been another process. */
+static uintptr_t mutex_late_holder(const pthread_mutex_t *mutex)
+{
+    return PEEK(mutex->__data.__kind) & MUTEX_SHARED ? 0 : holder_of(mutex);
+}
+
+static uintptr_t rwlock_late_holder(const pthread_rwlock_t *lock)
+{
+    return lock->__data.__shared ? 0 : holder_of(lock);
+}
+
 /* A recursive mutex that the caller holds is taken at once. */
 __attribute__((always_inline)) static inline bool must_wait_for(const pthread_mutex_t *mutex)
 {
@@ -114,8 +125,10 @@ static inline bool has_anyone(const pthread_rwlock_t *lock)
         call.frame = own;                                                               \
         call.holder = family##_holder(lock);                                            \
         wait_begin_quickly(&call);                                                      \
-        int error = took_##family(lock, own, REAL(name) arguments);                     \
-        wait_end_quickly(&call, 0);                                                     \
+        int error = REAL(name) arguments; \
+        call.holder = call.holder ? call.holder : family##_late_holder(lock); \
+        took_##family(lock, own, error); \
+        wait_end_quickly(&call, 0); \
         return error;                                                                   \
     }                                                                                   \
     INTERPOSED int name parameters                                                      \

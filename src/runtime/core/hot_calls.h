@@ -1,10 +1,10 @@
 /* How the time of something that happens very often is estimated.
  *
- * One call in HOT_WEIGHT is chosen at random and timed. Around the others only the kernel's tick
+ * One call in so many, its weight, is chosen at random and timed. Around the others only the kernel's tick
  * stamp is looked at. A call's span runs from the thread's last reading of the clock to the call's
  * end, and sorts it into one of two kinds:
  *
- * - A short span. Chosen calls stand for all of these, so none adds more than 8 ms.
+ * - A short span. Chosen calls stand for all of these, so none adds more than 16 ms.
  * - A long span. A chosen call stands only for itself. Another is noticed if a tick falls into it,
  *   which is certain for a call of a tick or more, and else as likely as the call is long.
  *
@@ -17,7 +17,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { HOT_WEIGHT = 32, HOT_SHORT_SPAN_NS = 250000 };
+enum { MOST_HOT_WEIGHT = 64, HOT_SHORT_SPAN_NS = 250000 };
 
 /* The two words of CLOCK_MONOTONIC_COARSE, in the page that the kernel shares with every process.
  * Asking the vDSO for them would cost as much as timing the call. */

@@ -9,10 +9,10 @@
 #include "runtime/trace/trace.h"
 
 /* Each is hot if it comes this many times in a short span: every 5 us, or every 0.5 us. */
-enum { HOT_BARRIERS = 50, HOT_SWITCHES = 500, COUNT_PER_REVIEW = 512 };
+enum { HOT_BARRIERS = 50, HOT_SWITCHES = 500, PHASE_WEIGHT = 32, COUNT_PER_REVIEW = 512 };
 /* Timing an instance moves cache lines for half a microsecond. About this many in a short span are.
  */
-enum { TIMED_INSTANCES = 4, MOST_WEIGHT_BITS = 6 };
+enum { TIMED_INSTANCES = 4 };
 /* A thread that stops to read the clock loses a contended lock to the others, so a sample of such
  * waits would be biased. Switches are hot only while this many of their waits fit a short span. */
 enum { HOT_WAITS = 5000 };
@@ -153,7 +153,7 @@ static void review_instances(struct team *team, uint64_t wall_ticks, uint64_t no
 
     team->pace = (struct pace){.since = now};
     team->weight_bits = 0;
-    while (team->weight_bits < MOST_WEIGHT_BITS && wall_ticks <= team->tick &&
+    while (1U << team->weight_bits < MOST_HOT_WEIGHT && wall_ticks <= team->tick &&
            spacing << (team->weight_bits + 1) < team->short_span / TIMED_INSTANCES)
         team->weight_bits++;
     if (team->weight_bits && (is_tracing() || !tick_stamp_works()))
@@ -300,10 +300,10 @@ static inline unsigned weight_of_next(struct share *share, struct membership *ow
         return 1;
     share->raw.is_estimate = true;
     if (!is_barrier(phase))
-        return random_below(&own->random, HOT_WEIGHT) ? 0 : HOT_WEIGHT;
+        return random_below(&own->random, PHASE_WEIGHT) ? 0 : PHASE_WEIGHT;
     if (!share->salt)
         share->salt = *share->team_start;
-    return hash_number(share->salt + share->barriers) % HOT_WEIGHT ? 0 : HOT_WEIGHT;
+    return hash_number(share->salt + share->barriers) % PHASE_WEIGHT ? 0 : PHASE_WEIGHT;
 }
 
 enum occasion { SWITCHING, FINISHING, PASSING };

@@ -31,6 +31,7 @@ struct opened {
 /* One place in the code that makes one kind of call. */
 struct wait_site {
     uint64_t key; /* 0 if it is free */
+    uintptr_t return_address;
 
     /* Its last call, which the next one mostly repeats; see quick.h. */
     uintptr_t subject; /* 0 if the next must find its own row */
@@ -46,7 +47,8 @@ struct wait_site {
     uint64_t review_cpu_ns, review_wall_ns;
     uint32_t review_calls;
     uint16_t calls_to_review;
-    bool is_hot; /* only a sample of its calls is timed */
+    uint8_t long_spans, middling_spans; /* of its chosen calls */
+    uint8_t weight; /* for how many calls a chosen one stands; 0 unless it is hot */
     bool is_for_lock;
     bool wants_stacks; /* even for short calls on plain files */
     /* Of its latest calls that lay between two marks. */
@@ -77,6 +79,7 @@ struct open_wait {
     struct wait_site *site;
     uintptr_t position; /* of its struct wait_call */
     enum wait_watch watch;
+    uint32_t weight; /* if it is chosen */
     /* These are not set for a call that is only counted, which starts at `read_ns`. */
     uint64_t start_ns;
     uint64_t span_ns, clock_ns; /* if it is chosen: when its span began, and a reading's own time */
@@ -115,12 +118,17 @@ struct thread_waits {
 
     struct wait_mark mark;
     struct raw_wait *sleepers; /* the rows with calls since then that may have slept */
+    /* Time off the CPU that the sleepers have yet to share, and when they last did. */
+    struct sleep unshared;
+    uint64_t unshared_preemptions, shared_ns;
+    bool is_call_apart; /* nothing but the open call has happened since the last mark */
     struct sleep unclaimed;    /* by any call */
     uint64_t queued_base_ns;   /* its wait for a CPU before it began; see schedule.c */
 
     /* Another call began inside this one, or after a jump out of it. */
     struct open_wait cut;
     uint64_t cut_ns;
+    uint64_t resumed_key; /* of its site, if it goes on when the call inside it ends; else 0 */
 
     struct missed_call missed[MOST_MISSED_CALLS];
     struct wait_site first_sites[FIRST_SITES];

@@ -30,6 +30,8 @@ enum {
     /* A thread that stops to read the clock loses a contended lock to the others, so a sample of
      * such waits would be biased. */
     HOT_LOCK_NS = 100,
+    FIRST_WEIGHT = 8,
+    FEW_SPANS = 8,
     CALLS_PER_REVIEW = 128, /* that are timed */
     CALLS_PER_MARKED = 16,  /* of those, while there is credit */
 };
@@ -69,7 +71,7 @@ static uint64_t claim_sleep(struct thread *thread, struct raw_wait *row, struct 
 {
     struct sleep *unclaimed = &thread->waits.unclaimed;
 
-    schedule_mark_call(thread);
+    schedule_mark_after_call(thread);
     uint64_t asleep_ns = time_between(before.ns, unclaimed->ns);
     uint64_t sleeps = time_between(before.count, unclaimed->count);
 
@@ -103,10 +105,12 @@ void calls_cut(struct thread *thread)
     waits->cut_ns = waits->cut.watch == WATCH_COUNTED ? waits->read_ns : waits->cut.start_ns;
     if (waits->cut.watch != WATCH_MARKED)
         waits->cut.before = waits->unclaimed;
+    waits->resumed_key = 0;
     waits->open.row = NULL;
     waits->cut.row->open_ns = 0;
     waits->cut.row->calls++;
     charge_cut(thread);
+    waits->is_call_apart = false;
 }
 
 void calls_take_over(struct thread *thread)
@@ -171,14 +175,26 @@ static uint64_t hot_call_ns(const struct wait_site *site)
     return site->is_for_lock ? HOT_LOCK_NS : HOT_CALL_NS;
 }
 
+/* As high as leaves most spans short: the time of the others is known only to a tick. */
+static uint8_t next_weight(const struct wait_site *site)
+{
+    if (!site->weight)
+        return FIRST_WEIGHT;
+    if (site->long_spans > FEW_SPANS)
+        return site->weight > 2 ? site->weight / 2 : 2;
+    return site->middling_spans > FEW_SPANS || site->weight == MOST_HOT_WEIGHT ? site->weight : 2 * site->weight;
+}
+
 static void review(struct thread *thread, struct wait_site *site)
 {
     uint64_t cpu_ns = thread->waits.mark.cpu_ns, calls = site->review_calls;
+    bool is_hot = time_between(site->review_cpu_ns, cpu_ns) < calls * HOT_SPACING_NS &&
+                  site->review_wall_ns < calls * hot_call_ns(site) && !recording.run->traces &&
+                  tick_stamp_works();
 
-    site->is_hot = time_between(site->review_cpu_ns, cpu_ns) < calls * HOT_SPACING_NS &&
-                   site->review_wall_ns < calls * hot_call_ns(site) && !recording.run->traces &&
-                   tick_stamp_works();
-    site->skips = site->is_hot ? hot_skips(&thread->waits.random, HOT_WEIGHT) : 0;
+    site->weight = is_hot ? next_weight(site) : 0;
+    site->skips = is_hot ? hot_skips(&thread->waits.random, site->weight) : 0;
+    site->long_spans = site->middling_spans = 0;
     site->review_cpu_ns = cpu_ns;
     site->review_wall_ns = site->review_calls = 0;
     site->calls_to_review = CALLS_PER_REVIEW;
@@ -195,9 +211,10 @@ static enum wait_watch choose_watch(struct thread *thread, struct wait_site *sit
     if (schedule_can_mark(thread) && (site->stacks_left > STACKS_AFTER_LONG_CALL ||
                                       random_below(&waits->random, CALLS_PER_MARKED) == 0))
         return WATCH_MARKED;
-    if (!site->is_hot || has_ticked)
+    if (!site->weight || has_ticked)
         return WATCH_TIMED;
-    site->skips = hot_skips(&waits->random, HOT_WEIGHT);
+    site->skips = hot_skips(&waits->random, site->weight);
+    waits->open.weight = site->weight;
     site->review_calls += site->skips;
     return WATCH_CHOSEN;
 }
@@ -220,12 +237,12 @@ static void start_timing(struct thread *thread, bool is_fresh)
         open->clock_ns = read_clock(waits) - before_ns;
         is_fresh = true;
     } else if (open->watch == WATCH_MARKED) {
-        if (site->is_hot || waits->sleepers || waits->read_ns > waits->mark.ns + STALE_MARK_NS) {
-            schedule_mark_call(thread);
-            schedule_keep_up(thread);
+        if (waits->quick || site->weight || waits->sleepers || waits->read_ns > waits->mark.ns + STALE_MARK_NS) {
+            schedule_mark_before_call(thread);
             is_fresh = false;
         }
         open->before = waits->unclaimed;
+        waits->is_call_apart = true;
     }
     site->timed_ns = open->start_ns = is_fresh ? waits->read_ns : read_clock(waits);
 }
@@ -253,21 +270,54 @@ static inline bool find_row(struct thread *thread, struct wait_site *site,
     site->stacks_left -= site->stacks_left > 0;
     site->opened.key = 0;
     /* The next call may repeat this one only if it would get the same row. */
-    bool is_lasting = site->row && !site->stacks_left &&
-                      site->row->is_unwalked == (detail_of(site, file) == ROW_BY_SITE) &&
-                      (site->row->is_unwalked || !thread->openmp.as_worker || call->kind == WAIT_OPENMP);
+    bool is_lasting =
+        site->row && !site->stacks_left &&
+        site->row->is_unwalked == (detail_of(site, file) == ROW_BY_SITE) &&
+        (site->row->is_unwalked || !thread->openmp.as_worker || call->kind == WAIT_OPENMP);
     site->subject = !is_lasting ? 0 : wait_has_file(call) ? (uintptr_t)file : wait_subject(call);
     return false;
 }
 
-static __attribute__((noinline)) bool clear_the_way(struct thread *thread)
+/* Whether the caller runs inside a call from that site, and has not jumped out of it. */
+static bool is_inside(struct thread *thread, const struct wait_call *call,
+                      const struct wait_site *site)
 {
+    raw_frame wanted = unwind_frame_at(site->return_address - 1);
+    size_t depth = 0;
+
+    if (known_stacks_can_walk(thread))
+        known_stack_walk(thread, call->frame, &depth);
+    while (depth > 1 && thread->call_track.frames[depth - 1] != wanted)
+        depth--;
+    return depth > 1;
+}
+
+static __attribute__((noinline)) bool clear_the_way(struct thread *thread,
+                                                    const struct wait_call *call)
+{
+    struct thread_waits *waits = &thread->waits;
+
     if (!is_own(thread))
         return false;
-    if (thread->waits.open.row)
+    if (waits->open.row) {
         calls_cut(thread);
+        waits->resumed_key = is_inside(thread, call, waits->cut.site) ? waits->cut.site->key : 0;
+    }
     calls_count_missed(thread);
     return true;
+}
+
+/* Opens the call again that a signal handler's has interrupted, since it may never return. */
+static __attribute__((noinline)) void resume(struct thread_waits *waits)
+{
+    waits->open = waits->cut;
+    waits->open.site = rows_site_with(waits, waits->resumed_key);
+    waits->open.watch = WATCH_MARKED;
+    waits->open.before = waits->unclaimed;
+    waits->open.row->open_ns = waits->open.start_ns = read_clock(waits);
+    waits->open.row->calls--;
+    waits->cut.row = NULL;
+    waits->resumed_key = 0;
 }
 
 static inline void begin(struct thread *thread, struct wait_call *call)
@@ -276,7 +326,7 @@ static inline void begin(struct thread *thread, struct wait_call *call)
     struct open_wait *open = &waits->open;
 
     calls_take_over(thread);
-    if ((open->row || waits->missed_count) && !clear_the_way(thread))
+    if ((open->row || waits->missed_count) && !clear_the_way(thread, call))
         return;
     struct wait_site *site = rows_site(thread, call);
     if (!site)
@@ -350,7 +400,7 @@ static void enter_sleep(struct thread *thread, struct raw_wait *row, uint64_t wa
         return;
     }
     schedule_add_sleeper(thread, row, wall_ns * weight, weight, likely_share(site));
-    if (waits->read_ns > waits->mark.ns + recording.tick_ns && is_own(thread))
+    if (waits->read_ns > waits->shared_ns + recording.tick_ns && is_own(thread))
         schedule_mark(thread);
 }
 
@@ -371,11 +421,13 @@ static __attribute__((noinline)) struct raw_wait *enter_time(struct thread *thre
         wall_ns = hot_time_of_ticked(wall_ns, HOT_SHORT_SPAN_NS, recording.tick_ns);
     } else if (open->watch == WATCH_CHOSEN) {
         wall_ns = time_between(open->clock_ns, wall_ns);
-        weight = waits->read_ns - open->span_ns <= HOT_SHORT_SPAN_NS ? HOT_WEIGHT : 1;
+        weight = waits->read_ns - open->span_ns <= HOT_SHORT_SPAN_NS ? open->weight : 1;
+        site->long_spans += weight == 1;
+        site->middling_spans += waits->read_ns - open->span_ns > HOT_SHORT_SPAN_NS * 2 / 5;
     }
     /* A site whose calls have become long is timed in full at once. */
     site->review_wall_ns += wall_ns * weight;
-    if (site->is_hot &&
+    if (site->weight &&
         site->review_wall_ns > (site->review_calls + CALLS_PER_REVIEW) * hot_call_ns(site))
         review(thread, site);
     if (wall_ns >= WALKED_CALL_NS && weight == 1 && row->is_unwalked) {
@@ -408,7 +460,10 @@ static inline void end(struct thread *thread, const struct wait_call *call,
     row->calls++;
     row->bytes += bytes;
     open->row = NULL;
+    thread->waits.is_call_apart = false;
     lending_give(thread, open->site, call->kind, open->watch == WATCH_CHOSEN);
+    if (thread->waits.resumed_key)
+        resume(&thread->waits);
 }
 
 static __attribute__((noinline)) void end_cut(struct thread *thread, const struct wait_call *call,
@@ -421,6 +476,7 @@ static __attribute__((noinline)) void end_cut(struct thread *thread, const struc
     charge_cut(thread);
     cut->row->bytes += bytes;
     cut->row = NULL;
+    thread->waits.resumed_key = 0;
 }
 
 /* A guest's calls are unseen, so the thread is the caller's own. */
@@ -442,6 +498,18 @@ static inline struct thread *enter_to_end(const struct wait_call *call, uint64_t
     return NULL;
 }
 
+/* A lock's first taker is noted a moment after it has the lock, so a waiter may learn it late. */
+static struct raw_wait *row_with_holder(struct thread *thread, const struct wait_call *call)
+{
+    const struct open_wait *open = &thread->waits.open;
+    struct raw_wait *row =
+        call->holder && !open->row->holder[0]
+            ? rows_find(thread, open->site, call, &name_of_nothing, ROW_BY_STACK, &(struct stack_token){0})
+            : NULL;
+
+    return row ? row : open->row;
+}
+
 void wait_end(const struct wait_call *call, uint64_t bytes)
 {
     struct thread *thread = enter_to_end(call, bytes);
@@ -449,7 +517,7 @@ void wait_end(const struct wait_call *call, uint64_t bytes)
     if (!thread)
         return;
     if (is_that_call(&thread->waits.open, call))
-        end(thread, call, NULL, thread->waits.open.row, bytes);
+        end(thread, call, NULL, row_with_holder(thread, call), bytes);
     else
         end_cut(thread, call, bytes);
     track_leave(&thread->call_track);

@@ -66,9 +66,19 @@ void wait_forget_files(unsigned first, unsigned last)
 /* The child of a vfork has descriptors of its own, so it may only make the table forget. */
 void wait_note_channel(int file, enum wait_channel channel)
 {
-    const struct file_name *name = channel == WAIT_PIPE ? &name_of_pipe : &name_of_socket;
+    const struct file_name *name = channel == WAIT_PIPE     ? &name_of_pipe
+                                   : channel == WAIT_SOCKET ? &name_of_socket
+                                                            : &name_of_quick_socket;
 
     set((uintptr_t)file, waiting_thread() ? (uintptr_t)name : 0);
+}
+
+void wait_note_blocking(int file, bool can_block)
+{
+    uintptr_t value = value_of(entry_of((uintptr_t)file, false));
+
+    if (value == (uintptr_t)&name_of_socket || value == (uintptr_t)&name_of_quick_socket)
+        wait_note_channel(file, can_block ? WAIT_SOCKET : WAIT_NONBLOCKING_SOCKET);
 }
 
 void wait_note_copy(int source, int file)

@@ -10,7 +10,8 @@ enum { MOST_NAMES = 16384 };
 
 const struct file_name name_of_nothing = {.text = ""}, name_of_others = {.text = "[others]"},
                        name_of_pipe = {.text = "pipe", .can_stall = true},
-                       name_of_socket = {.text = "socket", .can_stall = true};
+                       name_of_socket = {.text = "socket", .can_stall = true},
+                       name_of_quick_socket = {.text = "socket"};
 
 /* A tree that branches on the bits of the keys, and only grows. */
 static struct file_name *_Atomic root;

@@ -19,7 +19,8 @@ struct file_name {
 };
 
 /* `name_of_others` is given to all files once there are too many. */
-extern const struct file_name name_of_nothing, name_of_others, name_of_pipe, name_of_socket;
+extern const struct file_name name_of_nothing, name_of_others, name_of_pipe, name_of_socket,
+    name_of_quick_socket;
 
 /* The text's next eight bytes, of which those past its end are not defined. */
 static inline uint64_t names_word_at(const char *text)

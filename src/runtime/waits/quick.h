@@ -65,8 +65,9 @@ QUICK uintptr_t wait_subject(const struct wait_call *call)
         return USUALLY(call->object < LOW_DESCRIPTORS)
                    ? atomic_load_explicit(&low_descriptors[call->object], memory_order_relaxed)
                    : 0;
-    uintptr_t team =
-        call->kind == WAIT_OPENMP && thread_current ? (uintptr_t)thread_current->openmp.as_worker : 0;
+    uintptr_t team = call->kind == WAIT_OPENMP && thread_current
+                         ? (uintptr_t)thread_current->openmp.as_worker
+                         : 0;
 
     return (call->object + (call->holder + (team << 16)) * 0x9e3779b97f4a7c15ULL) * 2 + 1;
 }
@@ -150,7 +151,8 @@ QUICK void wait_end_open_quickly(const struct wait_call *call, int file, int fol
     if (USUALLY(table) && USUALLY((unsigned)file < LOW_DESCRIPTORS) && USUALLY(path)) {
         struct opened opened = table->slot->opened;
 
-        if (USUALLY(names_key(NULL, path) == opened.key) && USUALLY(quick_end(table, opened.row, 0))) {
+        if (USUALLY(names_key(NULL, path) == opened.key) &&
+            USUALLY(quick_end(table, opened.row, 0))) {
             atomic_store_explicit(&low_descriptors[file], (uintptr_t)opened.file,
                                   memory_order_release);
             return;

@@ -94,6 +94,7 @@ add_site(struct thread_waits *waits, const struct wait_call *call, uint64_t key)
 
     if (!site)
         return NULL;
+    site->return_address = call->frame->return_address;
     site->stacks_left = FIRST_CALLS;
     site->calls_to_review = CALLS_TO_FIRST_REVIEW;
     site->review_cpu_ns = waits->mark.cpu_ns;

@@ -108,8 +108,8 @@ void schedule_add_sleeper(struct thread *thread, struct raw_wait *row, uint64_t 
 }
 
 /* Shares out what the kernel has measured, as far as the sleepers can have had it, and gives the
- * part that they took. */
-static struct sleep share_among_sleepers(struct thread_waits *waits, struct sleep all)
+ * part that they took. `calls` gets their number. */
+static struct sleep share_among_sleepers(struct thread_waits *waits, struct sleep all, float *calls)
 {
     const float most_factor = 2;
     float likely_ns = 1, likely_sleeps = 1e-3F;
@@ -118,9 +118,10 @@ static struct sleep share_among_sleepers(struct thread_waits *waits, struct slee
     for (const struct raw_wait *row = waits->sleepers; row; row = row->sleeper.next) {
         likely_ns += row->sleeper.likely_ns;
         likely_sleeps += row->sleeper.likely_sleeps;
+        *calls += row->sleeper.calls;
     }
     float time_factor = lesser((float)all.ns / likely_ns, most_factor);
-    float count_factor = lesser((float)all.count / likely_sleeps, most_factor);
+    float count_factor = (float)all.count / likely_sleeps;
 
     while (waits->sleepers) {
         struct raw_wait *row = waits->sleepers;
@@ -139,29 +140,52 @@ static struct sleep share_among_sleepers(struct thread_waits *waits, struct slee
 }
 
 /* The sleep in the time off the CPU that the sleepers have left. */
-static struct sleep sleep_in(struct sleep rest, uint64_t explained_sleeps, uint64_t preemptions)
+static struct sleep sleep_in(struct sleep rest, bool can_calls_explain, uint64_t preemptions)
 {
     if (rest.ns >= (preemptions ? LONGEST_PREEMPTION_NS : SHARES_ERROR_NS))
         return rest;
-    if (rest.count <= explained_sleeps / 4)
+    if (can_calls_explain || !rest.count)
         return (struct sleep){0};
     return (struct sleep){rest.ns * rest.count / (rest.count + preemptions), rest.count};
 }
 
-static void enter_time_off(struct thread *thread, struct sleep off, uint64_t preemptions)
+static void enter_time_off(struct thread *thread, struct sleep off, uint64_t preemptions,
+                           bool has_sleepers)
 {
     struct thread_waits *waits = &thread->waits;
     struct sleep asleep = off.count ? off : (struct sleep){0}, given = {0};
+    float calls = 0;
 
-    if (waits->sleepers) {
-        given = share_among_sleepers(waits, asleep);
+    if (has_sleepers) {
+        given = share_among_sleepers(waits, asleep, &calls);
+        /* The number of calls may be an estimate from a few. */
         asleep = sleep_in((struct sleep){asleep.ns - given.ns, asleep.count - given.count},
-                          given.count, preemptions);
+                          (float)off.count <= calls * (waits->quick ? 2 : 1), preemptions);
     }
     waits->unclaimed.ns += asleep.ns;
     waits->unclaimed.count += asleep.count;
     thread->account->sleeps += given.count + asleep.count;
     thread->account->preempted_ns += off.ns - given.ns - asleep.ns;
+}
+
+/* Few chosen calls stand badly for the rest, so the marks around one call put off the sharing. */
+static void sort_time_off(struct thread *thread, struct sleep off, uint64_t preemptions,
+                          uint64_t now_ns, bool is_before_call)
+{
+    struct thread_waits *waits = &thread->waits;
+
+    if (waits->is_call_apart || !off.count) {
+        enter_time_off(thread, off, preemptions, false);
+    } else {
+        waits->unshared = (struct sleep){waits->unshared.ns + off.ns, waits->unshared.count + off.count};
+        waits->unshared_preemptions += preemptions;
+    }
+    if (waits->is_call_apart || (is_before_call && now_ns < waits->shared_ns + recording.tick_ns))
+        return;
+    enter_time_off(thread, waits->unshared, waits->unshared_preemptions, waits->sleepers);
+    waits->unshared = (struct sleep){0};
+    waits->unshared_preemptions = 0;
+    waits->shared_ns = now_ns;
 }
 
 static void add_credit(int64_t *credit_ns, uint64_t ns, int64_t most_ns)
@@ -176,7 +200,7 @@ static void read_queued_base(struct thread *thread)
     read_switches(&thread->waits.mark); /* the reading itself may sleep */
 }
 
-uint64_t schedule_mark(struct thread *thread)
+static uint64_t mark(struct thread *thread, bool is_before_call)
 {
     struct thread_waits *waits = &thread->waits;
     struct wait_mark last = waits->mark, now;
@@ -190,8 +214,8 @@ uint64_t schedule_mark(struct thread *thread)
     uint64_t off_ns = time_between(cpu_ns, wall_ns);
     uint64_t credit_ns = cpu_ns / CPU_SHARE + wall_ns / WALL_SHARE;
 
-    enter_time_off(thread, (struct sleep){off_ns, time_between(last.sleeps, now.sleeps)},
-                   time_between(last.preemptions, now.preemptions));
+    sort_time_off(thread, (struct sleep){off_ns, time_between(last.sleeps, now.sleeps)},
+                   time_between(last.preemptions, now.preemptions), now.ns, is_before_call);
     add_credit(&waits->mark_credit_ns, credit_ns, MOST_MARK_CREDIT_NS);
     add_credit(&waits->walk_credit_ns, 2 * credit_ns, MOST_WALK_CREDIT_NS);
     waits->is_thrifty &= waits->walk_credit_ns <= 0;
@@ -204,6 +228,11 @@ uint64_t schedule_mark(struct thread *thread)
     return now.ns;
 }
 
+uint64_t schedule_mark(struct thread *thread)
+{
+    return mark(thread, false);
+}
+
 void schedule_keep_up(struct thread *thread)
 {
     if (thread->waits.queued_base_ns == base_unknown && !thread->waits.is_thrifty &&
@@ -211,12 +240,23 @@ void schedule_keep_up(struct thread *thread)
         read_queued_base(thread);
 }
 
-uint64_t schedule_mark_call(struct thread *thread)
+static void mark_on_credit(struct thread *thread, bool is_before_call)
 {
     int64_t *credit_ns = &thread->waits.mark_credit_ns;
 
     *credit_ns -= *credit_ns > -MOST_MARK_CREDIT_NS ? MARK_NS : 0;
-    return schedule_mark(thread);
+    mark(thread, is_before_call);
+}
+
+void schedule_mark_before_call(struct thread *thread)
+{
+    mark_on_credit(thread, true);
+    schedule_keep_up(thread);
+}
+
+void schedule_mark_after_call(struct thread *thread)
+{
+    mark_on_credit(thread, false);
 }
 
 /* A program of many short threads must not pay for a file in each. */
@@ -235,6 +275,7 @@ static bool is_schedstat_due(uint64_t now_ns)
 void schedule_settle(struct thread *thread)
 {
     struct raw_thread *account = thread->account;
+    thread->waits.is_call_apart = false;
     uint64_t now_ns = schedule_mark(thread), life_ns = time_between(account->start_ns, now_ns);
 
     if (account->sleeps && !thread->is_bare &&

@@ -20,8 +20,9 @@ static inline bool schedule_can_mark(const struct thread *thread)
     return thread->waits.mark_credit_ns > 0;
 }
 
-/* A mark that counts against that share. */
-uint64_t schedule_mark_call(struct thread *thread);
+/* Marks that count against that share. */
+void schedule_mark_before_call(struct thread *thread);
+void schedule_mark_after_call(struct thread *thread);
 
 /* Enters `calls` calls that took `wall_ns` in all, and are likely to have slept for `share` of
  * that. The next mark gives their row its sleep. */

@@ -56,7 +56,7 @@ void waits_tick(struct thread *thread, uintptr_t position)
     if (has_jumped_out)
         calls_cut(thread);
     else if (!open->row || open->watch == WATCH_MARKED ||
- clock_now() < thread->waits.read_ns + HOT_SHORT_SPAN_NS)
+             clock_now() < thread->waits.read_ns + HOT_SHORT_SPAN_NS)
         schedule_mark(thread);
     if (!open->row)
         schedule_keep_up(thread);

@@ -38,8 +38,9 @@ void wait_end_open(const struct wait_call *call, int file, int folder, const cha
     EXPORTED(wait_end_open);
 
 /* What descriptors stand for. A negative one is passed over. */
-enum wait_channel { WAIT_PIPE, WAIT_SOCKET };
+enum wait_channel { WAIT_PIPE, WAIT_SOCKET, WAIT_NONBLOCKING_SOCKET };
 void wait_note_channel(int file, enum wait_channel channel) EXPORTED(wait_note_channel);
+void wait_note_blocking(int file, bool can_block) EXPORTED(wait_note_blocking);
 void wait_note_copy(int source, int file) EXPORTED(wait_note_copy);
 /* Before they are closed, since another thread may get a number at once. */
 void wait_forget_files(unsigned first, unsigned last) EXPORTED(wait_forget_files);

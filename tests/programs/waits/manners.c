@@ -141,6 +141,24 @@ static void signalled(void)
     BURN(50 * MS);
 }
 
+static void write_then_die(int number)
+{
+    (void)number;
+    if (++alarms == 4)
+        raise(SIGKILL);
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+}
+
+/* A read goes on through three alarms whose handler writes, and is killed after 0.2 s. */
+static void stuck_signalled(void)
+{
+    CHECK(pipe(ends) == 0);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = write_then_die, .sa_flags = SA_RESTART},
+              NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 50000}, {0, 50000}}, NULL);
+    read_on();
+}
+
 /* The child's calls must not be taken for the parent's, which writes 2 bytes to "parent". */
 static void vforked(void)
 {
@@ -198,5 +216,5 @@ static void contended(void)
     CHECK(total == 40000);
 }
 
-MAIN(CASE(odd_locks), CASE(bad_calls), CASE(cancelled), CASE(signalled), CASE(vforked),
-     CASE(old_condition), CASE(contended))
+MAIN(CASE(odd_locks), CASE(bad_calls), CASE(cancelled), CASE(signalled), CASE(stuck_signalled),
+     CASE(vforked), CASE(old_condition), CASE(contended))

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { CALLS = 20000, ROUNDS = 30 };
+enum { CALLS = 20000, ROUNDS = 20 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
@@ -36,6 +36,14 @@ static void *do_nothing(void *unused)
     return unused;
 }
 
+static int open_read_close(void)
+{
+    char data[64];
+    int file = open("/etc/passwd", O_RDONLY);
+
+    return (pread(file, data, sizeof data, 0) < 0) | close(file);
+}
+
 int main(void)
 {
     int file = open("/dev/zero", O_RDWR), failed = 0;
@@ -51,6 +59,7 @@ int main(void)
     MEASURE("rwlock", pthread_rwlock_rdlock(&rwlock) || pthread_rwlock_unlock(&rwlock));
     MEASURE("read", read(file, &byte, 1) != 1);
     MEASURE("write", write(file, &byte, 1) != 1);
+    MEASURE("open", open_read_close());
     MEASURE("fputc", fputc('x', stream) == EOF);
     MEASURE("fprintf", fprintf(stream, "%d\n", i) < 0);
     return failed;

@@ -1,11 +1,11 @@
-"""what recording adds to an empty parallel region and to a barrier, on two threads"""
+"""the slowdown of an empty parallel region and of a barrier, on two threads"""
 
 from collections.abc import Iterator
 from statistics import median
 
 from benchlib.figures import Figure
 from benchlib.profilers import Sonde
-from benchlib.runner import ROOT, Bench
+from benchlib.runner import ROOT, Bench, paired_ratio
 
 COMPILERS = {"libgomp": "gcc", "libomp": "clang"}
 
@@ -16,8 +16,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
         bench.run(compiler, "-O2", "-fopenmp", ROOT / "bench/openmp/team_cost.c", "-o", program)
         runs = bench.interleave([False, True], lambda records: (
             Sonde(bench, "sonde").record(program) if records else bench.run(program)), turns=3)
-        for case in "region", "barrier":
-            bare, recorded = (median(run.number(rf"^{case} (\d+)") for run in runs[records])
+        for case, most in ("region", 1.10), ("barrier", None):
+            bare, recorded = ([run.number(rf"^{case} (\d+)") for run in runs[records]]
                               for records in (False, True))
-            yield Figure(f"{runtime}: added to a {case}", recorded - bare, "ns",
-                         remark=f"bare {bare:.0f} ns")
+            yield Figure(f"{runtime}: an empty {case}", paired_ratio(recorded, bare), at_most=most,
+                         remark=f"bare {median(bare):.0f} ns")

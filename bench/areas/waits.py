@@ -1,15 +1,17 @@
-"""what recording adds to a free lock, a short read or write, and a buffered stdio call"""
+"""what recording adds to a free lock, a short read or write, a loop of opens, and stdio"""
 
 from collections.abc import Iterator
 from statistics import median
 
 from benchlib.figures import Figure
 from benchlib.profilers import Sonde
-from benchlib.runner import Bench
+from benchlib.runner import Bench, paired_ratio
 
-CALLS = {"alone": ("lock and unlock, one thread", 5), "mutex": ("lock and unlock", 5),
-         "rwlock": ("read lock and unlock", 5), "read": ("short read", 60),
-         "write": ("short write", 60), "fputc": ("fputc", None), "fprintf": ("fprintf", None)}
+ADDED_NS = {"alone": ("lock and unlock, one thread", 5), "mutex": ("lock and unlock", 5),
+            "rwlock": ("read lock and unlock", 5), "read": ("short read", 30),
+            "write": ("short write", 30)}
+RATIOS = {"open": ("open, pread and close", 1.05), "fputc": ("fputc", 1.03),
+          "fprintf": ("fprintf", 1.03)}
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -17,7 +19,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     runs = bench.interleave(
         [False, True],
         lambda records: Sonde(bench, "sonde").record(program) if records else bench.run(program))
-    for call, (title, most) in CALLS.items():
-        bare, recorded = (median(run.number(rf"^{call} ([\d.]+)") for run in runs[records])
+    for call, (title, most) in [*ADDED_NS.items(), *RATIOS.items()]:
+        bare, recorded = ([run.number(rf"^{call} ([\d.]+)") for run in runs[records]]
                           for records in (False, True))
-        yield Figure(title, recorded - bare, "ns", at_most=most, remark=f"bare {bare:.1f} ns")
+        remark = f"bare {median(bare):.1f} ns"
+        if call in RATIOS:
+            yield Figure(title, paired_ratio(recorded, bare), at_most=most, remark=remark)
+        else:
+            yield Figure(title, median(recorded) - median(bare), "ns", at_most=most, remark=remark)

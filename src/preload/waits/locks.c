@@ -125,10 +125,10 @@ static inline bool has_anyone(const pthread_rwlock_t *lock)
         call.frame = own;                                                               \
         call.holder = family##_holder(lock);                                            \
         wait_begin_quickly(&call);                                                      \
-        int error = REAL(name) arguments; \
-        call.holder = call.holder ? call.holder : family##_late_holder(lock); \
-        took_##family(lock, own, error); \
-        wait_end_quickly(&call, 0); \
+        int error = REAL(name) arguments;                                               \
+        call.holder = call.holder ? call.holder : family##_late_holder(lock);           \
+        took_##family(lock, own, error);                                                \
+        wait_end_quickly(&call, 0);                                                     \
         return error;                                                                   \
     }                                                                                   \
     INTERPOSED int name parameters                                                      \

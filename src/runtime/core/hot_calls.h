@@ -1,8 +1,8 @@
 /* How the time of something that happens very often is estimated.
  *
- * One call in so many, its weight, is chosen at random and timed. Around the others only the kernel's tick
- * stamp is looked at. A call's span runs from the thread's last reading of the clock to the call's
- * end, and sorts it into one of two kinds:
+ * One call in so many, its weight, is chosen at random and timed. Around the others only the
+ * kernel's tick stamp is looked at. A call's span runs from the thread's last reading of the clock
+ * to the call's end, and sorts it into one of two kinds:
  *
  * - A short span. Chosen calls stand for all of these, so none adds more than 16 ms.
  * - A long span. A chosen call stands only for itself. Another is noticed if a tick falls into it,

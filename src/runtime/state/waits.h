@@ -121,9 +121,9 @@ struct thread_waits {
     /* Time off the CPU that the sleepers have yet to share, and when they last did. */
     struct sleep unshared;
     uint64_t unshared_preemptions, shared_ns;
-    bool is_call_apart; /* nothing but the open call has happened since the last mark */
-    struct sleep unclaimed;    /* by any call */
-    uint64_t queued_base_ns;   /* its wait for a CPU before it began; see schedule.c */
+    bool is_call_apart;      /* nothing but the open call has happened since the last mark */
+    struct sleep unclaimed;  /* by any call */
+    uint64_t queued_base_ns; /* its wait for a CPU before it began; see schedule.c */
 
     /* Another call began inside this one, or after a jump out of it. */
     struct open_wait cut;

@@ -182,7 +182,8 @@ static uint8_t next_weight(const struct wait_site *site)
         return FIRST_WEIGHT;
     if (site->long_spans > FEW_SPANS)
         return site->weight > 2 ? site->weight / 2 : 2;
-    return site->middling_spans > FEW_SPANS || site->weight == MOST_HOT_WEIGHT ? site->weight : 2 * site->weight;
+    return site->middling_spans > FEW_SPANS || site->weight == MOST_HOT_WEIGHT ? site->weight
+                                                                               : 2 * site->weight;
 }
 
 static void review(struct thread *thread, struct wait_site *site)
@@ -237,7 +238,8 @@ static void start_timing(struct thread *thread, bool is_fresh)
         open->clock_ns = read_clock(waits) - before_ns;
         is_fresh = true;
     } else if (open->watch == WATCH_MARKED) {
-        if (waits->quick || site->weight || waits->sleepers || waits->read_ns > waits->mark.ns + STALE_MARK_NS) {
+        if (waits->quick || site->weight || waits->sleepers ||
+            waits->read_ns > waits->mark.ns + STALE_MARK_NS) {
             schedule_mark_before_call(thread);
             is_fresh = false;
         }
@@ -502,10 +504,10 @@ static inline struct thread *enter_to_end(const struct wait_call *call, uint64_t
 static struct raw_wait *row_with_holder(struct thread *thread, const struct wait_call *call)
 {
     const struct open_wait *open = &thread->waits.open;
-    struct raw_wait *row =
-        call->holder && !open->row->holder[0]
-            ? rows_find(thread, open->site, call, &name_of_nothing, ROW_BY_STACK, &(struct stack_token){0})
-            : NULL;
+    struct raw_wait *row = call->holder && !open->row->holder[0]
+                               ? rows_find(thread, open->site, call, &name_of_nothing, ROW_BY_STACK,
+                                           &(struct stack_token){0})
+                               : NULL;
 
     return row ? row : open->row;
 }

@@ -177,7 +177,8 @@ static void sort_time_off(struct thread *thread, struct sleep off, uint64_t pree
     if (waits->is_call_apart || !off.count) {
         enter_time_off(thread, off, preemptions, false);
     } else {
-        waits->unshared = (struct sleep){waits->unshared.ns + off.ns, waits->unshared.count + off.count};
+        waits->unshared =
+            (struct sleep){waits->unshared.ns + off.ns, waits->unshared.count + off.count};
         waits->unshared_preemptions += preemptions;
     }
     if (waits->is_call_apart || (is_before_call && now_ns < waits->shared_ns + recording.tick_ns))
@@ -215,7 +216,7 @@ static uint64_t mark(struct thread *thread, bool is_before_call)
     uint64_t credit_ns = cpu_ns / CPU_SHARE + wall_ns / WALL_SHARE;
 
     sort_time_off(thread, (struct sleep){off_ns, time_between(last.sleeps, now.sleeps)},
-                   time_between(last.preemptions, now.preemptions), now.ns, is_before_call);
+                  time_between(last.preemptions, now.preemptions), now.ns, is_before_call);
     add_credit(&waits->mark_credit_ns, credit_ns, MOST_MARK_CREDIT_NS);
     add_credit(&waits->walk_credit_ns, 2 * credit_ns, MOST_WALK_CREDIT_NS);
     waits->is_thrifty &= waits->walk_credit_ns <= 0;

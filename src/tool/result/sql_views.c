@@ -244,7 +244,7 @@ static const char *const views[] = {
     " nullif(at.line, 0) AS line, level, most_threads AS threads, instances, open_instances,"
     " wall_ns / 1e9 AS wall_s, shares, work_ns / 1e9 AS work_s,"
     " implicit_ns / 1e9 AS implicit_barrier_s, explicit_ns / 1e9 AS explicit_barrier_s,"
-    " lock_ns / 1e9 AS lock_s, imbalance_ns / 1e9 AS imbalance_s"
+    " lock_ns / 1e9 AS lock_s, imbalance_ns / 1e9 AS imbalance_s, is_estimate"
     " FROM stored_parallels p JOIN total_directives at ON at.id = p.id"
     " JOIN stored_functions f ON f.id = at.function LEFT JOIN stored_files s ON s.id = at.file",
 
@@ -254,13 +254,15 @@ static const char *const views[] = {
     "CREATE VIEW waits AS SELECT thread AS thread_id, at.kind, call, f.name AS caller,"
     " s.path AS file, nullif([caller.line], 0) AS line, nullif(w.object, '') AS target,"
     " h.name AS holder, calls, open_calls, bytes, wall_ns / 1e9 AS wall_s,"
-    " blocked_ns / 1e9 AS blocked_s FROM stored_waits w JOIN total_waits at ON at.id = w.id"
+    " blocked_ns / 1e9 AS blocked_s, is_wall_estimate AS is_estimate"
+    " FROM stored_waits w JOIN total_waits at ON at.id = w.id"
     " LEFT JOIN stored_functions f ON f.id = [caller.function]"
     " LEFT JOIN stored_functions h ON h.id = [holder.function]"
     " LEFT JOIN stored_files s ON s.id = [caller.file]",
 
     "CREATE VIEW io AS SELECT target AS path, kind, call, caller, file, line, sum(calls) AS calls,"
-    " sum(bytes) AS bytes, total(wall_s) AS wall_s, total(blocked_s) AS blocked_s FROM waits"
+    " sum(bytes) AS bytes, total(wall_s) AS wall_s, total(blocked_s) AS blocked_s,"
+    " max(is_estimate) AS is_estimate FROM waits"
     " WHERE kind IN ('read', 'write', 'sync', 'open', 'connect', 'file_lock')"
     " GROUP BY 1, 2, 3, 4, 5, 6",
 

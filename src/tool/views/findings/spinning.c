@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define LEAST_CPU_SHARE 0.25
-#define LEAST_NS 150e6 /* more than a pool spins once as it starts */
+#define LEAST_NS 150e6 /* of wall time: more than a pool spins once as it starts */
 /* Over a shorter wait, spinning is quicker than sleeping and waking. */
 #define LEAST_OPENMP_WAIT_NS 200e3
 
@@ -26,6 +26,7 @@ static const struct {
 
 struct spinning {
     double ns, samples;
+    double wall_ns;   /* with the waits for a CPU that went with it */
     double caused_ns; /* the part in which they wait for another thread to finish something */
     double *by_frame;
     struct relief *by_thread;
@@ -78,6 +79,7 @@ static void add_sample(const struct inquiry *inquiry, const struct sample *sampl
         spinning->by_thread = alloc_array(profile->threads.count, sizeof *spinning->by_thread);
     }
     spinning->ns += ns;
+    spinning->wall_ns += ns * inquiry_stretch(inquiry, sample->thread);
     spinning->samples++;
     spinning->caused_ns += spin_is_idle(spin) ? 0 : ns;
     spinning->by_thread[sample->thread].gone_ns += ns * inquiry_stretch(inquiry, sample->thread);
@@ -130,9 +132,10 @@ static void judge(const struct inquiry *inquiry, enum family family,
 {
     double cpu_ns = (double)inquiry->cpu_ns;
     double most_ns = inquiry_upper_ns(spinning->ns, spinning->samples, cpu_ns);
+    double blamed_ns = family == LOCK ? spinning->ns : own_ns(inquiry, spinning);
 
-    if ((family == LOCK ? spinning->ns : own_ns(inquiry, spinning)) <
-            fmax(LEAST_NS, LEAST_CPU_SHARE * cpu_ns) ||
+    if (blamed_ns < LEAST_CPU_SHARE * cpu_ns ||
+        spinning->wall_ns * blamed_ns / spinning->ns < LEAST_NS ||
         (family == OPENMP && is_openmp_explained(inquiry, spinning)))
         return;
     struct claim claim = {"spinning", families[family].remedy,

@@ -15,6 +15,8 @@ CPUS = sorted(os.sched_getaffinity(0))[:2]
 PINNED = ["taskset", "-c", ",".join(map(str, CPUS))]
 SOURCES = PROGRAMS / "findings"
 PYTHON = "/usr/bin/python3"
+# Threads that yield as they spin, as libomp's do, get no CPU time on a busy machine.
+NO_YIELDING = {"KMP_USE_YIELD": "0"}
 
 pytestmark = [pytest.mark.accuracy, pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")]
 
@@ -173,8 +175,7 @@ def test_a_fault_of_openmp_is_found(sonde, openmp, mode, kind, comment, saved_s)
 
 def test_a_critical_section_is_named_whether_its_waiters_spin_or_sleep(sonde, openmp):
     for policy in "passive", "active":
-        # libomp's waiters would yield, and get no CPU time on a busy machine.
-        finding, = findings_of(sonde, openmp, "critical", OMP_WAIT_POLICY=policy, KMP_USE_YIELD="0")
+        finding, = findings_of(sonde, openmp, "critical", OMP_WAIT_POLICY=policy, **NO_YIELDING)
         assert "an OpenMP critical section" in finding["text"]
     assert "[spinning: OpenMP lock]" in [row["name"] for row in sonde.view()["rows"][:3]]
 
@@ -184,7 +185,7 @@ def test_waiting_for_tasks_is_no_finding(sonde, openmp):
 
 
 def test_openmps_idle_threads_are_shown_spinning(sonde, openmp):
-    finding, = findings_of(sonde, openmp, "idle", OMP_WAIT_POLICY="active")
+    finding, = findings_of(sonde, openmp, "idle", OMP_WAIT_POLICY="active", **NO_YIELDING)
     assert finding["kind"] == "spinning" and "OMP_WAIT_POLICY=passive" in finding["text"]
     assert sonde.view()["rows"][0]["name"] == "[spinning: OpenMP idle]"
     threads = sonde.view("threads")["rows"]

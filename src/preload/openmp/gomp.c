@@ -49,39 +49,42 @@ static void run_part(void *argument)
         team_finish();
 }
 
-/* Mostly it is there already, and then the workers have it in their caches. */
-static struct launch *kept_with_team(struct launch *launch)
+/* Mostly the team has it already, and then so have the workers' caches. */
+static inline struct launch *keep_launch(struct launch *spare, team_ticket ticket,
+                                         const struct gomp_library *library, gomp_body *body,
+                                         void *data, void *reductions)
 {
-    struct launch *kept = launch->ticket ? team_room(launch->ticket) : launch;
+    struct launch *kept = ticket ? team_room(ticket) : spare;
 
-    if (kept->ticket != launch->ticket || kept->data != launch->data ||
-        kept->body != launch->body || kept->reductions != launch->reductions ||
-        kept->library != launch->library)
-        *kept = *launch;
+    if (!ticket || kept->ticket != ticket || kept->data != data || kept->body != body ||
+        kept->reductions != reductions || kept->library != library)
+        *kept = (struct launch){reductions, body, data, ticket, library};
     return kept;
 }
 
-static word run_region(enum gomp_function function, const struct linked_frame *own, gomp_body *body,
-                       void *data, word threads, const word rest[static 5])
+static inline __attribute__((always_inline)) word run_region(enum gomp_function function,
+                                                             gomp_body *body, void *data,
+                                                             word threads,
+                                                             const word rest[static 5])
 {
     const struct gomp_library *library = gomp_library_of((uintptr_t)body, NULL);
     const struct gomp_library *outer = running_library;
-    struct launch launch = {.body = body, .data = data, .library = library};
+    team_ticket ticket = 0;
+    struct launch spare;
 
     if (library->is_llvm) {
         ompt_expect_region((uintptr_t)body);
         running_library = library;
     } else {
-        if (function == AT_GOMP_parallel_reductions)
-            launch.reductions = *(void **)data;
-        launch.ticket = team_begin(&(struct team_site){
-            (uintptr_t)body, (uintptr_t)library->functions[function], true, own});
+        ticket = team_begin(&(struct team_site){
+            (uintptr_t)body, (uintptr_t)library->functions[function], true, OWN_FRAME});
+        data = keep_launch(&spare, ticket, library, body, data,
+                           function == AT_GOMP_parallel_reductions ? *(void **)data : NULL);
         body = run_part;
-        data = kept_with_team(&launch);
     }
     word result = CALL(library, function, gomp_body *, void *, word, word, word, word, word,
                        word)(body, data, threads, rest[0], rest[1], rest[2], rest[3], rest[4]);
-    team_end(launch.ticket);
+    team_end(ticket);
     running_library = outer;
     return result;
 }
@@ -167,10 +170,10 @@ static word make_tasks(enum gomp_function function, enum raw_phase phase, gomp_b
 #define WORDS_5(type) WORDS_4(type), type e
 #define WORDS_10(type) WORDS_5(type), type f, type g, type h, type i, type j
 
-#define REGION(name, version, words)                                                              \
-    WRAPPER(name, version, gomp_body *body, void *data, word threads, WORDS_##words(word))        \
-    {                                                                                             \
-        return run_region(AT_##name, OWN_FRAME, body, data, threads, (word[5]){WORDS_##words()}); \
+#define REGION(name, version, words)                                                       \
+    WRAPPER(name, version, gomp_body *body, void *data, word threads, WORDS_##words(word)) \
+    {                                                                                      \
+        return run_region(AT_##name, body, data, threads, (word[5]){WORDS_##words()});     \
     }
 #define BARRIER(name, version, phase)                                        \
     WRAPPER(name, version, word argument)                                    \

@@ -18,8 +18,7 @@ static const struct {
 };
 
 static struct gomp_library *_Atomic libraries;
-/* One that the program started with comes first in every lookup. */
-static const struct gomp_library *_Atomic everyones;
+const struct gomp_library *_Atomic gomp_library_of_all;
 /* By the unwinder's numbers, which tell apart objects that were loaded at one address. */
 BULKY static const struct gomp_library *_Atomic by_object[RAW_OBJECT_MARKER];
 static size_t startup_objects;
@@ -98,7 +97,7 @@ static const struct gomp_library *search(uintptr_t caller)
     void *landmark = landmark_in(RTLD_NEXT);
 
     if (landmark && is_from_startup(object_at((uintptr_t)landmark)))
-        everyones = library_with(landmark);
+        gomp_library_of_all = library_with(landmark);
     if (!landmark)
         landmark = landmark_of(object_at(caller));
     return landmark ? library_with(landmark) : NULL;
@@ -117,14 +116,12 @@ static const struct gomp_library *any_library(void)
     return landmark ? library_with(landmark) : NULL;
 }
 
-const struct gomp_library *gomp_library_of(uintptr_t caller, const struct gomp_library *likely)
+const struct gomp_library *gomp_library_find(uintptr_t caller, const struct gomp_library *likely)
 {
-    const struct gomp_library *library = everyones;
+    uint32_t object = raw_frame_object(unwind_frame_at(caller));
+    const struct gomp_library *library = by_object[object];
 
     if (library)
-        return library;
-    uint32_t object = raw_frame_object(unwind_frame_at(caller));
-    if ((library = by_object[object]))
         return library;
     /* A worker must not wait for the loader, whose lock the region's starter may hold. */
     if (likely)

@@ -18,8 +18,18 @@ struct gomp_library {
     struct gomp_library *next;
 };
 
+/* One that the program started with comes first in every lookup. */
+extern const struct gomp_library *_Atomic gomp_library_of_all __attribute__((visibility("hidden")));
+const struct gomp_library *gomp_library_find(uintptr_t caller, const struct gomp_library *likely);
+
 /* The library of the code at `caller`. A tail call hides the true caller, so `likely`, which may
  * be NULL, serves code that has no library, or is not yet known to have one. */
-const struct gomp_library *gomp_library_of(uintptr_t caller, const struct gomp_library *likely);
+static inline const struct gomp_library *gomp_library_of(uintptr_t caller,
+                                                         const struct gomp_library *likely)
+{
+    const struct gomp_library *library = gomp_library_of_all;
+
+    return library ? library : gomp_library_find(caller, likely);
+}
 
 #endif

@@ -9,7 +9,7 @@
 enum {
     BUCKET_BITS = 9,
     MOST_TRIES = 12,
-    STORE_BYTES = 512 * 1024,
+    STORE_BYTES = 128 * 1024,
     /* Mapping the store takes as long as this many walks. */
     WALKS_BEFORE_STORE = 24,
     /* What a walk is taken to cost. */

@@ -12,7 +12,7 @@
 enum { HOT_BARRIERS = 50, HOT_SWITCHES = 500, PHASE_WEIGHT = 32, COUNT_PER_REVIEW = 512 };
 /* Timing an instance moves cache lines for half a microsecond. About this many in a short span are.
  */
-enum { TIMED_INSTANCES = 4 };
+enum { TIMED_INSTANCES = 3 };
 /* A thread that stops to read the clock loses a contended lock to the others, so a sample of such
  * waits would be biased. Switches are hot only while this many of their waits fit a short span. */
 enum { HOT_WAITS = 5000 };
@@ -250,6 +250,18 @@ static struct share *next_member(struct team *team, unsigned *index)
     return NULL;
 }
 
+/* So that their lines come from the workers' caches all at once. */
+static void fetch_shares(struct team *team)
+{
+    for (unsigned index = 1; index < team->leader->size; index++) {
+        struct share *_Atomic *seat = shares_seat(team, index);
+        const char *share = seat ? (const char *)*seat : NULL;
+
+        for (size_t at = 0; share && at < offsetof(struct share, next_in_bucket) + 63; at += 64)
+            __builtin_prefetch(share + at, 1);
+    }
+}
+
 static __attribute__((noinline)) void close_instance(struct team *team, struct membership *own,
                                                      unsigned weight)
 {
@@ -257,6 +269,7 @@ static __attribute__((noinline)) void close_instance(struct team *team, struct m
     uint64_t now = read_clock(own), last_arrival = 0;
     struct entry wall = entry_for(team, weight, team->span, leader->raw.start, now);
 
+    fetch_shares(team);
     leader->raw.wall_ticks += wall.ticks * wall.weight;
     trace_wait(leader, now);
     for (unsigned i = 0; (share = next_member(team, &i));)

@@ -91,13 +91,23 @@ static void join(char *room, const char *folder, bool is_real, const char *path)
     *at = '\0';
 }
 
+static bool is_slow_device(const char *path)
+{
+    static const char quick[][16] = {"/dev/null", "/dev/zero", "/dev/urandom", "/dev/shm/"};
+
+    for (size_t i = 0; i < sizeof quick / sizeof *quick; i++)
+        if (starts_with(path, quick[i]))
+            return false;
+    return starts_with(path, "/dev/");
+}
+
 const struct file_name *names_add_path(uint64_t key, const struct file_name *folder,
                                        bool is_folder_real, const char *path, char *room)
 {
     if (folder == &name_of_others)
         return folder;
     join(room, folder ? folder->text : "", is_folder_real, path);
-    return add(key, room, starts_with(room, "/dev/") && !starts_with(room, "/dev/shm/"));
+    return add(key, room, is_slow_device(room));
 }
 
 const struct file_name *names_of_text(const char *text, bool can_stall)

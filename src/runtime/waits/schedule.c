@@ -236,7 +236,8 @@ uint64_t schedule_mark(struct thread *thread)
 
 void schedule_keep_up(struct thread *thread)
 {
-    if (thread->waits.queued_base_ns == base_unknown && !thread->waits.is_thrifty &&
+    if (thread->waits.queued_base_ns == base_unknown && !thread->is_bare &&
+        !thread->waits.is_thrifty &&
         time_between(thread->account->start_ns, thread->waits.mark.ns) > age_worth_base_ns)
         read_queued_base(thread);
 }

@@ -55,15 +55,31 @@ static uintptr_t find_in_vdso(const char *image, const char *name)
     return 0;
 }
 
+/* Asked for at the start: the thread that first needs it may have no errno to keep. */
+static const char *vdso_image(void)
+{
+    static uintptr_t address = 1;
+
+    if (address == 1) {
+        int saved_errno = errno;
+        address = getauxval(AT_SYSINFO_EHDR);
+        errno = saved_errno;
+    }
+    return (const char *)address;
+}
+
+__attribute__((constructor)) static void ask_for_vdso(void)
+{
+    vdso_image();
+}
+
 void clock_init(void)
 {
-    int saved_errno = errno;
-    const char *vdso = (const char *)getauxval(AT_SYSINFO_EHDR);
+    const char *vdso = vdso_image();
     uintptr_t found = vdso ? find_in_vdso(vdso, "__vdso_clock_gettime") : 0;
 
     vdso_in_use = found ? (uintptr_t)vdso : 0;
     fast_clock = found ? (clock_function *)found : clock_by_system_call;
-    errno = saved_errno;
 }
 
 uint64_t clock_now(void)

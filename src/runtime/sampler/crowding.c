@@ -2,6 +2,7 @@
 
 #include "common/base/syscall.h"
 #include "runtime/core/clock.h"
+#include "runtime/sampler/perf_trigger.h"
 
 #include <linux/futex.h>
 #include <sys/resource.h>
@@ -15,6 +16,10 @@ enum {
     AT_START_NS = 30000000,
     PREEMPTED_NS = 250000000,
     STARVED_NS = 2000000000,
+    /* The kernel stops and starts a perf event's timer at each switch, for about 6 us in a virtual
+     * machine. That is over 2% of a thread whose turns are shorter than this. */
+    SHORT_TURN_NS = 250000,
+    SWITCHING_TICKS = 3,
 };
 
 static void request_dither(uint64_t duration_ns)
@@ -39,8 +44,28 @@ static struct schedule_reading read_schedule(const struct thread *thread)
     struct rusage usage = {0};
 
     SYSCALL(getrusage, RUSAGE_THREAD, &usage);
-    return (struct schedule_reading){thread->account->seen_ns, thread->account->cpu_ns,
-                                     (uint64_t)usage.ru_nvcsw};
+    return (struct schedule_reading){
+        thread->account->seen_ns, thread->account->cpu_ns, (uint64_t)usage.ru_nvcsw,
+        (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw), thread->sampler.ticks};
+}
+
+/* A thread with short turns is left to the timer, unless far too many or too few ticks meet it:
+ * then it wakes in step with them, and only perf can sample it fairly. */
+static void judge_switching(struct thread *thread, struct schedule_reading now)
+{
+    struct schedule_reading last = thread->sampler.switching;
+
+    if (now.cpu_ns < last.cpu_ns + SWITCHING_TICKS * recording.tick_ns)
+        return;
+    uint64_t cpu_ns = now.cpu_ns - last.cpu_ns;
+    uint64_t ticked_ns = (now.ticks - last.ticks) * recording.tick_ns;
+    uint64_t turn_ns = thread->sampler.perf.is_too_costly ? 2 * SHORT_TURN_NS : SHORT_TURN_NS;
+    bool meets_ticks = ticked_ns > cpu_ns / 5 && ticked_ns < 3 * cpu_ns &&
+                       thread->sampler.starved_until_ns <= now.time_ns;
+
+    thread->sampler.switching = now;
+    perf_trigger_set_too_costly(thread,
+                                meets_ticks && (now.switches - last.switches) * turn_ns > cpu_ns);
 }
 
 void crowding_start(struct thread *thread)
@@ -54,8 +79,10 @@ void crowding_start(struct thread *thread)
         request_dither(PREEMPTED_NS);
     /* Opening a perf event is the only cause that the thread has yet had to sleep. */
     thread->sampler.schedule =
-        thread->sampler.perf.ring ? read_schedule(thread)
-                                  : (struct schedule_reading){account->seen_ns, account->cpu_ns, 0};
+        thread->sampler.perf.ring
+            ? read_schedule(thread)
+            : (struct schedule_reading){.time_ns = account->seen_ns, .cpu_ns = account->cpu_ns};
+    thread->sampler.switching = thread->sampler.schedule;
 }
 
 void crowding_check(struct thread *thread)
@@ -79,6 +106,7 @@ void crowding_check(struct thread *thread)
     if (now.sleeps == last.sleeps &&
         now.cpu_ns < last.cpu_ns + (now.time_ns - last.time_ns) / 4 * 3)
         request_dither(PREEMPTED_NS);
+    judge_switching(thread, now);
 }
 
 void crowding_finish(struct thread *thread)

@@ -79,8 +79,8 @@ static uint32_t most_events(void)
 
 static bool may_open(const struct thread *thread)
 {
-    return !thread->sampler.perf.is_refused && !thread->is_bare &&
-           recording.run->perf_state == RAW_PERF_READY &&
+    return !thread->sampler.perf.is_refused && !thread->sampler.perf.is_too_costly &&
+           !thread->is_bare && recording.run->perf_state == RAW_PERF_READY &&
            recording.image->perf_events < most_events();
 }
 
@@ -177,6 +177,13 @@ void perf_trigger_keep_open(struct thread *thread)
     } else if (!perf->ring && may_open(thread)) {
         open_unshifted(thread, false);
     }
+}
+
+void perf_trigger_set_too_costly(struct thread *thread, bool is_too_costly)
+{
+    thread->sampler.perf.is_too_costly = is_too_costly && recording.run->asked_hz <= EAGER_HZ;
+    if (thread->sampler.perf.is_too_costly)
+        perf_trigger_close(thread);
 }
 
 void perf_trigger_close(struct thread *thread)

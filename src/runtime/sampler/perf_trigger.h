@@ -21,6 +21,8 @@ struct overflow {
 void perf_trigger_start(struct thread *thread);
 /* Later: opens it if there is none, or if the last has sent all its signals. */
 void perf_trigger_keep_open(struct thread *thread);
+/* While this is set the thread has no event, unless the user asked for a high rate. */
+void perf_trigger_set_too_costly(struct thread *thread, bool is_too_costly);
 void perf_trigger_close(struct thread *thread);
 /* For another thread, which may be reading its ring. */
 void perf_trigger_revoke(struct thread *thread);

@@ -22,11 +22,13 @@ struct perf_trigger {
     uint64_t next_weight_ns;
     uint64_t overflows, signals; /* of all its events */
     bool is_refused;
+    bool is_too_costly; /* the thread is switched so often */
 };
 
 struct schedule_reading {
     uint64_t time_ns, cpu_ns;
-    uint64_t sleeps;
+    uint64_t sleeps, switches;
+    uint32_t ticks;
 };
 
 struct sampler {
@@ -38,6 +40,7 @@ struct sampler {
     uint32_t ticks;
     struct perf_trigger perf;
     struct schedule_reading schedule;
+    struct schedule_reading switching;     /* when its switches were last judged */
     uint64_t starved_until_ns;             /* it lately went without ticks */
     uint64_t user_ns, kernel_ns;           /* the ticked clocks, when last read */
     uint64_t user_owed_ns, kernel_owed_ns; /* their growth that no sample stands for yet */

@@ -121,11 +121,11 @@ struct raw_run {
     _Atomic uint32_t is_clone_fatal; /* the same for the tasks of run_aside */
     _Atomic int32_t timers;          /* of the images that have not ended */
     _Atomic uint32_t early_events;   /* perf events that were opened at a thread's start */
+    _Atomic uint32_t death_count;
     struct raw_keeper keeper;
     _Atomic uint32_t facts[RAW_FACTS]; /* see raw_run_knows */
     struct raw_dither dither;
     struct raw_miss misses[RAW_NAMED_MISSES];
-    _Atomic uint32_t death_count;
     struct raw_death deaths[RAW_DEATHS];
     _Atomic uint64_t memory[RAW_MEMORY_WORDS];
 

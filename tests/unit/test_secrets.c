@@ -117,6 +117,10 @@ int main(void)
         cmocka_unit_test(ordinary_commands_stay),
     };
 
+    /* Any other variable of the caller's could be taken for a secret. */
+    const char *style = getenv("CMOCKA_MESSAGE_OUTPUT");
     environ = environment;
+    if (style)
+        setenv("CMOCKA_MESSAGE_OUTPUT", style, 1);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,7 +146,8 @@ static void own_trap(void)
 static APART void step_through_nops(void)
 {
     __asm__ volatile("sub $128, %%rsp; pushfq; orq $0x100, (%%rsp); popfq; .rept 20; nop; .endr\n"
-                     "pushfq; andq $~0x100, (%%rsp); popfq; add $128, %%rsp" ::: "cc");
+                     "pushfq; andq $~0x100, (%%rsp); popfq; add $128, %%rsp" ::
+                         : "cc");
 }
 
 static void own_steps(void)
@@ -160,11 +161,9 @@ static void own_steps(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {{"late-handler", late_handler},
-                                             {"raw-handler", raw_handler},
-                                             {"own-action", own_action},
-                                             {"piled-up", piled_up},
-                                             {"own-trap", own_trap}, {"own-steps", own_steps}};
+    static const struct test_case cases[] = {
+        {"late-handler", late_handler}, {"raw-handler", raw_handler}, {"own-action", own_action},
+        {"piled-up", piled_up},         {"own-trap", own_trap},       {"own-steps", own_steps}};
 
     return run_case(cases, COUNT_OF(cases), argv[argc - 1]);
 }

@@ -457,7 +457,10 @@ static void a_trigger_is_renewed_and_its_signals_are_bounded(void **state)
     assert_int_equal(counter_set_overflow(set, 1, 10, false, count_call, (void *)&calls), 0);
     start("");
     touch_pages(5000);
-    assert_in_range(calls, 499, 505); /* the set's own first faults count too */
+    int calls_so_far = calls;
+    assert_int_equal(counter_set_read(set, values), 0);
+    assert_true(values[1] >= 5000); /* the set's own faults count too, and a sanitizer's */
+    assert_in_range(calls_so_far, values[1] / 10 - 2, values[1] / 10);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
     touch_pages(25000);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);

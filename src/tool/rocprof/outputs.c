@@ -10,6 +10,7 @@
 #include "tool/rocprof/tables.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -146,26 +147,26 @@ static int print_metadata(void *context, FILE *out, struct error *error)
     return 0;
 }
 
-static void write_file(struct outputs *outputs, const char *name, const struct file_kind *kind,
-                       target_printer *print, void *context)
-{
-    char *path = path_of_output(outputs->naming, name);
-    struct error later, *error = outputs->status ? &later : outputs->error;
-    struct output output = {.path = path, .kind = kind};
-    size_t kept;
+/* Opening and closing a file changes settings of the whole process for a moment. */
+static pthread_mutex_t files_lock = PTHREAD_MUTEX_INITIALIZER;
 
-    if (!outputs->recording) {
-        if (access(path, F_OK) == 0 && target_check(&output, error))
-            outputs->status = -1;
-        free(path);
-        return;
-    }
-    output.audience = outputs->recording->profile.audience;
-    if (path_make_folders(path, &kept, error) || target_print(&output, print, context, error)) {
-        outputs->status = -1;
-        free(path);
-        return;
-    }
+struct printing {
+    target_printer *print;
+    void *context;
+};
+
+static int print_unlocked(void *data, FILE *out, struct error *error)
+{
+    const struct printing *printing = data;
+
+    pthread_mutex_unlock(&files_lock);
+    int status = printing->print(printing->context, out, error);
+    pthread_mutex_lock(&files_lock);
+    return status;
+}
+
+static void add_written(struct outputs *outputs, char *path)
+{
     VEC_PUSH(&outputs->written, path);
     if (outputs->tells) {
         fputs("sonde: wrote ", stderr);
@@ -174,72 +175,111 @@ static void write_file(struct outputs *outputs, const char *name, const struct f
     }
 }
 
-/* One metric's files. Its graph is built while those of others are written. */
-struct metric_files {
-    const struct profile *profile;
+static void write_file(struct outputs *outputs, const char *name, const struct file_kind *kind,
+                       target_printer *print, void *context)
+{
+    struct error later, *error = outputs->status ? &later : outputs->error;
+    size_t kept;
+    int status;
+
+    pthread_mutex_lock(&files_lock);
+    char *path = path_of_output(outputs->naming, name);
+    struct output output = {.path = path, .kind = kind};
+    if (outputs->recording) {
+        output.audience = outputs->recording->profile.audience;
+        status = path_make_folders(path, &kept, error) ||
+                 target_print(&output, print_unlocked, &(struct printing){print, context}, error);
+    } else {
+        status = access(path, F_OK) == 0 && target_check(&output, error);
+    }
+    pthread_mutex_unlock(&files_lock);
+    if (status)
+        outputs->status = -1;
+    if (outputs->recording && !status)
+        add_written(outputs, path);
+    else
+        free(path);
+}
+
+/* One metric's files, which a thread of its own writes. */
+struct metric_job {
+    struct outputs outputs;
+    struct error error;
     enum graph_metric metric;
-    bool is_flat, with_waits;
-    struct graph graph;
-    pthread_t builder;
-    bool has_builder;
+    bool with_waits;
+    struct graph_file file;
+    pthread_t thread;
+    bool has_thread;
 };
 
-static void *build_graph(void *data)
+static void *write_metric(void *data)
 {
-    struct metric_files *files = data;
+    struct metric_job *job = data;
+    struct outputs *outputs = &job->outputs;
+    const struct settings *settings = outputs->naming->settings;
+    const struct profile *profile = outputs->recording ? &outputs->recording->profile : NULL;
+    char name[64];
 
-    files->graph = graph_build(files->profile, files->metric, files->is_flat, files->with_waits);
+    if (profile)
+        job->file = (struct graph_file){graph_build(profile, job->metric,
+                                                    setting_is_on(settings, SETTING_FLAT_PROFILE),
+                                                    job->with_waits),
+                                        profile->threads.count, outputs->naming->rank};
+    snprintf(name, sizeof name, "%s.txt", graph_metric_name(job->metric));
+    if (setting_is_on(settings, SETTING_TEXT_OUTPUT))
+        write_file(outputs, name, &table_kind, print_text, &job->file);
+    snprintf(name, sizeof name, "%s.json", graph_metric_name(job->metric));
+    if (setting_is_on(settings, SETTING_JSON_OUTPUT))
+        write_file(outputs, name, &graph_kind, print_json, &job->file);
     return NULL;
 }
 
-static void write_metric(struct outputs *outputs, struct metric_files *files)
+static void finish_metric(struct outputs *outputs, struct metric_job *job)
 {
-    const struct settings *settings = outputs->naming->settings;
-    struct graph_file file = {0};
-    char name[64];
-
-    if (files->has_builder)
-        pthread_join(files->builder, NULL);
-    else if (files->profile)
-        build_graph(files);
-    if (files->profile)
-        file =
-            (struct graph_file){files->graph, files->profile->threads.count, outputs->naming->rank};
-    snprintf(name, sizeof name, "%s.txt", graph_metric_name(files->metric));
-    if (setting_is_on(settings, SETTING_TEXT_OUTPUT))
-        write_file(outputs, name, &table_kind, print_text, &file);
-    snprintf(name, sizeof name, "%s.json", graph_metric_name(files->metric));
-    if (setting_is_on(settings, SETTING_JSON_OUTPUT))
-        write_file(outputs, name, &graph_kind, print_json, &file);
-    if (files->profile && setting_is_on(settings, SETTING_COUT_OUTPUT))
-        graph_print_text(stdout, &file);
-    VEC_FREE(&file.graph.rows);
+    if (job->has_thread)
+        pthread_join(job->thread, NULL);
+    else
+        write_metric(job);
+    if (job->outputs.status && !outputs->status) {
+        outputs->status = job->outputs.status;
+        *outputs->error = job->error;
+    }
+    VEC_EACH(path, &job->outputs.written)
+        add_written(outputs, *path);
+    if (outputs->recording && setting_is_on(outputs->naming->settings, SETTING_COUT_OUTPUT))
+        graph_print_text(stdout, &job->file);
+    VEC_FREE(&job->outputs.written);
+    VEC_FREE(&job->file.graph.rows);
 }
 
 static void write_profiles(struct outputs *outputs, const struct raw_window *window)
 {
-    const struct settings *settings = outputs->naming->settings;
-    const struct profile *profile = outputs->recording ? &outputs->recording->profile : NULL;
-    bool is_sampled = setting_is_on(settings, SETTING_USE_SAMPLING);
-    bool is_whole =
-        !window->delay_ns && !window->duration_ns && profile && !profile_has_pauses(profile);
+    bool is_sampled = setting_is_on(outputs->naming->settings, SETTING_USE_SAMPLING);
+    bool is_whole = !window->delay_ns && !window->duration_ns && outputs->recording &&
+                    !profile_has_pauses(&outputs->recording->profile);
     enum graph_metric end = is_sampled ? GRAPH_METRICS : GRAPH_SAMPLED_WALL;
-    struct metric_files files[GRAPH_METRICS];
+    struct metric_job jobs[GRAPH_METRICS];
+    /* Each writer puts back the action that it found, while others may still be writing. */
+    sighandler_t on_pipe = signal(SIGPIPE, SIG_IGN), on_size = signal(SIGXFSZ, SIG_IGN);
 
     if (is_sampled && !is_whole && outputs->tells)
         fputs(
             "sonde: only a part of the run was sampled, so sampling_wall_clock leaves out waits\n",
             stderr);
     for (enum graph_metric metric = GRAPH_REGIONS; metric < end; metric++) {
-        struct metric_files *each = &files[metric];
-        *each = (struct metric_files){.profile = profile,
-                                      .metric = metric,
-                                      .is_flat = setting_is_on(settings, SETTING_FLAT_PROFILE),
-                                      .with_waits = is_whole};
-        each->has_builder = profile && pthread_create(&each->builder, NULL, build_graph, each) == 0;
+        struct metric_job *job = &jobs[metric];
+        *job = (struct metric_job){.outputs = {.naming = outputs->naming,
+                                               .recording = outputs->recording,
+                                               .error = &job->error},
+                                   .metric = metric,
+                                   .with_waits = is_whole};
+        job->has_thread =
+            outputs->recording && pthread_create(&job->thread, NULL, write_metric, job) == 0;
     }
     for (enum graph_metric metric = GRAPH_REGIONS; metric < end; metric++)
-        write_metric(outputs, &files[metric]);
+        finish_metric(outputs, &jobs[metric]);
+    signal(SIGPIPE, on_pipe);
+    signal(SIGXFSZ, on_size);
 }
 
 static void write_all(struct outputs *outputs, const struct record_options *options)

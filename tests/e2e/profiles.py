@@ -85,6 +85,9 @@ class Profile:
         assert under > 0 and under == approx(self.total(names[-1]), rel=0.01), names
 
     def check_adds_up(self):
-        assert self.summary["attributed_cpu_s"] == approx(self.cpu_s, rel=0.02)
+        # Time in the kernel that no tick met is unplaced, and not spread. Ticks miss ten ticks'
+        # worth of it once in 20,000 times.
+        assert self.summary["attributed_cpu_s"] == approx(self.cpu_s, rel=0.02,
+                                                          abs=10 * USUAL_TICK_S)
         # What is not attributed has rows of its own.
         assert sum(row["self_cpu_s"] for row in self.rows) == approx(self.cpu_s, rel=0.001)

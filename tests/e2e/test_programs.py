@@ -177,9 +177,10 @@ def test_own_sigprof(record):
 @one_worker
 @pytest.mark.accuracy
 def test_periodic(record):
-    profile = record("periodic.c")
+    profile = record("periodic.c", same_stderr=False)
     if "perf" in profile.summary["triggers"]:
-        profile.check_interleaved(first_quarter=0.25, other_quarters=0.75)
+        first_s = float(profile.stderr)
+        profile.check_interleaved(first_quarter=first_s, other_quarters=1 - first_s)
     else:
         # The timer fires on the kernel's tick, in step with this program.
         assert "timer_trigger" in profile.notes

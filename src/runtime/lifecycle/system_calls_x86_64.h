@@ -23,7 +23,8 @@
         SYS_mprotect, SYS_mremap, SYS_munmap, SYS_nanosleep, SYS_newfstatat, SYS_openat,         \
         SYS_prctl, SYS_pread64, SYS_read, SYS_readlinkat, SYS_rt_sigaction, SYS_rt_sigpending,   \
         SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo,        \
-        SYS_sched_yield, SYS_sigaltstack, SYS_timer_create, SYS_timer_delete, SYS_timer_settime, \
-        SYS_write, SYS_lseek, SYS_munlock, SYS_remap_file_pages
+        SYS_sched_getaffinity, SYS_sched_yield, SYS_sigaltstack, SYS_timer_create,               \
+        SYS_timer_delete, SYS_timer_settime, SYS_write, SYS_lseek, SYS_munlock,                  \
+        SYS_remap_file_pages
 
 #endif

@@ -11,6 +11,7 @@ enum {
     /* Chance leaves a thread without a tick for so many once in 3000 times. */
     STARVED_TICKS = 8,
     CROWD_PER_CPU = 8,
+    FEW_CPUS = 8,
     EARLY_IN_RUN_NS = 100000000,
     /* How long a request lasts. Dithering hides starvation, which is therefore given longest. */
     AT_START_NS = 30000000,
@@ -22,21 +23,37 @@ enum {
     SWITCHING_TICKS = 3,
 };
 
-static void request_dither(uint64_t duration_ns)
+/* Returns whether the CPU's slot had to be renewed. */
+static bool renew_slot(unsigned cpu, uint64_t now_ns, uint64_t duration_ns)
 {
     struct raw_dither *dither = &recording.run->dither;
-    uint64_t now_ns = clock_now();
-    unsigned cpu = 0;
-
-    if (!dither->is_offered || SYSCALL(getcpu, &cpu, NULL, NULL) != 0)
-        return;
     _Atomic uint64_t *slot = &dither->slots[cpu % RAW_DITHER_SLOTS];
+
     if (*slot > now_ns + duration_ns / 2)
-        return;
+        return false;
     if (atomic_exchange(slot, ((now_ns + duration_ns) & ~RAW_DITHER_CPU_BITS) | cpu) < now_ns) {
         dither->requests++;
         SYSCALL(futex, &dither->requests, FUTEX_WAKE, INT32_MAX);
     }
+    return true;
+}
+
+/* A thread that is moved to another crowded CPU may get no signal there with which to ask. So if it
+ * can run on only a few, it asks for all of them. */
+static void request_dither(uint64_t duration_ns)
+{
+    uint64_t now_ns = clock_now(), allowed[RAW_DITHER_SLOTS / 64] = {0};
+    unsigned cpu = 0, count = 0;
+
+    if (!recording.run->dither.is_offered || SYSCALL(getcpu, &cpu, NULL, NULL) != 0 ||
+        !renew_slot(cpu, now_ns, duration_ns))
+        return;
+    SYSCALL(sched_getaffinity, 0, sizeof allowed, allowed);
+    for (cpu = 0; cpu < RAW_DITHER_SLOTS; cpu++)
+        count += allowed[cpu / 64] >> cpu % 64 & 1;
+    for (cpu = 0; count <= FEW_CPUS && cpu < RAW_DITHER_SLOTS; cpu++)
+        if (allowed[cpu / 64] >> cpu % 64 & 1)
+            renew_slot(cpu, now_ns, duration_ns);
 }
 
 static struct schedule_reading read_schedule(const struct thread *thread)
@@ -72,9 +89,10 @@ void crowding_start(struct thread *thread)
 {
     const struct raw_thread *account = thread->account;
 
-    /* A program that starts out in the kernel would get no signal at which to notice. */
+    /* A program that starts out in the kernel, or has no perf event, may get no signal at which to
+     * notice. */
     if (!thread->created_ns && account->start_ns < recording.run->start_ns + EARLY_IN_RUN_NS)
-        request_dither(AT_START_NS);
+        request_dither(thread->sampler.perf.ring ? AT_START_NS : PREEMPTED_NS);
     if (thread->created_ns && account->start_ns > thread->created_ns + recording.tick_ns / 2)
         request_dither(PREEMPTED_NS);
     /* Opening a perf event is the only cause that the thread has yet had to sleep. */

@@ -1,10 +1,12 @@
-/* For the sanitizers: two threads fill and free search trees, and add them up under a lock. */
+/* For the sanitizers: two threads fill, search and free trees, and add them up under a lock.
+ * LeakSanitizer's check at exit runs in a process from a raw clone, which sonde does not record.
+ * Its time goes with the number of blocks, so the searches keep it a small part of the run. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { THREADS = 2, ROUNDS = 120, KEYS = 5000 };
+enum { THREADS = 2, ROUNDS = 30, KEYS = 5000, SEARCHES = 8 * KEYS };
 
 struct node {
     struct node *left, *right;
@@ -14,10 +16,16 @@ struct node {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static long rounds, total;
 
-static void insert(struct node **place, const char *key)
+static struct node **place_of(struct node **place, const char *key)
 {
     while (*place)
         place = strcmp(key, (*place)->key) < 0 ? &(*place)->left : &(*place)->right;
+    return place;
+}
+
+static void insert(struct node **place, const char *key)
+{
+    place = place_of(place, key);
     *place = calloc(1, sizeof **place);
     if (!*place)
         abort();
@@ -47,7 +55,13 @@ static void *work(void *seed)
             insert(&tree, key);
         }
 
-        long depths = fell(tree, 0);
+        long depths = 0;
+
+        for (int count = 0; count < SEARCHES; count++) {
+            snprintf(key, sizeof key, "%x", (unsigned)rand_r(seed));
+            depths += place_of(&tree, key) != &tree;
+        }
+        depths += fell(tree, 0);
 
         pthread_mutex_lock(&lock);
         total += depths;

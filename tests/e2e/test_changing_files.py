@@ -8,7 +8,7 @@ import signal
 
 import pytest
 
-from harness import PROGRAMS
+from harness import PROGRAMS, run
 from jobs import job, raw_place_fixture, wait_for_state  # noqa: F401
 
 SOURCE = "changing_files.c"
@@ -91,6 +91,56 @@ def test_large_program_that_is_removed(sonde, compiler):
     os.truncate(shutil.copy(program(compiler, "early"), sonde.folder), 20 << 20)
     sonde.record("sh", "-c", "./early; rm early")
     check_named(sonde, "early")
+
+
+def padded(sonde, file, megabytes):
+    """A copy that takes that much more of its disk."""
+    with open(shutil.copy(file, sonde.folder), "ab") as copy:
+        copy.write(b"x" * (megabytes << 20))
+
+
+def record_with_small_disk(sonde, script, *command):
+    """Mounts 50 MB at small/, runs the script, and records the command."""
+    if run(["unshare", "-m", "true"], status=None).returncode:
+        pytest.skip("needs to mount a small file system")
+    (sonde.folder / "small").mkdir()
+    script = f'mount -t tmpfs -o size=50m none small; {script}; exec "$@"'
+    return sonde("record", "-o", sonde.folder / "run.sonde", "--", *command,
+                 prefix=["unshare", "-m", "sh", "-ec", script, "sh"])
+
+
+def test_large_program_that_is_written_over_at_once(sonde, compiler):
+    padded(sonde, program(compiler, "early"), 12)
+    shutil.copy(program(compiler, "later"), sonde.folder)
+    sonde.record("sh", "-c", "./early; cp later early; ./early")
+    check_named(sonde, "early", "later")
+
+
+@pytest.mark.parametrize("megabytes", [12, 30])
+@pytest.mark.parametrize("raw", ["..", "."])
+def test_deleted_programs_do_not_fill_their_disk(sonde, megabytes, raw):
+    padded(sonde, shutil.which("true"), megabytes)
+    done = record_with_small_disk(
+        sonde, f"cd small; export SONDE_TMPDIR={raw}", "sh", "-ec",
+        "for i in 1 2 3 4 5 6 7 8; do cp ../true $i; ./$i; rm $i; done; echo done")
+    assert done.stdout == "done\n"
+
+
+def test_small_raw_disk_still_takes_small_copies(sonde, compiler):
+    for name in "early", "later":
+        shutil.copy(program(compiler, name), sonde.folder)
+    record_with_small_disk(sonde, "export SONDE_TMPDIR=small",
+                           "sh", "-c", "./early; cp later early; ./early")
+    check_named(sonde, "early", "later")
+
+
+@pytest.mark.parametrize("megabytes", [12, 40])
+def test_disk_of_an_unloaded_library_can_be_unmounted(sonde, compiler, megabytes):
+    padded(sonde, library(compiler, "early", "sha1"), megabytes)
+    record_with_small_disk(sonde, "cp early small",
+                           compiler(SOURCE), "unmounted", "small/early", "small")
+    if megabytes < 32:  # the budget for copies
+        check_named(sonde, "early")
 
 
 @pytest.mark.parametrize("size", [10, 100, 5000])

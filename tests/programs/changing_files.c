@@ -3,6 +3,7 @@
  *   unlinked     the library is deleted as soon as it is loaded
  *   memfd        it is loaded from a memfd, which is closed at once; then OTHER likewise
  *   overwritten  it is unloaded, written over with OTHER in place, and loaded again
+ *   unmounted    it is unloaded, and the file system at OTHER is unmounted
  * With -DNAME=... this is such a library, or with -DPROGRAM too a program that works alike. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/sendfile.h>
 #include <time.h>
 #include <unistd.h>
@@ -87,6 +89,9 @@ int main(int argc, char **argv)
         copy(argv[3], file);
         close(file);
         run(load(argv[2]));
+    } else if (argc > 3 && strcmp(argv[1], "unmounted") == 0) {
+        run(load(argv[2]));
+        return umount(argv[3]) != 0;
     } else if (argc > 2) {
         void *library = load(argv[2]);
         unlink(argv[2]);

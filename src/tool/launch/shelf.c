@@ -11,18 +11,22 @@
 #include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/statfs.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
     /* Copying such a file takes a few milliseconds. */
     SMALL_BYTES = 8 << 20,
+    /* A process may have to wait for this much: about a tenth of a second. */
+    MOST_URGENT_BYTES = 128 << 20,
     /* Files that still exist are copied up to this much, and this much more each second: about a
      * hundredth of one core's time. */
     FIRST_BYTES = 32 << 20,
     BYTES_PER_S = 10 << 20,
     MOST_BYTES = 1 << 30,
-    SPARE_DISK_BYTES = 256 << 20,
+    /* Copies may take one part in this many of a disk's free space, and so may deleted files. */
+    DISK_SHARE = 8,
     STEP_BYTES = 4 << 20,
     MOST_HELD = 4096,
     /* Sources get this much CPU time, and a hundredth of the run's time more. */
@@ -54,13 +58,31 @@ static bool is_unchanged(const struct kept_file *kept, struct stat *status)
            regular_file_mtime_ns(status) == kept->mtime_ns;
 }
 
-/* Samples come first. */
-static bool has_room_for(const struct shelf *shelf, uint64_t size)
+/* Of the file's disk. There is no end to it where no file can take space from another: in a memfd,
+ * or on a read-only disk. */
+static uint64_t free_bytes(int file)
 {
     struct statfs disk;
 
-    return shelf->copied_bytes + size <= MOST_BYTES && fstatfs(shelf->folder->copies, &disk) == 0 &&
-           (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize / 2 >= size + SPARE_DISK_BYTES;
+    if (fstatfs(file, &disk) != 0)
+        return 0;
+    return !disk.f_blocks || (disk.f_flags & ST_RDONLY)
+               ? INT64_MAX
+               : (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize;
+}
+
+static uint64_t disk_bytes(const struct stat *status)
+{
+    return (uint64_t)status->st_blocks * S_BLKSIZE;
+}
+
+/* The job and the samples come first. */
+static bool has_room_for(const struct shelf *shelf, uint64_t size)
+{
+    uint64_t total = shelf->copied_bytes + size;
+
+    return total <= MOST_BYTES &&
+           total <= (free_bytes(shelf->folder->copies) + shelf->copied_bytes) / DISK_SHARE;
 }
 
 static bool copy_contents(const struct shelf *shelf, const struct kept_file *kept, uint64_t offset)
@@ -106,17 +128,27 @@ static bool is_program(const struct shelf *shelf, const struct stat *status)
 }
 
 /* An open file keeps the job from unmounting its file system, and on NFS from removing its folder.
- * The program's own files are in use until the run ends anyway. */
-static bool may_hold(const struct shelf *shelf, pid_t user, int file, const struct stat *status)
+ * The program's own file is in use until the run ends anyway. */
+static bool may_hold(const struct shelf *shelf, int file, const struct stat *status)
 {
     struct statfs disk;
-    bool is_in_use = status->st_nlink == 0;
+
+    if (shelf->held.all.count >= shelf->most_held || fstatfs(file, &disk) != 0)
+        return false;
+    bool is_memfd = status->st_nlink == 0 && disk.f_type == TMPFS_MAGIC && !disk.f_blocks;
+    bool is_in_use = is_memfd;
 
     for (int i = 0; i < SHELF_DEVICES; i++)
         is_in_use |= status->st_dev == shelf->devices[i];
-    return shelf->held.all.count < shelf->most_held &&
-           (user == shelf->folder->run->root_pid ||
-            (is_in_use && fstatfs(file, &disk) == 0 && disk.f_type != NFS_SUPER_MAGIC));
+    return is_program(shelf, status) || (is_in_use && disk.f_type != NFS_SUPER_MAGIC);
+}
+
+/* The job may delete such a file and need its space before the shelf notices. */
+static bool crowds_its_disk(const struct shelf *shelf, const struct kept_file *kept,
+                            const struct stat *status)
+{
+    return !is_program(shelf, status) && !is_packaged_path(kept->path) &&
+           disk_bytes(status) > free_bytes(kept->file) / 2;
 }
 
 static bool is_worth_copying(const struct shelf *shelf, const struct kept_file *kept,
@@ -211,6 +243,36 @@ static bool copy_object(struct shelf *shelf, const struct kept_file *kept)
     return object.copy.offset != 0;
 }
 
+static void let_go(struct shelf *shelf, struct kept_file *kept)
+{
+    close(kept->file);
+    free(kept->path);
+    *kept = shelf->held.all.items[--shelf->held.all.count];
+}
+
+/* A deleted file takes up its disk for as long as it is held. */
+static void release_deleted(struct shelf *shelf)
+{
+    uint64_t deleted_bytes = 0;
+
+    shelf->unchecked_bytes = 0;
+    for (size_t i = shelf->held.all.count; i-- > 0;) {
+        struct kept_file *kept = &shelf->held.all.items[i];
+        struct stat status;
+
+        if (fstat(kept->file, &status) != 0 || status.st_nlink > 0)
+            continue;
+        uint64_t total = deleted_bytes + disk_bytes(&status);
+        if (total <= 4ULL * MOST_BYTES && total <= free_bytes(kept->file) / DISK_SHARE) {
+            deleted_bytes = total;
+            continue;
+        }
+        if (!copy_object(shelf, kept) && is_program(shelf, &status))
+            continue; /* its space is not free while it runs */
+        let_go(shelf, kept);
+    }
+}
+
 void shelf_take(struct shelf *shelf, const struct raw_request *request)
 {
     struct stat status;
@@ -221,41 +283,35 @@ void shelf_take(struct shelf *shelf, const struct raw_request *request)
     struct kept_file kept = describe(file, request->path, &status);
     kept.build = request->build;
     bool is_wanted = is_new(shelf, &kept, &status);
-    bool holds = may_hold(shelf, request->pid, kept.file, &status);
+    bool holds = may_hold(shelf, file, &status) && !crowds_its_disk(shelf, &kept, &status);
     /* Nothing can write to the program while it runs. */
-    bool is_urgent = kept.size <= SMALL_BYTES && !is_program(shelf, &status) &&
+    bool is_urgent = kept.size <= MOST_URGENT_BYTES && !is_program(shelf, &status) &&
                      is_fresh_file(&status, shelf->folder->run->start_unix_ns);
 
     if (is_wanted && (is_urgent || !holds) && is_worth_copying(shelf, &kept, &status))
         is_wanted = !copy_object(shelf, &kept);
     if (is_wanted && holds) {
         VEC_PUSH(&shelf->held.all, kept);
+        shelf->unchecked_bytes += disk_bytes(&status);
+        if (shelf->unchecked_bytes > free_bytes(file) / DISK_SHARE)
+            release_deleted(shelf);
         return;
     }
     close(kept.file);
     free(kept.path);
 }
 
-static void let_go(struct shelf *shelf, struct kept_file *kept)
-{
-    close(kept->file);
-    free(kept->path);
-    *kept = shelf->held.all.items[--shelf->held.all.count];
-}
-
 void shelf_review(struct shelf *shelf)
 {
     const struct raw_keeper *shared = &shelf->folder->run->keeper;
-    uint64_t deleted_bytes = 0;
 
+    release_deleted(shelf);
     for (size_t i = shelf->held.all.count; i-- > 0 && !shared->requests && !*shelf->must_stop;) {
         struct kept_file *kept = &shelf->held.all.items[i];
         struct stat status;
 
-        /* A deleted file takes up its disk for as long as it is held. */
         if (!is_unchanged(kept, &status) ||
-            (is_worth_copying(shelf, kept, &status) && copy_object(shelf, kept)) ||
-            (status.st_nlink == 0 && (deleted_bytes += kept->size) > 4ULL * MOST_BYTES))
+            (is_worth_copying(shelf, kept, &status) && copy_object(shelf, kept)))
             let_go(shelf, kept);
     }
     for (size_t i = shelf->unlisted.count; i-- > 0 && !shared->requests && !*shelf->must_stop;)

@@ -24,6 +24,7 @@ struct shelf {
     struct stat program;
     size_t most_held;
     uint64_t copied_bytes;
+    uint64_t unchecked_bytes; /* held since deleted files were last looked for */
     bool keeps_sources;
     VEC(struct unlisted) unlisted; /* copied objects whose sources are still to be kept */
     uint64_t listing_ns;           /* CPU time spent on sources */
@@ -32,8 +33,8 @@ struct shelf {
 void shelf_init(struct shelf *shelf, const struct raw_folder *folder, const char *program,
                 const _Atomic bool *must_stop);
 
-/* Keeps the file if it can be found. A process may be waiting, so only a small one is copied now.
- */
+/* Keeps the file if it can be found. A process may be waiting, so it is copied now only if it is
+ * likely to be written over, or cannot be held. */
 void shelf_take(struct shelf *shelf, const struct raw_request *request);
 
 /* Copies the held files that were deleted, and others as far as the budget allows. */

@@ -18,10 +18,12 @@
 /* A larger environment is built in a mapping. */
 enum { STACK_COPY_BYTES = 8192 };
 
-/* After a change of user or root the loader would complain on the program's stderr. */
+/* After a change of user or root the loader would complain on the program's stderr. It ignores
+ * a preload if the effective user or group is not the real one. */
 static bool can_reach_files(void)
 {
-    return check_access(recording.preload, R_OK) == 0 &&
+    return SYSCALL(getuid) == SYSCALL(geteuid) && SYSCALL(getgid) == SYSCALL(getegid) &&
+           check_access(recording.preload, R_OK) == 0 &&
            raw_address_is_reachable(recording.address);
 }
 

@@ -220,6 +220,16 @@ def test_setuid_program(sonde):
     assert done.stdout == run([program]).stdout and "setuid" in done.stderr
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+@pytest.mark.parametrize("change", ["--reuid=65534", "--euid=65534", "--ruid=65534"])
+def test_program_that_is_started_as_another_user(sonde, change):
+    """setpriv keeps its capabilities until the exec."""
+    command = ["setpriv", change, "printenv", "LD_PRELOAD", "SONDE_RAW"]
+    done = sonde.record(*command, flags=["-q"], status=1)
+    assert done.stdout == run(command, status=1).stdout and "ld.so" not in done.stderr
+    assert "printenv" in sonde("report", "run.sonde").stdout.partition("Note")[2]
+
+
 def test_foreign_program(sonde, compiler):
     """The loader's name is all that marks a program as musl's."""
     loader = sonde.folder / "ld-musl-x86_64.so.1"

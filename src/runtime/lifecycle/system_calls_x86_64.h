@@ -25,6 +25,6 @@
         SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo,        \
         SYS_sched_getaffinity, SYS_sched_yield, SYS_sigaltstack, SYS_timer_create,               \
         SYS_timer_delete, SYS_timer_settime, SYS_write, SYS_lseek, SYS_munlock,                  \
-        SYS_remap_file_pages
+        SYS_remap_file_pages, SYS_geteuid, SYS_getegid
 
 #endif

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import BUILD
+from harness import BUILD, run
 
 
 @pytest.fixture
@@ -31,3 +31,10 @@ def test_starting_programs_takes_nothing(sonde, program, case, programs):
 
 def test_runtime_that_is_opened_by_its_path_is_the_one_that_records(sonde, program):
     sonde.record(program, "by_path", BUILD / "lib" / "libsonde.so")
+
+
+def test_preload_takes_little_address_space():
+    """It counts against RLIMIT_AS and RLIMIT_MEMLOCK, and costs each exec page tables."""
+    headers = run(["readelf", "-lW", BUILD / "lib" / "sonde" / "libsonde-preload.so"]).stdout
+    writable = [line.split() for line in headers.splitlines() if "LOAD" in line and " RW " in line]
+    assert 0 < sum(int(fields[5], 16) for fields in writable) < 640 << 10

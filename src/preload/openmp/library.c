@@ -1,6 +1,7 @@
 #include "preload/openmp/library.h"
 
 #include "common/base/bulky.h"
+#include "common/base/map_once.h"
 #include "common/base/syscall.h"
 #include "preload/dynamic.h"
 #include "runtime/unwind/unwind.h"
@@ -17,10 +18,14 @@ static const struct {
 #include "preload/openmp/gomp_each.h"
 };
 
+typedef const struct gomp_library *_Atomic library_slot;
+enum { BLOCK_OBJECTS = PAGE_BYTES / sizeof(library_slot) };
+
 static struct gomp_library *_Atomic libraries;
 const struct gomp_library *_Atomic gomp_library_of_all;
-/* By the unwinder's numbers, which tell apart objects that were loaded at one address. */
-BULKY static const struct gomp_library *_Atomic by_object[RAW_OBJECT_MARKER];
+/* By the unwinder's numbers, which tell apart objects that were loaded at one address.
+ * Each block of slots is mapped when it is first written. */
+BULKY static void *_Atomic by_object[RAW_OBJECT_MARKER / BLOCK_OBJECTS + 1];
 static size_t startup_objects;
 
 __attribute__((constructor)) static void count_startup_objects(void)
@@ -119,7 +124,8 @@ static const struct gomp_library *any_library(void)
 const struct gomp_library *gomp_library_find(uintptr_t caller, const struct gomp_library *likely)
 {
     uint32_t object = raw_frame_object(unwind_frame_at(caller));
-    const struct gomp_library *library = by_object[object];
+    library_slot *block = by_object[object / BLOCK_OBJECTS];
+    const struct gomp_library *library = block ? block[object % BLOCK_OBJECTS] : NULL;
 
     if (library)
         return library;
@@ -128,8 +134,9 @@ const struct gomp_library *gomp_library_find(uintptr_t caller, const struct gomp
         return likely;
     int saved_errno = errno;
     library = search(caller);
-    if (library && object != RAW_OBJECT_NONE)
-        by_object[object] = library;
+    if (library && object != RAW_OBJECT_NONE &&
+        (block = map_once(&by_object[object / BLOCK_OBJECTS], PAGE_BYTES)))
+        block[object % BLOCK_OBJECTS] = library;
     if (!library)
         library = any_library();
     dlerror();

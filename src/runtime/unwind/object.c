@@ -2,6 +2,7 @@
 
 #include "common/base/bulky.h"
 #include "common/base/hash.h"
+#include "common/base/map_once.h"
 #include "common/base/syscall.h"
 #include "runtime/unwind/eh_frame.h"
 #include "runtime/unwind/go_x86_64.h"
@@ -17,7 +18,7 @@ typedef const struct object *_Atomic object_slot;
 
 /* Filled from 1 upwards, with no gaps. Each block but the first is mapped when it is reached. */
 BULKY static object_slot first_block[BLOCK_OBJECTS];
-BULKY static object_slot *_Atomic later_blocks[RAW_OBJECT_MARKER / BLOCK_OBJECTS + 1];
+BULKY static void *_Atomic later_blocks[RAW_OBJECT_MARKER / BLOCK_OBJECTS + 1];
 
 static object_slot *block_of(uint32_t number)
 {
@@ -26,13 +27,10 @@ static object_slot *block_of(uint32_t number)
 
 static object_slot *make_slot(uint32_t number)
 {
-    object_slot *block = block_of(number), *fresh = block ? NULL : map_pages(PAGE_BYTES);
+    object_slot *block = block_of(number);
 
-    if (fresh &&
-        atomic_compare_exchange_strong(&later_blocks[number / BLOCK_OBJECTS], &block, fresh))
-        block = fresh;
-    else if (fresh)
-        SYSCALL(munmap, fresh, PAGE_BYTES);
+    if (!block)
+        block = map_once(&later_blocks[number / BLOCK_OBJECTS], PAGE_BYTES);
     return block ? &block[number % BLOCK_OBJECTS] : NULL;
 }
 

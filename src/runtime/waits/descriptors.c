@@ -2,6 +2,7 @@
 
 #include "common/base/bulky.h"
 #include "common/base/decimal.h"
+#include "common/base/map_once.h"
 #include "runtime/waits/entry.h"
 
 #include <fcntl.h>
@@ -19,7 +20,7 @@ enum { IS_BEING_ASKED = 1 };
 typedef _Atomic uintptr_t entry;
 
 BULKY entry low_descriptors[LOW_DESCRIPTORS];
-BULKY static entry *_Atomic blocks[BLOCKS];
+BULKY static void *_Atomic blocks[BLOCKS];
 static _Atomic uint32_t folder_generation;
 static _Atomic bool does_folder_change_unseen;
 
@@ -30,14 +31,9 @@ static inline entry *entry_of(uintptr_t file, bool is_needed)
         return &low_descriptors[file];
     if (file / BLOCK_FILES >= BLOCKS)
         return NULL;
-    entry *block = blocks[file / BLOCK_FILES], *fresh;
+    void *_Atomic *place = &blocks[file / BLOCK_FILES];
+    entry *block = is_needed ? map_once(place, BLOCK_FILES * sizeof *block) : *place;
 
-    if (!block && is_needed && (fresh = map_pages(BLOCK_FILES * sizeof *fresh))) {
-        if (atomic_compare_exchange_strong(&blocks[file / BLOCK_FILES], &block, fresh))
-            block = fresh;
-        else
-            SYSCALL(munmap, fresh, BLOCK_FILES * sizeof *fresh);
-    }
     return block ? &block[file % BLOCK_FILES] : NULL;
 }
 

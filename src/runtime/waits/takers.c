@@ -1,6 +1,7 @@
 #include "runtime/waits/takers.h"
 
 #include "common/base/bulky.h"
+#include "common/base/map_once.h"
 #include "runtime/core/thread.h"
 #include "runtime/waits/holders.h"
 #include "runtime/waits/thin_x86_64.h"
@@ -15,12 +16,30 @@ static const uint64_t spread = 0x9e3779b97f4a7c15ULL;
 
 /* Both tables only fill. A site is a return address, with `thin_bit` if its caller is wanted. */
 BULKY static _Atomic uint64_t sites[TABLE_SIZE];
-BULKY static _Atomic uint64_t chain_keys[TABLE_SIZE]; /* odd, once the chain is written */
+struct chain_table {
+    struct taker_chain chains[TAKER_CHAINS]; /* first, for taker_chain_numbered */
+    _Atomic uint64_t keys[TABLE_SIZE];       /* odd, once the chain is written */
+    uint32_t numbers[TABLE_SIZE];
+};
 static _Atomic uint32_t chain_count;
-BULKY static uint32_t chain_numbers[TABLE_SIZE];
-BULKY struct taker_chain taker_chains[TAKER_CHAINS];
-BULKY _Atomic uint64_t holders[1 << HOLDER_INDEX_BITS];
+void *_Atomic taker_chains, *_Atomic holders;
 _Static_assert((int)TAKER_CHAINS >= TABLE_SIZE, "each key has its chain");
+
+/* After a refusal only a rare call asks again, so that taking a lock stays cheap. */
+static void *table_at(void *_Atomic *place, size_t size)
+{
+    enum { CALLS_BETWEEN_TRIES = 1 << 14 };
+    static _Thread_local unsigned calls_to_skip;
+    void *table = *place;
+
+    if (table || !is_recording())
+        return table;
+    if (calls_to_skip)
+        calls_to_skip--;
+    else if (!(table = map_once(place, size)))
+        calls_to_skip = CALLS_BETWEEN_TRIES;
+    return table;
+}
 
 static inline size_t index_of(uint64_t key, size_t probe)
 {
@@ -53,7 +72,7 @@ static inline bool is_thin(uintptr_t site, size_t thin_bytes)
 static uint32_t write_chain(const struct linked_frame *own, uint32_t depth)
 {
     uint32_t number = atomic_fetch_add(&chain_count, 1);
-    struct taker_chain *chain = &taker_chains[number];
+    struct taker_chain *chain = taker_chain_numbered(number);
     const struct linked_frame *frame = own;
 
     chain->depth = depth;
@@ -66,17 +85,19 @@ static uint32_t write_chain(const struct linked_frame *own, uint32_t depth)
 
 static uintptr_t find_chain(uint64_t key, const struct linked_frame *own, uint32_t depth)
 {
-    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
+    struct chain_table *table = table_at(&taker_chains, sizeof *table);
+
+    for (size_t probe = 0; table && probe < MOST_PROBES; probe++) {
         size_t index = index_of(key, probe);
-        uint64_t known = atomic_load(&chain_keys[index]);
+        uint64_t known = atomic_load(&table->keys[index]);
         if (!known &&
-            atomic_compare_exchange_strong(&chain_keys[index], &known, CHAIN_BEING_WRITTEN)) {
-            chain_numbers[index] = write_chain(own, depth);
-            atomic_store(&chain_keys[index], key);
+            atomic_compare_exchange_strong(&table->keys[index], &known, CHAIN_BEING_WRITTEN)) {
+            table->numbers[index] = write_chain(own, depth);
+            atomic_store(&table->keys[index], key);
             known = key;
         }
         if (known == key)
-            return chain_bit | chain_numbers[index];
+            return chain_bit | table->numbers[index];
     }
     return 0;
 }
@@ -112,5 +133,15 @@ uintptr_t taker_call(uintptr_t taker, size_t depth)
     if (!(taker & chain_bit))
         return depth ? 0 : taker;
     atomic_thread_fence(memory_order_acquire);
-    return taker_chains[taker % TAKER_CHAINS].calls[depth];
+    return taker_chain_numbered(taker % TAKER_CHAINS)->calls[depth];
+}
+
+void holder_note_first(const void *lock, const struct linked_frame *own)
+{
+    void *words = table_at(&holders, sizeof(uint64_t) << HOLDER_INDEX_BITS);
+
+    if (words) {
+        struct holder_place place = holder_place(words, lock);
+        atomic_store_explicit(place.word, place.tag | taker_at(own), memory_order_release);
+    }
 }

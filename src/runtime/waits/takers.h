@@ -7,6 +7,7 @@
 #include "runtime/core/linked_frame.h"
 #include "runtime/export.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -19,7 +20,13 @@ struct taker_chain {
     uint32_t depth;
 };
 
-extern struct taker_chain taker_chains[TAKER_CHAINS] EXPORTED(taker_chains);
+/* Mapped before the first chain gets its number. */
+extern void *_Atomic taker_chains EXPORTED(taker_chains);
+
+static inline struct taker_chain *taker_chain_numbered(uintptr_t number)
+{
+    return (struct taker_chain *)atomic_load_explicit(&taker_chains, memory_order_relaxed) + number;
+}
 
 /* Whether `taker` is the chain that leads to `own`. Unlike a walk's, its loads need not wait for
  * one another; and each frame is read only once the one below has pointed to it. */
@@ -29,7 +36,7 @@ static inline bool taker_is_chain_to(uintptr_t taker, const struct linked_frame 
 
     if (number >= TAKER_CHAINS)
         return false;
-    const struct taker_chain *chain = &taker_chains[number];
+    const struct taker_chain *chain = taker_chain_numbered(number);
     const struct linked_frame *frame = own;
     size_t depth = chain->depth;
 

@@ -130,3 +130,14 @@ def test_threads_of_an_inline_clone(sonde, compiler):
     for name in "first_raw", "second_raw":
         assert 0.2 < profile.total(name) < 0.3 + WITHIN_S
     assert sum(row["self_cpu_s"] for row in profile.rows) == approx(profile.cpu_s, rel=0.001)
+
+
+@pytest.mark.parametrize("flags", [[], ["--heap"]], ids=["plain", "heap"])
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_dladdr_answers_as_it_does_bare(sonde, compiler, flags, is_apart):
+    command = [compiler("loading/addresses.c")]
+    if is_apart:
+        command.append(compiler("loading/addresses.c", *LIBRARY, "-DLIBRARY"))
+    bare = run(command).stdout
+    assert bare.count("libc.so.6") == 60
+    assert sonde.record(*command, flags=flags).stdout == bare

@@ -173,6 +173,10 @@ def tree_of(folder):
             for path in folder.rglob("*")}
 
 
+def names_in(folder):
+    return {name for name in tree_of(folder) if not name.startswith("cache")}
+
+
 CHANGES = """set -e
 echo x >> ledger; echo y >&3; cat in > out || :; rm -f in
 echo $$ > fresh; mv fresh atomic; test -s atomic
@@ -195,6 +199,37 @@ def test_the_second_run_changes_no_file(sonde):
     assert tree_of(sonde.folder / "twice") == tree_of(sonde.folder / "bare")
     summary = sonde.view("roofs")["summary"]
     assert sonde.view("roofs")["rows"] and "exit status" not in str(summary["notes"])
+
+
+READS_BACK = """set -e
+echo starting > status; grep -q starting status; echo ready > status; grep -q ready status
+test $(stat -c %s status) = 6; : > status; test ! -s status
+echo moved > fresh; mv fresh status; grep -q moved status
+mv status aside; test ! -e status; test ! -r status; grep -q moved aside; rm aside
+if cat status; then exit 1; fi
+mkdir new; echo $$ > new/pid; rm -rf out; mv new out; test $(cat out/pid) = $$
+echo done > status"""
+
+
+def test_the_second_run_reads_back_what_it_wrote(sonde):
+    roofline(sonde, "sh", "-c", READS_BACK)
+    view = sonde.view("roofs")
+    assert view["rows"] and "exit status" not in str(view["summary"]["notes"])
+    assert names_in(sonde.folder) == {"status", "out", "out/pid", "run.sonde"}
+    assert (sonde.folder / "status").read_text() == "done\n"
+
+
+def test_the_second_run_leaves_no_folder_and_no_attribute(sonde):
+    kept = sonde.folder / "kept"
+    kept.write_text("data")
+    before = kept.stat()
+    roofline(sonde, "sh", "-c", """set -e; if [ -e once ]; then
+             mkdir -p work/a; echo x > work/a/f; mv work done; echo y >> done/a/f
+             chmod 400 kept; chmod 500 /dev/fd/3 3< kept; touch -c -d 2001-01-01 kept
+             chown $(id -u) kept; fi; : > once""")
+    assert "exit status" not in str(sonde.view("roofs")["summary"]["notes"])
+    assert names_in(sonde.folder) == {"kept", "once", "run.sonde"}
+    assert kept.stat().st_ctime_ns == before.st_ctime_ns
 
 
 def test_no_second_run_where_files_cannot_be_guarded(sonde, compiler):

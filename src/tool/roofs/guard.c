@@ -4,6 +4,7 @@
 #include "tool/result/draft.h"
 #include "tool/roofs/file_calls_x86_64.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +21,6 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define WRITING_FLAGS (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)
 
 struct guard {
     void (*work)(void *);
@@ -62,15 +61,17 @@ static struct rules make_rules(void)
     }
     for (const struct file_call *call = file_calls; call < file_calls + COUNT_OF(file_calls);
          call++) {
-        add_test(&rules, BPF_JEQ, (uint32_t)call->number, call->flags ? 4 : 1);
-        if (call->flags) {
+        /* libc's fstat is such a call, and a descriptor already stands for the right file. */
+        bool may_name_none = call->options && deed_only_looks(call->deed, 0);
+
+        add_test(&rules, BPF_JEQ, (uint32_t)call->number, may_name_none ? 4 : 1);
+        if (may_name_none) {
             VEC_PUSH(&rules.list, LOAD(args[0]));
-            VEC_LAST(&rules.list)->k += (uint32_t)(call->flags - 1) * sizeof(uint64_t);
-            add_test(&rules, BPF_JSET, WRITING_FLAGS, 1);
+            VEC_LAST(&rules.list)->k += (uint32_t)(call->options - 1) * sizeof(uint64_t);
+            add_test(&rules, BPF_JSET, AT_EMPTY_PATH, 1);
+            VEC_PUSH(&rules.list, RETURN(SECCOMP_RET_ALLOW));
         }
         VEC_PUSH(&rules.list, RETURN(SECCOMP_RET_USER_NOTIF));
-        if (call->flags)
-            VEC_PUSH(&rules.list, RETURN(SECCOMP_RET_ALLOW));
     }
     VEC_PUSH(&rules.list, RETURN(SECCOMP_RET_ALLOW));
     return rules;
@@ -112,16 +113,26 @@ static void *work_under_filter(void *argument)
     return NULL;
 }
 
-static bool read_path(pid_t pid, uint64_t address, char path[static PATH_MAX])
+/* Reads the caller's memory, or writes it. Returns how much, or -1. */
+static ssize_t transfer(const struct seccomp_notif *call, uint64_t address, void *data, size_t size,
+                        bool writes)
 {
-    char *name = alloc_format("/proc/%d/mem", pid);
-    int memory = open(name, O_RDONLY | O_CLOEXEC);
-    ssize_t size = memory < 0 ? -1 : pread(memory, path, PATH_MAX, (off_t)address);
+    char *name = alloc_format("/proc/%u/mem", call->pid);
+    int memory = open(name, (writes ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    ssize_t done = memory < 0 ? -1
+                   : writes   ? pwrite(memory, data, size, (off_t)address)
+                              : pread(memory, data, size, (off_t)address);
 
     if (memory >= 0)
         close(memory);
     free(name);
-    return size > 0 && memchr(path, '\0', (size_t)size);
+    return done;
+}
+
+/* Counted from 1, as in file_calls; 0 for none. */
+static uint64_t argument_of(const struct seccomp_notif *call, int number)
+{
+    return number ? call->data.args[number - 1] : 0;
 }
 
 /* Frees `path`. What does not resolve does not exist, and is left as it is. */
@@ -142,45 +153,91 @@ static char *resolve(char *path, bool follows_last)
     return real ? real : path;
 }
 
-/* The file that two arguments name, for the caller to free; NULL if they cannot be read. */
-static char *named_file(const struct seccomp_notif *call, int folder, int path, bool follows_last)
+/* Here the names of a process's own descriptors would lead to sonde's. */
+static char *as_caller_means(const struct seccomp_notif *call, const char *path)
 {
-    int descriptor = folder ? (int)call->data.args[folder - 1] : AT_FDCWD;
-    char given[PATH_MAX];
+    static const char *const aliases[][2] = {{"/proc/self/", ""},     {"/proc/thread-self/", ""},
+                                             {"/dev/fd/", "fd/"},     {"/dev/stdin", "fd/0"},
+                                             {"/dev/stdout", "fd/1"}, {"/dev/stderr", "fd/2"}};
 
-    if (!read_path((pid_t)call->pid, call->data.args[path - 1], given))
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strncmp(path, aliases[i][0], strlen(aliases[i][0])) == 0)
+            return alloc_format("/proc/%u/%s%s", call->pid, aliases[i][1],
+                                path + strlen(aliases[i][0]));
+    return alloc_string(path);
+}
+
+/* The file that two arguments name, for the caller to free; NULL if they cannot be read. */
+static char *named_file(const struct seccomp_notif *call, struct file_argument name,
+                        bool follows_last, bool may_be_descriptor)
+{
+    int descriptor = name.folder ? (int)argument_of(call, name.folder) : AT_FDCWD;
+    uint64_t address = argument_of(call, name.path);
+    char given[PATH_MAX] = "";
+    ssize_t size = address ? transfer(call, address, given, sizeof given, false) : 1;
+
+    if (size <= 0 || !memchr(given, '\0', (size_t)size))
         return NULL;
-    /* Here these would lead to sonde's descriptors. */
-    if (strncmp(given, "/proc/", strlen("/proc/")) == 0 ||
-        strncmp(given, "/dev/fd/", strlen("/dev/fd/")) == 0)
+    if (!*given && !may_be_descriptor)
+        return alloc_string("");
+    if (strncmp(given, "/proc/", strlen("/proc/")) == 0 &&
+        isdigit((unsigned char)given[strlen("/proc/")]))
         return alloc_string(given);
-    return resolve(*given == '/' ? alloc_string(given)
+    if (!*given && descriptor != AT_FDCWD)
+        return resolve(alloc_format("/proc/%u/fd/%d", call->pid, descriptor), true);
+    return resolve(*given == '/' ? as_caller_means(call, given)
                    : descriptor == AT_FDCWD
                        ? alloc_format("/proc/%u/cwd/%s", call->pid, given)
                        : alloc_format("/proc/%u/fd/%d/%s", call->pid, descriptor, given),
                    follows_last);
 }
 
+/* Closes `file`. Returns an error, or 0. */
+static int answer_stat(const struct seccomp_notif *call, const struct file_call *kind, int file)
+{
+    union {
+        struct stat plain;
+        struct statx extended;
+    } status;
+    size_t size = kind->deed == DEED_STAT ? sizeof status.plain : sizeof status.extended;
+    int failed = kind->deed == DEED_STAT
+                     ? fstat(file, &status.plain)
+                     : statx(file, "", AT_EMPTY_PATH, STATX_ALL, &status.extended);
+
+    close(file);
+    return failed || transfer(call, argument_of(call, kind->value), &status, size, true) < 0
+               ? EFAULT
+               : 0;
+}
+
 static struct shadow_answer decide(struct guard *guard, const struct seccomp_notif *call,
                                    int *flags)
 {
     const struct file_call *kind = file_calls;
-    struct shadow_answer answer = {false, EPERM, -1};
 
-    /* Only sonde's own threads can be sent a signal so. */
-    if (tgkill(getpid(), (pid_t)call->pid, 0) == 0)
-        return (struct shadow_answer){true, 0, -1};
     while (kind->number != call->data.nr)
         kind++;
-    if (kind->deed == DEED_OPEN)
-        *flags = kind->flags ? (int)call->data.args[kind->flags - 1] : O_WRONLY | O_CREAT | O_TRUNC;
-    char *subject = named_file(call, kind->subject.folder, kind->subject.path,
-                               kind->deed == DEED_OPEN || kind->deed == DEED_TRUNCATE);
-    char *source =
-        kind->source.path ? named_file(call, kind->source.folder, kind->source.path, false) : NULL;
+    *flags = kind->deed == DEED_OPEN && !kind->flags ? O_WRONLY | O_CREAT | O_TRUNC
+                                                     : (int)argument_of(call, kind->flags);
+    bool only_looks = deed_only_looks(kind->deed, *flags);
+    struct shadow_answer answer = {only_looks, only_looks ? 0 : EPERM, -1};
+
+    /* Only sonde's own threads can be sent a signal so. */
+    if ((only_looks && !guard->shadow.differs) || tgkill(getpid(), (pid_t)call->pid, 0) == 0)
+        return (struct shadow_answer){true, 0, -1};
+    uint64_t options = argument_of(call, kind->options);
+    bool follows = kind->follows && !(options & AT_SYMLINK_NOFOLLOW) && !(*flags & O_NOFOLLOW);
+    char *subject = named_file(call, kind->subject, follows, kind->deed == DEED_ALTER);
+    char *source = kind->source.path ? named_file(call, kind->source, options & AT_SYMLINK_FOLLOW,
+                                                  options & AT_EMPTY_PATH)
+                                     : NULL;
+
     if (subject && (source || !kind->source.path))
         answer = shadow_decide(&guard->shadow,
-                               &(struct file_change){kind->deed, subject, source, *flags});
+                               &(struct file_change){kind->deed, subject, source, *flags,
+                                                     (off_t)argument_of(call, kind->value)});
+    if (answer.file >= 0 && kind->deed != DEED_OPEN)
+        answer = (struct shadow_answer){false, answer_stat(call, kind, answer.file), -1};
     free(subject);
     free(source);
     return answer;

@@ -1,5 +1,5 @@
 /* Keeps a second run from changing the files that the first one left. A seccomp filter holds each
- * call that changes a file by its name until shadow.h has decided on it. It guards against a
+ * call that names a file until shadow.h has decided on it. It guards against a
  * program's ordinary work, not against one that means to get by. */
 #ifndef SONDE_ROOFS_GUARD_H
 #define SONDE_ROOFS_GUARD_H

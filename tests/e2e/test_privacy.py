@@ -257,6 +257,16 @@ def test_output_replaces_only_its_own_kind(sonde, writer):
         assert file.stat().st_size and file.stat().st_ino != before
 
 
+@pytest.mark.parametrize("name, text", [
+    ("notes.txt", "[todo] call Bob at 5\n"), ("notes.txt", "buy milk; eggs 12\nrent 900\n"),
+    ("notes.txt", "_id 7\nbase+0x10 3\n"), ("branches", "dev 3\nmain 12\n"),
+    ("fruit.folded", "apples 3\npears 12\n"), ("other.folded", "main;b 1\nmain;a 2\n")])
+def test_lines_that_end_in_numbers_are_not_folded_stacks(sonde, name, text):
+    (sonde.folder / name).write_text(text)
+    assert "left alone" in write(sonde, "folded", name, status=1).stderr
+    assert (sonde.folder / name).read_text() == text
+
+
 @pytest.mark.parametrize("writer", ["record", "merge", "folded", "html"])
 def test_output_goes_to_devices_and_pipes(sonde, writer):
     write(sonde, writer, "/dev/null")

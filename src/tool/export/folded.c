@@ -24,6 +24,11 @@ struct folding {
     struct arena stacks;
 };
 
+static bool is_unwritable_start(char first)
+{
+    return first == '#' || first == ' ';
+}
+
 /* The format has no escapes. Readers take a line that starts with '#' for a comment, and a number
  * after a last frame's space for a second value. */
 static char *frame_text(const char *name)
@@ -35,7 +40,7 @@ static char *frame_text(const char *name)
         *at = ':';
     if (space && !space[1 + strspn(space + 1, "0123456789.")])
         *space = '_';
-    if (*text == '#' || *text == ' ')
+    if (is_unwritable_start(*text))
         *text = '_';
     return text;
 }
@@ -110,29 +115,68 @@ static int by_stack(const void *left, const void *right)
     return strcmp(a->stack, b->stack);
 }
 
-static bool ends_with_count(const char *line, const char *end)
+/* Of a line such as export_folded writes, for the caller to free; else NULL. */
+static char *stack_of_line(const char *line, const char *end)
 {
     const char *digits = end;
 
     while (digits > line && isdigit((unsigned char)digits[-1]))
         digits--;
-    return digits < end && digits - line >= 2 && digits[-1] == ' ';
+    if (digits == end || *digits == '0' || digits - line < 2 || digits[-1] != ' ' ||
+        is_unwritable_start(*line) || memchr(line, '\0', (size_t)(end - line)))
+        return NULL;
+    return alloc_format("%.*s", (int)(digits - 1 - line), line);
 }
 
-/* Lines of a word and a number could be anybody's data, so something more must speak for stacks.
- * Those of exact counts have one frame each, but the loader's _dl_ functions are among them. */
+/* One of sonde's markers, or a frame that programs and threads start with. Stacks of exact counts
+ * have one frame each, but the loader's functions are among them. */
+static bool has_telltale_frame(const char *stack)
+{
+    static const char *const telltales[] = {";[program start-up];",
+                                            ";[program exit];",
+                                            ";[too short to sample];",
+                                            ";[callers unknown];",
+                                            ";[blocked elsewhere];",
+                                            ";[waiting for a CPU];",
+                                            ";[generated code];",
+                                            ";_start;",
+                                            ";_dl_",
+                                            ";__libc_start_",
+                                            ";start_thread;",
+                                            ";runtime.goexit",
+                                            ";ld-linux-x86-64.so",
+                                            ";libc.so.6+0x"};
+    char *frames = alloc_format(";%s;", stack);
+    bool has_one = strchr(stack, ';') && strstr(frames, ";main;");
+
+    for (size_t i = 0; i < COUNT_OF(telltales); i++)
+        has_one |= strstr(frames, telltales[i]) != NULL;
+    free(frames);
+    return has_one;
+}
+
+/* The format has no room for a signature, and lines that end in a number could be anybody's. So
+ * they must be in sonde's order, and some frame must speak for it. */
 static bool is_folded(const struct old_file *file)
 {
-    bool has_stacks = fnmatch("*.folded", file->path, FNM_CASEFOLD) == 0;
+    bool has_suffix = fnmatch("*.folded", file->path, FNM_CASEFOLD) == 0;
+    bool is_in_order = true, has_sign = false;
+    char *previous = NULL;
 
-    for (const char *line = file->bytes, *end; line < file->bytes + file->size; line = end + 1) {
-        end = memchr(line, '\n', (size_t)(file->bytes + file->size - line));
-        if (!end || !ends_with_count(line, end))
-            return false;
-        has_stacks |= *line == '[' || *line == '_' || memchr(line, ';', (size_t)(end - line)) ||
-                      memmem(line, (size_t)(end - line), "+0x", strlen("+0x"));
+    for (const char *line = file->bytes; is_in_order && line < file->bytes + file->size;) {
+        const char *end = memchr(line, '\n', (size_t)(file->bytes + file->size - line));
+        char *stack = end ? stack_of_line(line, end) : NULL;
+
+        is_in_order = stack && (!previous || strcmp(previous, stack) < 0);
+        if (is_in_order && !has_sign)
+            has_sign = has_telltale_frame(stack) ||
+                       (has_suffix && (strchr(stack, ';') || strcmp(stack, "main") == 0));
+        free(previous);
+        previous = stack;
+        line = end ? end + 1 : line;
     }
-    return has_stacks;
+    free(previous);
+    return is_in_order && has_sign;
 }
 
 const struct file_kind folded_kind = {"a file of folded stacks", is_folded};

@@ -17,6 +17,7 @@ struct parts {
 #define SURE_WORDS "requirepass masterauth sshpass storepass keypass dbpass passin passout"
 /* These count only at a name's end: SSH_AUTH_SOCK and --pass-through are no secrets. */
 #define LAST_WORDS "pass pwd pw auth authorization bearer cookie credential credentials secrets"
+#define QUERY_WORDS "key sig signature"
 #define KINDS_OF_KEY \
     "api access private auth license licence encryption signing session master account client app"
 /* A name that ends so says something about a secret, and does not hold it. */
@@ -90,6 +91,10 @@ enum secrecy secrecy_of_name(const char *name, size_t length)
     struct parts parts = parts_of(name, length);
     enum secrecy most = SECRECY_NONE;
 
+    /* Vault's secret ID is itself the credential. */
+    if (parts.count > 1 && strcmp(parts.of[parts.count - 2], "secret") == 0 &&
+        strcmp(parts.of[parts.count - 1], "id") == 0)
+        return SECRECY_LIKELY;
     if (!parts.count || is_among(parts.of[parts.count - 1], ATTRIBUTES) ||
         (length == strlen("PWD") && memcmp(name, "PWD", length) == 0))
         return SECRECY_NONE;
@@ -99,6 +104,26 @@ enum secrecy secrecy_of_name(const char *name, size_t length)
         most = secrecy > most ? secrecy : most;
     }
     return most;
+}
+
+enum secrecy secrecy_of_query_name(const char *name, size_t length)
+{
+    struct parts parts = parts_of(name, length);
+
+    return parts.count && is_among(parts.of[parts.count - 1], QUERY_WORDS) &&
+                   !is_among(parts.of[0], "sort order")
+               ? SECRECY_LIKELY
+               : secrecy_of_name(name, length);
+}
+
+bool name_is_for_login(const char *name, size_t length)
+{
+    struct parts parts = parts_of(name, length);
+    const char *last = parts.count ? parts.of[parts.count - 1] : "";
+
+    return is_among(last, "proxy userpwd") ||
+           (parts.count > 1 && strcmp(last, "user") == 0 &&
+            is_among(parts.of[parts.count - 2], "proxy http ftp auth"));
 }
 
 bool name_is_switch(const char *name, size_t length)

@@ -24,7 +24,7 @@ enum {
 enum password_form {
     FORM_NEXT,   /* -p PASSWORD */
     FORM_JOINED, /* -pPASSWORD; alone, the option asks for it */
-    FORM_PAIR,   /* -u USER:PASSWORD, or --user */
+    FORM_PAIR,   /* -u USER:PASSWORD, or --user, or -U for a proxy */
 };
 
 /* The programs whose option for a password does not say so. */
@@ -199,6 +199,35 @@ static void scan_authority(struct masking *masking, const char *next, const char
         hide_value(masking, (struct span){next, at}, SECRECY_SURE);
 }
 
+/* A proxy's value is an address, whose colon may be the port's. */
+static void scan_login(struct masking *masking, struct span name, struct span value)
+{
+    if (!name_is_for_login(name.start, length_of(name)) ||
+        memmem(value.start, length_of(value), "://", strlen("://")))
+        return;
+    value = masking->shells ? unquoted(value) : value;
+    if (tolower((unsigned char)name.end[-1]) == 'y')
+        scan_authority(masking, value.start, value.end);
+    else
+        hide_after_colon(masking, value);
+}
+
+/* Go's address of a database: user:password@tcp(host)/name, or user:password@/name. */
+static void scan_data_source(struct masking *masking, struct span word, const char *at)
+{
+    static const char *const networks[] = {"@tcp(", "@tcp4(", "@tcp6(", "@unix(", "@(", "@/"};
+    struct span pair = {at, at};
+
+    for (size_t i = 0; i < COUNT_OF(networks); i++)
+        if (starts_with((struct span){at, word.end}, networks[i]))
+            while (pair.start > word.start && !is_one_of(pair.start[-1], " \t\n" QUOTES))
+                pair.start--;
+    const char *colon = find_any(pair.start, at, ":");
+
+    if (colon < at && colon[1] != '/')
+        hide_after_colon(masking, pair);
+}
+
 static struct span name_before(const char *start, const char *end)
 {
     struct span name = {end, end};
@@ -219,7 +248,10 @@ static void scan_assignment(struct masking *masking, struct span word, const cha
         return;
     if (is_one_of(before, "?&;,"))
         value.end = find_any(value.start, word.end, before == '?' ? "&" : (char[]){before, '\0'});
-    hide_value(masking, value, secrecy_of_name(name.start, length_of(name)));
+    scan_login(masking, name, value);
+    hide_value(masking, value,
+               (is_one_of(before, "?&") ? secrecy_of_query_name
+                                        : secrecy_of_name)(name.start, length_of(name)));
 }
 
 /* A header, as in "Authorization: Bearer X"; a member of a JSON object; or OpenSSL's pass:X. */
@@ -244,9 +276,11 @@ static void scan_colon(struct masking *masking, struct span word, const char *co
 
 static void scan_word(struct masking *masking, struct span word)
 {
-    for (const char *next = word.start; (next = find_any(next, word.end, "=:")) < word.end; next++)
+    for (const char *next = word.start; (next = find_any(next, word.end, "=:@")) < word.end; next++)
         if (*next == '=')
             scan_assignment(masking, word, next);
+        else if (*next == '@')
+            scan_data_source(masking, word, next);
         else if (starts_with((struct span){next, word.end}, "://"))
             scan_authority(masking, next + strlen("://"), word.end);
         else
@@ -271,7 +305,9 @@ static bool scan_short_option(struct masking *masking, struct span option, struc
                               const struct short_option *special)
 {
     bool is_pair = special->form == FORM_PAIR;
-    const char *name = is_pair && equals(option, "--user") ? "--user" : special->option;
+    const char *name = is_pair && equals(option, "--user")    ? "--user"
+                       : is_pair && starts_with(option, "-U") ? "-U"
+                                                              : special->option;
 
     if (!starts_with(option, name))
         return false;
@@ -293,6 +329,7 @@ static void scan_option(struct masking *masking, struct span option, struct span
     if (name.start > option.start || starts_with(next, "--") ||
         name_is_switch(name.start, length_of(name)))
         return;
+    scan_login(masking, name, next);
     enum secrecy secrecy = secrecy_of_name(name.start, length_of(name));
     if (!starts_with(next, "-") || (secrecy == SECRECY_SURE && length_of(next) > 2))
         hide_value(masking, next, secrecy);
@@ -331,7 +368,7 @@ static void scan_words(struct masking *masking, const struct spans *words)
         if (!is_line || i == 0 || !announces_script(words->list.items[i - 1]))
             scan_word(masking, word);
         if (special && scan_short_option(masking, word, next, special))
-            special = NULL;
+            special = special->form == FORM_PAIR ? special : NULL;
         else if (starts_with(word, "-"))
             scan_option(masking, word, next);
         else if (!special && !(i > 0 && equals(words->list.items[i - 1], "-o")))
@@ -343,10 +380,19 @@ static void scan_words(struct masking *masking, const struct spans *words)
     }
 }
 
+static bool continues_line(const char *next, const char *end)
+{
+    return starts_with((struct span){next, end}, "\\\n");
+}
+
 static const char *end_of_word(const char *next, const char *end)
 {
-    for (; next < end && !is_one_of(*next, SHELL_BREAKS); next += next < end)
-        if (is_one_of(*next, QUOTES))
+    for (const char *start = next; next < end && !is_one_of(*next, SHELL_BREAKS);
+         next += next < end)
+        if (continues_line(next, end) &&
+            (next == start || (next + 2 < end && is_one_of(next[2], " \t"))))
+            break;
+        else if (is_one_of(*next, QUOTES))
             next = closing_quote(next, end);
         else
             next += *next == '\\';
@@ -366,7 +412,9 @@ static void scan_line(struct masking *masking, struct span line)
         if (length_of(word))
             VEC_PUSH(&command.list, word);
         next = word.end;
-        if (next == line.end || !is_one_of(*next, " \t")) {
+        if (continues_line(next, line.end)) {
+            next++;
+        } else if (next == line.end || !is_one_of(*next, " \t")) {
             scan_words(masking, &command);
             command.list.count = 0;
         }

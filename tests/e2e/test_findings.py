@@ -120,6 +120,12 @@ def test_a_lock_of_a_language_is_named_at_the_users_line(sonde, compiler, source
     assert place in [(row["caller"], row["line"]) for row in sonde.view("waits")["rows"]]
 
 
+@pytest.mark.parametrize("mode", ["idles", "works"])
+def test_a_start_gate_is_contention_only_if_it_holds_up_work(sonde, compiler, mode):
+    kinds = [finding["kind"] for finding in findings_of(sonde, compiler("findings/gate.c"), mode)]
+    assert ("contended_lock" in kinds) == (mode == "works")
+
+
 def test_pythons_own_lock_is_named(sonde):
     finding, = findings_of(sonde, PYTHON, SOURCES / "interpreter.py", "threads")
     assert finding["kind"] == "contended_lock" and "(GIL)" in finding["text"]

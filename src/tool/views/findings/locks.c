@@ -22,7 +22,7 @@ struct contention {
     const uint32_t *owners;        /* of all the contentions */
     uint32_t number;
     bool has_several_locks;
-    uint64_t threads, lives_ns, first_ns, last_ns;
+    uint64_t calls, open_calls, threads, lives_ns, first_ns, last_ns;
     double lost_ns, longest_thread_ns;
 };
 
@@ -122,6 +122,8 @@ static struct contentions gather(const struct inquiry *inquiry)
         waiter_ns.items[waiter] += lost_ns;
         lock->longest_thread_ns = fmax(lock->longest_thread_ns, waiter_ns.items[waiter]);
         lock->lost_ns += lost_ns;
+        lock->calls += wait->calls;
+        lock->open_calls += wait->open_calls;
         lock->has_several_locks |= strcmp(wait->object, lock->longest->object) != 0;
         if (wait->wall_ns > lock->longest->wall_ns)
             lock->longest = wait;
@@ -385,12 +387,32 @@ static void report(const struct inquiry *inquiry, const struct contention *lock,
     }
 }
 
+/* Threads that wait once, and have next to nothing else to do, would only end sooner. */
+static bool is_gate(const struct inquiry *inquiry, const struct contention *lock)
+{
+    const struct profile *profile = inquiry->profile;
+
+    if (lock->calls > lock->threads || lock->open_calls)
+        return false;
+    bool *is_waiter = alloc_array(profile->threads.count, sizeof *is_waiter);
+    double held_up_ns = 0;
+
+    VEC_EACH(wait, &profile->waits)
+        is_waiter[wait->thread] |= is_of(inquiry, lock, wait);
+    VEC_EACH(wait, &profile->waits)
+        held_up_ns += is_waiter[wait->thread] && is_stall(wait) ? (double)wait->wall_ns : 0;
+    for (size_t i = 0; i < profile->threads.count; i++)
+        held_up_ns += is_waiter[i] ? (double)wall_working_ns(&inquiry->split.threads[i]) : 0;
+    free(is_waiter);
+    return !inquiry_is_notable(inquiry, held_up_ns);
+}
+
 static bool judge(const struct inquiry *inquiry, const struct contention *lock)
 {
     struct claim claim = {"contended_lock", "Less locking", 0, NO_PLACE, 0};
 
     if (busy_ns(lock) < LOST_SHARE * (double)(lock->last_ns - lock->first_ns) ||
-        !inquiry_is_notable(inquiry, busy_ns(lock)))
+        !inquiry_is_notable(inquiry, busy_ns(lock)) || is_gate(inquiry, lock))
         return false;
     struct conduct conduct = lock->holder == INTERPRETER
                                  ? (struct conduct){.function = NONE}

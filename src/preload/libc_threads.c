@@ -1,11 +1,13 @@
 /* Brings in the threads that glibc starts for itself: for asynchronous I/O and look-ups, and for
  * SIGEV_THREAD. It calls its own pthread_create directly, so before a process first needs such a
- * thread, all those calls are aimed here, in the process's own copy of their pages. */
+ * thread, all those calls are aimed here, in the process's own copy of their pages. So
+ * are the calls in which those threads do the asynchronous I/O. */
 #include "preload/branches_x86_64.h"
 #include "preload/loader_x86_64.h"
 #include "preload/next.h"
 #include "preload/patch.h"
 #include "preload/threads.h"
+#include "preload/timed.h"
 #include "runtime/core/once.h"
 #include "runtime/core/recording.h"
 #include "runtime/sampler/tick_trigger.h"
@@ -14,6 +16,7 @@
 #include <mqueue.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 NEXT(pthread_create);
 
@@ -38,17 +41,78 @@ static int create_for_libc(pthread_t *id, const pthread_attr_t *attributes,
     return threads_create(libcs_create, id, attributes, routine, argument);
 }
 
-/* The rest of the segment's last page has room for a jump, where a call cannot reach. */
+#define FOR_AIO(name, label, kind, parameters, arguments)                                    \
+    NEXT(name);                                                                              \
+    static __typeof__(name) *libcs_##name;                                                   \
+    static ssize_t name##_for_aio parameters                                                 \
+    {                                                                                        \
+        TIMED(label, kind, file, libcs_##name arguments, result > 0 ? (uint64_t)result : 0); \
+        return result;                                                                       \
+    }
+
+// clang-format off
+FOR_AIO(pread, "aio_read", WAIT_READ, (int file, void *data, size_t size, off_t at),
+        (file, data, size, at))
+FOR_AIO(pwrite, "aio_write", WAIT_WRITE, (int file, const void *data, size_t size, off_t at),
+        (file, data, size, at))
+FOR_AIO(read, "aio_read", WAIT_READ, (int file, void *data, size_t size), (file, data, size))
+FOR_AIO(write, "aio_write", WAIT_WRITE, (int file, const void *data, size_t size),
+        (file, data, size))
+FOR_AIO(fsync, "aio_fsync", WAIT_SYNC, (int file), (file))
+FOR_AIO(fdatasync, "aio_fsync", WAIT_SYNC, (int file), (file))
+// clang-format on
+
+struct stretch {
+    uint8_t *start, *end;
+};
+
+/* Takes from `room` for a jump, if a call cannot reach. */
+static void aim(struct stretch within, uintptr_t target, uintptr_t stand_in, struct stretch *room)
+{
+    uint8_t *jump = NULL;
+
+    for (uint8_t *code = within.start; code + BRANCH_BYTES <= within.end; code++) {
+        if (!is_branch_to(code, target) || branch_aim(code, stand_in))
+            continue;
+        if (!jump && room->start + FAR_JUMP_BYTES <= room->end) {
+            write_far_jump(jump = room->start, stand_in);
+            room->start += FAR_JUMP_BYTES;
+        }
+        if (jump)
+            branch_aim(code, (uintptr_t)jump);
+    }
+}
+
+/* The function that serves requests is libc's only caller of fdatasync. Other callers of the rest,
+ * such as stdio, are counted elsewhere. Empty if it is not found. */
+static struct stretch find_aio_worker(struct stretch all)
+{
+    enum { REACH = 1024 };
+    uintptr_t landmark = (uintptr_t)next_in_libc(&next_fdatasync);
+
+    for (uint8_t *code = all.start + REACH; code + REACH <= all.end; code++)
+        if (is_branch_to(code, landmark))
+            return (struct stretch){code - REACH, code + REACH};
+    return (struct stretch){all.start, all.start};
+}
+
+#define AIM_FOR_AIO(name)                                                                          \
+    aim(worker, (uintptr_t)(libcs_##name = next_in_libc(&next_##name)), (uintptr_t)name##_for_aio, \
+        &room)
+
+/* The rest of the segment's last page is free. */
 static void aim_calls_in(uint8_t *start, uint8_t *end, const struct patch *patch)
 {
-    for (uint8_t *code = start; code + BRANCH_BYTES <= end; code++) {
-        if (is_branch_to(code, (uintptr_t)libcs_create) &&
-            !branch_aim(code, (uintptr_t)create_for_libc) &&
-            (uintptr_t)end + FAR_JUMP_BYTES <= patch->end) {
-            write_far_jump(end, (uintptr_t)create_for_libc);
-            branch_aim(code, (uintptr_t)end);
-        }
-    }
+    struct stretch all = {start, end}, room = {end, (uint8_t *)patch->end};
+    struct stretch worker = find_aio_worker(all);
+
+    aim(all, (uintptr_t)libcs_create, (uintptr_t)create_for_libc, &room);
+    AIM_FOR_AIO(pread);
+    AIM_FOR_AIO(pwrite);
+    AIM_FOR_AIO(read);
+    AIM_FOR_AIO(write);
+    AIM_FOR_AIO(fsync);
+    AIM_FOR_AIO(fdatasync);
 }
 
 static void aim_calls(void)

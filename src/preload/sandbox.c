@@ -1,6 +1,7 @@
 /* The two ways to install a seccomp filter through libc. Both end in a jump, so they add no frame
- * and a raw vfork still works. Libraries also wait on futexes and handle signals through
+ * and a raw vfork still works. Libraries also wait on futexes, do I/O and handle signals through
  * syscall. */
+#include "preload/file_calls.h"
 #include "preload/timed.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/lifecycle/seccomp.h"
@@ -90,6 +91,8 @@ INTERPOSED long any_call(long number, long a, long b, long c, long d, long e, lo
 {
     if (number == SYS_futex && is_futex_wait((int)b))
         return wait_on_futex(a, b, c, d, e, f);
+    if (is_file_call(number))
+        return timed_file_call(number, a, b, c, d, e, f);
     if (number == SYS_rt_sigaction)
         return as_libc_returns(raw_calls_sigaction((int)a, (void *)b, (void *)c, (size_t)d));
     if (number == SYS_io_uring_enter && (unsigned)b && (unsigned)c)

@@ -43,6 +43,17 @@ def test_whatever_flushes_a_stream_its_bytes_count(sonde, compiler, case, flags)
     assert counted(sonde, "write") == sizes(sonde)
 
 
+@pytest.mark.parametrize("flags", [(), FORTIFIED], ids=["plain", "fortified"])
+def test_aio_syscall_and_a_vfork_child_count_once(sonde, compiler, flags):
+    sonde.record(compiler("waits/bytes.c", *flags), "detours")
+    assert counted(sonde, "write") == sizes(sonde)
+    assert counted(sonde, "read") == {str(sonde.folder / "aio"): 3000}
+    view = sonde.view("io")
+    assert {row["call"]: row["bytes"] for row in view["rows"] if row["path"] == "pipe"} == {
+        "aio_read": 70, "aio_write": 70}
+    assert view["sources"]["bytes"] == view["sources"]["calls"] == "wrapped"
+
+
 def test_a_flush_is_named_for_its_cause(sonde, compiler):
     sonde.record(compiler("waits/bytes.c"), "flushes")
     found = {(row["path"], row["call"]) for row in sonde.view("io")["rows"]}

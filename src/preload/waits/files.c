@@ -1,4 +1,5 @@
 /* I/O on descriptors, which is also how Fortran's and C++'s libraries do theirs. */
+#include "preload/file_calls.h"
 #include "preload/timed.h"
 
 #include <fcntl.h>
@@ -107,15 +108,6 @@ WRAP_IF(operation == F_LOCK, int, lockf64, WAIT_FILE_LOCK, file,
         TIMED(#name, kind, file, REAL(name) arguments, bytes_in(list, result)); \
         return result;                                                          \
     }
-
-static uint64_t bytes_in(const struct mmsghdr *messages, int count)
-{
-    uint64_t bytes = 0;
-
-    for (int i = 0; i < count; i++)
-        bytes += messages[i].msg_len;
-    return bytes;
-}
 
 #define WRAP_EVENT(name, kind, parameters, arguments)                                   \
     NEXT(name);                                                                         \

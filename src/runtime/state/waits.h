@@ -86,12 +86,13 @@ struct open_wait {
     struct sleep before;        /* if it is marked: `unclaimed`, at its start */
 };
 
-/* A call of a signal handler that interrupted the counting of another. */
+/* A call of a signal handler that interrupted the counting of another, or of a vfork's child. */
 struct missed_call {
     const char *name;
     uintptr_t site, object;
     uint64_t bytes;
     enum wait_kind kind;
+    const struct file_name *file; /* or NULL, if `object` tells it */
 };
 
 enum { FIRST_SITES = 8, FIRST_ROWS = 16, MOST_MISSED_CALLS = 4 };

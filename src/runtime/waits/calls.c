@@ -137,13 +137,14 @@ static inline const struct file_name *file_of(struct thread *thread, const struc
 }
 
 /* For a call that a signal handler made while the thread's state was in use. */
-static void keep_missed(struct thread_waits *waits, const struct wait_call *call, uint64_t bytes)
+static void keep_missed(struct thread_waits *waits, const struct wait_call *call, uint64_t bytes,
+                        const struct file_name *file)
 {
     uint8_t at = waits->missed_count++;
 
     if (at < MOST_MISSED_CALLS)
-        waits->missed[at] = (struct missed_call){call->name, call->frame->return_address,
-                                                 call->object, bytes, call->kind};
+        waits->missed[at] = (struct missed_call){
+            call->name, call->frame->return_address, call->object, bytes, call->kind, file};
     else
         waits->missed_count--;
 }
@@ -160,9 +161,10 @@ void calls_count_missed(struct thread *thread)
         if (!atomic_compare_exchange_strong(&waits->missed_count, &count, count - 1))
             continue;
         struct wait_site *site = rows_site(thread, &call);
-        struct raw_wait *row = site ? rows_find(thread, site, &call, file_of(thread, &call),
-                                                ROW_BY_SITE, &(struct stack_token){0})
-                                    : NULL;
+        const struct file_name *file = missed.file ? missed.file : file_of(thread, &call);
+        struct raw_wait *row =
+            site ? rows_find(thread, site, &call, file, ROW_BY_SITE, &(struct stack_token){0})
+                 : NULL;
         if (row) {
             row->calls++;
             row->bytes += missed.bytes;
@@ -489,7 +491,7 @@ static inline struct thread *enter_to_end(const struct wait_call *call, uint64_t
     if (!thread || !thread->waits.is_on)
         return NULL;
     if (call->state == WAIT_IS_MISSED) {
-        keep_missed(&thread->waits, call, bytes);
+        keep_missed(&thread->waits, call, bytes, NULL);
     } else if (track_enter(&thread->call_track)) {
         if (thread->waits.quick && thread->waits.quick->position == (uintptr_t)call)
             calls_take_over(thread);
@@ -512,10 +514,27 @@ static struct raw_wait *row_with_holder(struct thread *thread, const struct wait
     return row ? row : open->row;
 }
 
+/* The child of a vfork has other clocks, but may count for the thread, which sleeps meanwhile. */
+static __attribute__((noinline)) void count_for_guest(const struct wait_call *call, uint64_t bytes)
+{
+    struct thread *thread = recorded_thread();
+
+    if (!thread || !thread->waits.is_on || !thread->waits.guest_checks ||
+        thread->waits.guest_checks == GUEST_STAYS || !wait_has_file(call) ||
+        !track_enter(&thread->call_track))
+        return;
+    if (thread->waits.missed_count == MOST_MISSED_CALLS)
+        calls_count_missed(thread);
+    keep_missed(&thread->waits, call, bytes, descriptor_name_for_guest(thread, call->object));
+    track_leave(&thread->call_track);
+}
+
 void wait_end(const struct wait_call *call, uint64_t bytes)
 {
     struct thread *thread = enter_to_end(call, bytes);
 
+    if (call->state == WAIT_IS_UNSEEN && bytes)
+        count_for_guest(call, bytes);
     if (!thread)
         return;
     if (is_that_call(&thread->waits.open, call))

@@ -147,6 +147,13 @@ const struct file_name *descriptor_name(struct thread *thread, uintptr_t file)
                                               : look_up(thread, file, value);
 }
 
+const struct file_name *descriptor_name_for_guest(struct thread *thread, uintptr_t file)
+{
+    const struct file_name *name = ask_kernel(file, room_of(thread));
+
+    return name ? name : &name_of_nothing;
+}
+
 /* NULL if it has no name any more. */
 static const struct file_name *read_folder(struct thread *thread)
 {

@@ -16,6 +16,9 @@ extern _Atomic uintptr_t low_descriptors[LOW_DESCRIPTORS] EXPORTED(low_descripto
 /* Never NULL. `file` may be any value. */
 const struct file_name *descriptor_name(struct thread *thread, uintptr_t file);
 
+/* The same for the child of a vfork, whose descriptors are not the table's. */
+const struct file_name *descriptor_name_for_guest(struct thread *thread, uintptr_t file);
+
 /* As wait_end_open has them, for a call that succeeded. */
 const struct file_name *descriptor_opened(struct thread *thread, int file, int folder,
                                           const char *path);

@@ -1,12 +1,14 @@
 /* Each case leaves files whose sizes are the bytes that it wrote to them. */
 #include "cases.h"
 
+#include <aio.h>
 #include <dirent.h>
 #include <err.h>
 #include <ftw.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <wchar.h>
 
 enum { APPENDING = O_WRONLY | O_CREAT | O_APPEND };
@@ -145,4 +147,41 @@ static void reuses(void)
     CHECK(nftw(getenv("TOP"), append_one, 8, FTW_CHDIR) == 0);
 }
 
-MAIN(CASE(flushes), CASE(closes_all), CASE(reuses))
+static void request(int (*submit)(struct aiocb *), int file, size_t size)
+{
+    static char data[5000];
+    struct aiocb block = {.aio_fildes = file, .aio_buf = data, .aio_nbytes = size};
+
+    CHECK(submit(&block) == 0);
+    while (aio_error(&block) == EINPROGRESS)
+        aio_suspend((const struct aiocb *[]){&block}, 1, NULL);
+    CHECK(aio_return(&block) == (ssize_t)size);
+}
+
+/* Also reads 3000 bytes of "aio", and moves 70 through a pipe. */
+static void detours(void)
+{
+    int file = open("aio", O_RDWR | O_CREAT, 0600), ends[2];
+    char data[1000];
+    volatile size_t size = sizeof data;
+
+    request(aio_write, file, 5000);
+    request(aio_read, file, 1000);
+    CHECK(pread(file, data, size, 0) == 1000 && pipe(ends) == 0);
+    request(aio_write, ends[1], 70);
+    request(aio_read, ends[0], 70);
+    fclose(with_lines("stdio"));
+    int raw = creat("syscall", 0600), guests = creat("vfork", 0600);
+
+    CHECK(syscall(SYS_write, raw, data, 44) == 44 && syscall(SYS_pread64, file, data, 1000, 0) > 0);
+    CHECK(syscall(SYS_writev, raw, &(struct iovec){data, 5}, 1) == 5);
+    if (vfork() == 0) {
+        dup2(guests, raw);
+        for (int i = 0; i < 10; i++)
+            CHECK(write(raw, data, 13) == 13);
+        _exit(0);
+    }
+    CHECK(wait(NULL) > 0 && write(raw, data, 1) == 1);
+}
+
+MAIN(CASE(flushes), CASE(detours), CASE(closes_all), CASE(reuses))

@@ -267,6 +267,15 @@ def test_lines_that_end_in_numbers_are_not_folded_stacks(sonde, name, text):
     assert (sonde.folder / name).read_text() == text
 
 
+@pytest.mark.parametrize("name, options", [("a.folded", []), ("a.txt", ["--by-thread"])])
+def test_folded_stacks_of_leaves_alone_are_replaced(sonde, name, options):
+    stacks = sonde("export", sample("counted"), "--format", "folded", "--metric", "flops",
+                   *options, "-o", "-").stdout
+    (sonde.folder / name).write_text(stacks)
+    write(sonde, "folded", name)
+    assert (sonde.folder / name).read_text() != stacks
+
+
 @pytest.mark.parametrize("writer", ["record", "merge", "folded", "html"])
 def test_output_goes_to_devices_and_pipes(sonde, writer):
     write(sonde, writer, "/dev/null")

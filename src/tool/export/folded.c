@@ -8,6 +8,10 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/xattr.h>
+
+/* An extended attribute of the exports, where the file system keeps it. */
+#define OWN_MARK "user.sonde.folded"
 
 struct folded_line {
     const char *stack;
@@ -128,8 +132,8 @@ static char *stack_of_line(const char *line, const char *end)
     return alloc_format("%.*s", (int)(digits - 1 - line), line);
 }
 
-/* One of sonde's markers, or a frame that programs and threads start with. Stacks of exact counts
- * have one frame each, but the loader's functions are among them. */
+/* One of sonde's markers or threads, or a frame that programs and threads start with. Stacks of
+ * exact counts have one frame each, but the loader's functions are among them. */
 static bool has_telltale_frame(const char *stack)
 {
     static const char *const telltales[] = {";[program start-up];",
@@ -147,7 +151,8 @@ static bool has_telltale_frame(const char *stack)
                                             ";ld-linux-x86-64.so",
                                             ";libc.so.6+0x"};
     char *frames = alloc_format(";%s;", stack);
-    bool has_one = strchr(stack, ';') && strstr(frames, ";main;");
+    bool has_one = (strchr(stack, ';') && strstr(frames, ";main;")) ||
+                   fnmatch("*-+([0-9])/+([0-9]);*", stack, FNM_EXTMATCH) == 0;
 
     for (size_t i = 0; i < COUNT_OF(telltales); i++)
         has_one |= strstr(frames, telltales[i]) != NULL;
@@ -156,11 +161,11 @@ static bool has_telltale_frame(const char *stack)
 }
 
 /* The format has no room for a signature, and lines that end in a number could be anybody's. So
- * they must be in sonde's order, and some frame must speak for it. */
+ * they must be in sonde's order, and the file's mark or some frame must speak for it. */
 static bool is_folded(const struct old_file *file)
 {
     bool has_suffix = fnmatch("*.folded", file->path, FNM_CASEFOLD) == 0;
-    bool is_in_order = true, has_sign = false;
+    bool is_in_order = true, has_sign = getxattr(file->path, OWN_MARK, NULL, 0) >= 0;
     char *previous = NULL;
 
     for (const char *line = file->bytes; is_in_order && line < file->bytes + file->size;) {
@@ -202,6 +207,7 @@ int export_folded(const struct export_source *source, FILE *out, struct error *e
         add_line(&folding, row->values[ledger.chosen]);
     }
     VEC_SORT(&folding.lines, by_stack);
+    fsetxattr(fileno(out), OWN_MARK, "1", 1, 0);
     VEC_EACH(line, &folding.lines)
         fprintf(out, "%s %" PRId64 "\n", line->stack, line->value);
 

@@ -33,7 +33,8 @@ def findings_of(sonde, *command, prefix=PINNED, **environment):
     for finding in view["rows"]:
         assert 0 <= finding["saving_s"] <= view["summary"]["wall_s"]
         assert finding["text"] in " ".join(screen.split())
-    assert max(map(len, screen.splitlines())) <= 80
+    # The commands that it suggests are never cut.
+    assert max(map(len, screen.split("\nNext ")[0].splitlines())) <= 80
     return view["rows"]
 
 

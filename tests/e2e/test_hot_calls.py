@@ -38,7 +38,7 @@ def test_rare_long_calls_are_neither_lost_nor_multiplied(sonde, hot):
     assert long_s - 0.001 <= read["wall_s"] <= long_s + rest_s + error_of(rest_s)
     assert 0.25 < read["blocked_s"] < long_s + 0.01
     assert [view["sources"][key] for key in ("calls", "bytes", "wall_s", "blocked_s")] == [
-        "wrapped", "wrapped", "estimate", "estimate"]
+        "exact", "exact", "estimate", "estimate"]
 
 
 def test_few_calls_are_all_timed(sonde):

@@ -51,7 +51,15 @@ def test_aio_syscall_and_a_vfork_child_count_once(sonde, compiler, flags):
     view = sonde.view("io")
     assert {row["call"]: row["bytes"] for row in view["rows"] if row["path"] == "pipe"} == {
         "aio_read": 70, "aio_write": 70}
-    assert view["sources"]["bytes"] == view["sources"]["calls"] == "wrapped"
+    assert view["sources"]["bytes"] == view["sources"]["calls"] == "exact"
+
+
+def test_bytes_that_pass_libc_by_make_the_view_an_estimate(sonde, compiler):
+    static = compiler("waits/bytes.c", "-static")
+    sonde.record("sh", "-c", 'echo counted > first; "$0" flushes; true', static)
+    view = sonde.view("io")
+    assert "unseen_io" in {note["kind"] for note in view["summary"]["notes"]}
+    assert view["sources"]["bytes"] == view["sources"]["calls"] == "estimate"
 
 
 def test_a_flush_is_named_for_its_cause(sonde, compiler):

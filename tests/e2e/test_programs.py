@@ -177,7 +177,7 @@ def test_own_sigprof(record):
 @one_worker
 @pytest.mark.accuracy
 def test_periodic(record):
-    profile = record("periodic.c", same_stderr=False)
+    profile = record("periodic.c", "tell", same_stderr=False)
     if "perf" in profile.summary["triggers"]:
         first_s = float(profile.stderr)
         profile.check_interleaved(first_quarter=first_s, other_quarters=1 - first_s)

@@ -17,8 +17,6 @@ JUDGED = {"saving_s", "saving_percent", "idle_s"}
 # Idle waits now come last, and these options give the first release's order.
 ORDERS = {"report FILE --view waits": " --sort wall_s", "report FILE --view io": " --sort wall_s",
           "report FILE --view calltree --metric wall": " --sort total_wall_s"}
-# The first release called these exact, though a program can pass the wrappers by.
-IO_SOURCES = dict.fromkeys(["calls", "open_calls", "bytes", "bytes_per_call"], "wrapped")
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -56,7 +54,6 @@ def test_keys_may_be_added_but_not_lost_or_changed():
 def test_json_is_kept(sonde, file):
     expected = read_expected(file.with_suffix(".json.expected"))
     assert len(expected) > 20
-    expected["report FILE --view io"]["sources"].update(IO_SOURCES)
     now = {command: json_of(sonde, command + ORDERS.get(command, ""), file)
            for command in expected}
     assert list(breaches(expected, now))[:20] == []

@@ -18,8 +18,7 @@ from harness import PROGRAMS, Sonde, run
 from profiles import Profile
 
 VIEWS = ["functions", "lines", "calltree", "callers", "threads", "processes", "objects"]
-SOURCES = {"hardware", "kernel", "exact", "program", "sampled", "timed", "estimate", "perturbed",
-           "wrapped"}
+SOURCES = {"hardware", "kernel", "exact", "program", "sampled", "timed", "estimate", "perturbed"}
 # Symbol: its new name, and that name in JSON and in CSV.
 AWKWARD = {
     "shared": (b'=SUM(A1,"x")', '=SUM(A1,"x")', "'=SUM(A1,\"x\")"),

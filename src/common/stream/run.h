@@ -65,6 +65,11 @@ struct raw_event {
     uint8_t source, is_process_wide, is_level;
 };
 
+/* What the kernel says was moved by read, write and their like, but not by send and recv. */
+struct raw_io {
+    uint64_t read_bytes, written_bytes;
+};
+
 /* A stretch of the run, from its start. A duration of 0 lasts to the end. */
 struct raw_window {
     uint64_t delay_ns, duration_ns;
@@ -110,7 +115,8 @@ struct raw_run {
     int32_t wait_status;
     uint64_t end_ns;
     uint64_t user_ns, kernel_ns; /* from wait4: the program and the children that it waited for */
-    _Atomic uint32_t finished; /* the four fields above hold; processes still alive stop sampling */
+    struct raw_io io;            /* of the same */
+    _Atomic uint32_t finished; /* the five fields above hold; processes still alive stop sampling */
     _Atomic uint32_t is_spent; /* the folder is being removed */
 
     /* Set by the recorded processes. */

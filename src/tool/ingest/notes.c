@@ -128,12 +128,34 @@ static void note_timer(const struct ingest *ingest)
                      1e9 / (double)ingest->tick_ns);
 }
 
+static void note_unseen_io(const struct ingest *ingest)
+{
+    /* For each process: the loader, libc and sonde read files of their own. */
+    enum { OWN_READ_BYTES = 1 << 20, OWN_WRITTEN_BYTES = 1 << 10, PER_THREAD_BYTES = 1 << 10 };
+    const struct raw_run *run = ingest->run;
+    struct profile *profile = ingest->profile;
+    double written = 0, moved = 0, processes = (double)profile->processes.count;
+
+    VEC_EACH(wait, &profile->waits) {
+        moved += (double)wait->bytes;
+        written += wait->kind == WAIT_WRITE ? (double)wait->bytes : 0;
+    }
+    if (run->finished && !run->counts_exactly &&
+        ((double)run->io.written_bytes > 1.01 * written + OWN_WRITTEN_BYTES * processes ||
+         (double)run->io.read_bytes > 1.05 * moved + OWN_READ_BYTES * processes +
+                                          PER_THREAD_BYTES * (double)profile->threads.count))
+        profile_add_note(profile, NOTE_UNSEEN_IO,
+                         "The kernel saw more bytes read or written than the C library's calls "
+                         "moved, so the io view lacks some.");
+}
+
 void ingest_add_notes(struct ingest *ingest)
 {
     struct profile *profile = ingest->profile;
 
     note_misses(profile, ingest->run);
     note_drops(ingest);
+    note_unseen_io(ingest);
     profile_add_drop(profile, "damaged_streams", ingest->damaged_streams);
     if (ingest->damaged_streams)
         profile_add_note(profile, "damaged_streams",

@@ -153,7 +153,7 @@ static void await_program(const struct program *program, struct relay *relay, st
 {
     struct rusage usage;
 
-    recording->wait_status = relay_wait(relay, program->pid, &usage);
+    recording->wait_status = relay_wait(relay, program->pid, &usage, &run->io);
     run->end_ns = clock_now_ns(CLOCK_MONOTONIC);
     run->wait_status = recording->wait_status;
     run->user_ns = nanoseconds(usage.ru_utime);

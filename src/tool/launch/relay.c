@@ -1,9 +1,12 @@
 #include "tool/launch/relay.h"
 
+#include "common/base/decimal.h"
 #include "tool/launch/sidekick.h"
 #include "tool/launch/signals.h"
 #include "tool/launch/witness/question.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -105,15 +108,39 @@ static void follow_stop(struct relay *relay)
     relay->stop_asked = 0;
 }
 
-int relay_wait(struct relay *relay, pid_t program, struct rusage *usage)
+/* Zeros where the kernel keeps no such account. */
+static struct raw_io own_io(void)
+{
+    FILE *file = fopen("/proc/self/io", "re");
+    struct raw_io io = {0};
+    char line[64];
+
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, "rchar: ", strlen("rchar: ")) == 0)
+            io.read_bytes = decimal_second(line);
+        if (strncmp(line, "wchar: ", strlen("wchar: ")) == 0)
+            io.written_bytes = decimal_second(line);
+    }
+    if (file)
+        fclose(file);
+    return io;
+}
+
+int relay_wait(struct relay *relay, pid_t program, struct rusage *usage, struct raw_io *io)
 {
     for (;;) {
         siginfo_t signal;
+        struct raw_io before = own_io();
         int status;
 
         if (wait4(program, &status, WNOHANG | WUNTRACED | WCONTINUED, usage) == program) {
-            if (WIFEXITED(status) || WIFSIGNALED(status))
+            if (WIFEXITED(status) || WIFSIGNALED(status)) {
+                /* Reaping adds the child's account to its parent's. */
+                *io = own_io();
+                io->read_bytes -= before.read_bytes;
+                io->written_bytes -= before.written_bytes;
                 return status;
+            }
             relay->is_stopped = WIFSTOPPED(status);
         }
         follow_stop(relay);

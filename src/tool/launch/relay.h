@@ -6,6 +6,8 @@
 #ifndef SONDE_LAUNCH_RELAY_H
 #define SONDE_LAUNCH_RELAY_H
 
+#include "common/stream/run.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -22,7 +24,7 @@ struct relay {
 /* Call with signals held, just before the program starts. */
 void relay_start(struct relay *relay);
 /* Returns the program's wait status once it has ended. */
-int relay_wait(struct relay *relay, pid_t program, struct rusage *usage);
+int relay_wait(struct relay *relay, pid_t program, struct rusage *usage, struct raw_io *io);
 void relay_end(struct relay *relay);
 
 #endif

@@ -70,6 +70,8 @@ struct note {
 
 /* The kind of note that says that some of the program ran translated. */
 #define NOTE_PERTURBED "perturbed"
+/* Bytes were read or written past the wrappers. */
+#define NOTE_UNSEEN_IO "unseen_io"
 
 /* The kind of note that says why ranks are missing, and what to do about it. */
 #define NOTE_MISSING_RANKS "missing_ranks"

@@ -8,8 +8,8 @@
 const char *source_name(enum source source)
 {
     static const char *const names[SOURCE_COUNT] = {
-        "sampled", "kernel", "hardware", "exact",     "wrapped",
-        "program", "timed",  "estimate", "perturbed", "mixed",
+        "sampled", "kernel",   "hardware",  "exact", "program",
+        "timed",   "estimate", "perturbed", "mixed",
     };
 
     return names[source];

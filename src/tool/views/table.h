@@ -15,7 +15,6 @@ enum source {
     SOURCE_KERNEL,
     SOURCE_HARDWARE,
     SOURCE_EXACT,
-    SOURCE_WRAPPED, /* counted in libc's functions, which a program can pass by */
     SOURCE_PROGRAM,
     SOURCE_TIMED,
     SOURCE_ESTIMATE,

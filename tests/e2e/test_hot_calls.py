@@ -103,9 +103,10 @@ def test_rare_long_regions_are_neither_lost_nor_multiplied(sonde, hot_openmp):
 def test_a_late_thread_shows_among_tiny_regions_and_barriers(sonde, hot_openmp):
     sonde.record(hot_openmp, "tiny")
     rows = sorted(sonde.view("openmp")["rows"], key=lambda row: row["line"])
-    assert [(row["instances"], row["mean_threads"], row["is_estimate"]) for row in rows] == [
-        (10000, 2, True), (1, 2, True)]
+    assert [(row["instances"], row["mean_threads"]) for row in rows] == [(10000, 2), (1, 2)]
     for row in rows:
+        # Threads that queue for a CPU meet seldom enough for each meeting to be timed.
+        assert row["is_estimate"] or row["wall_s"] > 0.1 + 10000 * 10e-6
         assert row["work_s"] >= 0.1 and row["barrier_s"] >= 0.095
         assert 0.045 <= row["imbalance_s"] <= row["barrier_s"] / 2
 

@@ -230,6 +230,7 @@ static void test_only_a_holder_that_computes_little_is_said_to_sleep(void **stat
         for (uint32_t i = 1; i < 9; i++) {
             run_thread(&p, WORK, 0, 0);
             add_wait(&p, i, WORK, WAIT_MUTEX, 500);
+            VEC_LAST(&p.waits)->calls = 10; /* one wait each would be a gate */
         }
         /* The waiters may have waited by turns, and be done at once without the lock. */
         expect(&p, computes ? "contended_lock" : "lock_across_sleep", computes ? 875 : 1000);

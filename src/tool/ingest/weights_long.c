@@ -83,7 +83,8 @@ static uint32_t add_tick(struct windows *windows, struct sample tick, double clo
     struct window *window = &windows->all.items[progress->window];
     double gap_ns = clock_ns - progress->clock_ns;
 
-    if (gap_ns > weight_ns + STARVED_GAP * grain_ns) {
+    /* The sample of a deep stack stands for many ticks, each of which may have come late. */
+    if (gap_ns > 2 * weight_ns + (STARVED_GAP - 1) * grain_ns) {
         double kept_ns = weight_ns + REACH * grain_ns;
         leave_gap(windows, tick.thread, gap_ns - kept_ns, tick.time_ns);
         window = open_window(windows, progress);

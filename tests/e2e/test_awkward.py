@@ -204,10 +204,17 @@ def test_own_preload_and_options_are_kept(record, case):
                                   "ASAN_OPTIONS": "verify_asan_link_order=0:log_path='a b'"})
 
 
-@pytest.mark.parametrize("case, works", [
-    ("little_address_space", 1), ("no_address_space", 2), ("locked_memory", 1)])
-def test_memory_limits(record, case, works):
-    record("confined.c", case, works)
+@pytest.mark.parametrize("case", ["little_address_space", "locked_memory"])
+def test_memory_limits(record, case):
+    record("confined.c", case)
+
+
+def test_samples_that_no_address_space_is_left_for_are_reported(record):
+    """They are kept until the chunk that is mapped is full, which may be at once."""
+    profile = record("confined.c", "no_address_space", works=None)
+    check_work(profile, profile.total("work", "[lost: no space]"), 2)
+    assert profile.total("work") > WORK_S - profile.edge_error(1)
+    assert ("no_space" in profile.notes) == (profile.own("[lost: no space]") > 0)
 
 
 @pytest.mark.parametrize("case", [

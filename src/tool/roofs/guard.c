@@ -326,11 +326,12 @@ bool guard_run(void (*work)(void *), void *context)
     pthread_sigmask(SIG_SETMASK, &all, &mask);
     if (guard.news >= 0 && pthread_create(&worker, NULL, work_under_filter, &guard) == 0) {
         serve(&guard);
+        /* What the run left running can change no file from here on. The worker's own calls fail
+         * too, and do not wait for an answer: libc may open a file as it ends a thread. */
+        if (guard.listener >= 0)
+            close(guard.listener);
         pthread_join(worker, NULL);
     }
-    /* What the run left running can change no file from here on. */
-    if (guard.listener >= 0)
-        close(guard.listener);
     close(guard.news);
     shadow_end(&guard.shadow);
     VEC_EACH(swap, &swaps.list) {

@@ -116,7 +116,7 @@ def test_the_largest_sample_fits_any_alternate_stack(record):
 @pytest.mark.parametrize("case", [
     "all_handled", "all_handled_raw", "all_reset_raw", "all_blocked_raw", "all_masked_in_handler",
     "full_queue", "default_actions_kill", "after_cancellations", "jump_off_a_small_stack",
-    "tiny_stack_set_raw"])
+    "tiny_stack_set_raw", "alignment_checked"])
 def test_every_signal(record, case):
     record("every_signal.c", case).check_path("main", "work")
 

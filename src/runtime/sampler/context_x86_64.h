@@ -40,6 +40,18 @@ static inline const ucontext_t *context_behind_handlers(const ucontext_t *contex
     return context;
 }
 
+/* A handler inherits the flag that makes an unaligned access raise SIGBUS, which Java sets to probe
+ * the CPU. The return from the handler puts it back. */
+static inline void stop_checking_alignment(void)
+{
+    __asm__ volatile("lea -128(%%rsp), %%rsp\n"
+                     "pushfq\n"
+                     "andq $~0x40000, (%%rsp)\n"
+                     "popfq\n"
+                     "lea 128(%%rsp), %%rsp" ::
+                         : "cc", "memory");
+}
+
 /* The ABI has a thread's block start with its own address; a run time's own block has 0 there. */
 static inline bool has_thread_locals(void)
 {

@@ -182,7 +182,7 @@ static void on_own_signal(struct thread *thread, const ucontext_t *context, bool
     thread->sampler.is_handling = false;
 }
 
-void sampler_on_signal(int number, siginfo_t *info, void *context)
+static __attribute__((noinline)) void handle_signal(int number, siginfo_t *info, void *context)
 {
     if (strangers_take_signal(info, context))
         return;
@@ -198,6 +198,12 @@ void sampler_on_signal(int number, siginfo_t *info, void *context)
     /* Nothing tells the perf event of an overflow handler from the sampler's. */
     if (!is_own || overflow_signal_is_one(info))
         signal_action_forward(number, info, context);
+}
+
+void sampler_on_signal(int number, siginfo_t *info, void *context)
+{
+    stop_checking_alignment();
+    handle_signal(number, info, context);
 }
 
 void sampler_init(void)

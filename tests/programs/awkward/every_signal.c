@@ -247,6 +247,17 @@ CASE(own_timer_on_every_tick)
     KEEP_FRAME();
 }
 
+/* As Java does for a moment, to probe the CPU. */
+CASE(alignment_checked)
+{
+    __asm__ volatile("lea -128(%rsp), %rsp; pushfq; orq $0x40000, (%rsp); popfq;"
+                     "lea 128(%rsp), %rsp");
+    SPIN(60000000);
+    __asm__ volatile("lea -128(%rsp), %rsp; pushfq; andq $~0x40000, (%rsp); popfq;"
+                     "lea 128(%rsp), %rsp");
+    work();
+}
+
 static jmp_buf rescue;
 
 static void jump_out(int number)

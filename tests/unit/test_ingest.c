@@ -149,6 +149,42 @@ static void time_in_the_kernel_is_not_spread_over_user_mode(void **state)
     assert_int_equal(micros(profile, 0, "[not sampled]"), 116000);
 }
 
+/* Of 250 periods, one in `every` is missed, and `ticks` ticks in the kernel come in the middle. */
+static const struct profile *with_missed_periods(struct raw_fixture *raw, int every, int ticks)
+{
+    uint64_t missed_ns = 0;
+
+    add_process(raw, 1, 0);
+    add_thread(raw, 1, 250 * TICK_NS);
+    for (int i = 1; i <= 250; i++) {
+        if (i % every == 1)
+            missed_ns += TICK_NS;
+        else
+            add_sample(raw, 1, WORK_A, i * TICK_NS)->by_perf = true;
+        if (i == 125)
+            add_ticks(raw, 1, WORK_B, ticks, missed_ns, 0);
+    }
+    return ingested(raw);
+}
+
+static void a_lone_tick_does_not_stand_for_interrupts(void **state)
+{
+    const struct profile *profile = with_missed_periods(*state, 25, 1);
+
+    assert_int_equal(micros(profile, WORK_B, NULL), 4000);
+    assert_int_equal(micros(profile, WORK_A, NULL), 996000);
+}
+
+static void interrupts_go_to_the_code_that_they_met(void **state)
+{
+    assert_int_equal(micros(with_missed_periods(*state, 15, 0), WORK_A, NULL), 1000000);
+}
+
+static void dense_time_in_the_kernel_needs_ticks(void **state)
+{
+    assert_int_equal(micros(with_missed_periods(*state, 5, 0), 0, "[not sampled]"), 200000);
+}
+
 static void ticks_at_one_age_speak_for_no_other(void **state)
 {
     add_process(*state, 1, 0);
@@ -325,6 +361,9 @@ int main(void)
         RAW_TEST(samples_are_weighed_by_the_time_around_them),
         RAW_TEST(a_stretch_without_ticks_is_unplaced),
         RAW_TEST(time_in_the_kernel_is_not_spread_over_user_mode),
+        RAW_TEST(a_lone_tick_does_not_stand_for_interrupts),
+        RAW_TEST(interrupts_go_to_the_code_that_they_met),
+        RAW_TEST(dense_time_in_the_kernel_needs_ticks),
         RAW_TEST(ticks_at_one_age_speak_for_no_other),
         RAW_TEST(short_threads_share_out_fairly),
         RAW_TEST(time_that_sampling_missed_is_not_spread),

@@ -1,6 +1,10 @@
 /* Weighs the samples of long threads. A sample by perf stands for its period. The rest of the
  * thread's clock is for the ticks to account for, and each window of it is shared out among the
- * ticks in that window. So no error outlasts a window. */
+ * ticks in that window. So no error outlasts a window.
+ *
+ * The kernel's interrupts take periods from perf too, here and there. Most follow a tick, so no
+ * tick meets them. Where such scattered time is sparse, a tick stands for itself alone, and the
+ * difference goes to the code that was interrupted. */
 #include "common/base/alloc.h"
 #include "tool/ingest/weights.h"
 
@@ -21,18 +25,25 @@ enum {
     NOISE = 2,
 };
 
-enum { LENDERS = 32 };
+enum {
+    LENDERS = 32,
+    /* Scattered time is sparse if samples by perf stand for this many times as much. */
+    SPARSE = 10,
+};
 
 struct window {
     double perf_ns, ticks_ns; /* the weights of its samples as taken; at its close, their factors */
     double tick_time_ns;      /* what its ticks stand for; perf's errors can make it negative */
+    double scattered_ns;      /* the part that lay between samples by perf, a grain at most each */
 };
 
 struct progress {
-    uint32_t window;      /* the open one */
-    uint32_t tick_window; /* the last that has a tick, or NONE */
-    double clock_ns;      /* the ticks' clock, at the last one */
-    double perf_ns;       /* of all its samples by perf */
+    uint32_t window;                      /* the open one */
+    uint32_t tick_window;                 /* the last that has a tick, or NONE */
+    double clock_ns;                      /* the ticks' clock, at the last one */
+    double perf_ns;                       /* of all its samples by perf */
+    double perf_clock_ns;                 /* the thread's clock at the last of those */
+    double gap_perf_ns, gap_scattered_ns; /* since the last tick */
 };
 
 /* The latest ticks in the kernel of a pool's long threads. */
@@ -75,13 +86,48 @@ static void offer_to_lend(struct windows *windows, size_t index, uint32_t thread
     (*pool)->samples[(*pool)->count++ % LENDERS] = index;
 }
 
+static double if_sparse(double scattered_ns, double perf_ns)
+{
+    return scattered_ns > 0 && scattered_ns * SPARSE < perf_ns ? scattered_ns : 0;
+}
+
+/* Returns the sample's window. */
+static uint32_t add_perf_sample(struct windows *windows, struct sample sample, double clock_ns)
+{
+    const double weight_ns = (double)sample.weight_ns;
+    struct progress *progress = &windows->threads[sample.thread];
+    struct window *window = &windows->all.items[progress->window];
+    double missed_ns = clock_ns - progress->perf_clock_ns - weight_ns;
+
+    if (fabs(missed_ns) <= windows->weighing->grain_ns) {
+        window->scattered_ns += missed_ns;
+        progress->gap_scattered_ns += missed_ns;
+    }
+    window->perf_ns += weight_ns;
+    progress->perf_ns += weight_ns;
+    progress->gap_perf_ns += weight_ns;
+    progress->perf_clock_ns = clock_ns;
+    return progress->window;
+}
+
+/* Sparse time needs no tick, and stays in the open window. Returns the rest of the gap. */
+static double close_gap(struct windows *windows, struct progress *progress, double gap_ns)
+{
+    double sparse_ns =
+        fmin(if_sparse(progress->gap_scattered_ns, progress->gap_perf_ns), fmax(gap_ns, 0));
+
+    windows->all.items[progress->window].tick_time_ns += sparse_ns;
+    progress->gap_perf_ns = progress->gap_scattered_ns = 0;
+    return gap_ns - sparse_ns;
+}
+
 /* Returns the tick's window. */
 static uint32_t add_tick(struct windows *windows, struct sample tick, double clock_ns)
 {
     const double grain_ns = windows->weighing->grain_ns, weight_ns = (double)tick.weight_ns;
     struct progress *progress = &windows->threads[tick.thread];
     struct window *window = &windows->all.items[progress->window];
-    double gap_ns = clock_ns - progress->clock_ns;
+    double gap_ns = close_gap(windows, progress, clock_ns - progress->clock_ns);
 
     /* The sample of a deep stack stands for many ticks, each of which may have come late. */
     if (gap_ns > 2 * weight_ns + (STARVED_GAP - 1) * grain_ns) {
@@ -112,13 +158,10 @@ static void fill_windows(struct windows *windows)
     for (size_t i = 0; i < weighing->sample_count; i++) {
         const struct sample sample = ingest->profile->samples.items[i];
         struct sample_clock *clock = &ingest->sample_clocks.items[i];
-        struct progress *progress = &windows->threads[sample.thread];
         if (weighing->balances[sample.thread].is_short)
             continue;
         if (clock->by_perf) {
-            windows->all.items[progress->window].perf_ns += (double)sample.weight_ns;
-            progress->perf_ns += (double)sample.weight_ns;
-            clock->ns = progress->window;
+            clock->ns = add_perf_sample(windows, sample, (double)clock->ns);
             continue;
         }
         clock->ns = add_tick(windows, sample, (double)clock->ns);
@@ -132,11 +175,12 @@ static void settle_tail(struct windows *windows, uint32_t thread)
 {
     struct weighing *weighing = windows->weighing;
     const struct profile *profile = weighing->ingest->profile;
-    const struct progress *progress = &windows->threads[thread];
+    struct progress *progress = &windows->threads[thread];
     const struct balance *balance = &weighing->balances[thread];
     struct window *last = &windows->all.items[progress->window];
     struct lenders *lenders = windows->pools[balance->pool];
-    double tail_ns = (double)balance->measured_ns - progress->perf_ns - progress->clock_ns;
+    double tail_ns = close_gap(
+        windows, progress, (double)balance->measured_ns - progress->perf_ns - progress->clock_ns);
     uint64_t end_ns = profile->threads.items[thread].end_ns;
     bool is_starved = tail_ns > (STARVED_GAP + 1) * weighing->grain_ns;
 
@@ -154,7 +198,10 @@ static void settle_tail(struct windows *windows, uint32_t thread)
 
 static void close_window(struct window *window)
 {
-    double tick_time_ns = window->ticks_ns ? fmax(window->tick_time_ns, 0) : 0;
+    double sparse_ns = if_sparse(window->scattered_ns, window->perf_ns);
+    double nearest_ns = fmin(fmax(window->ticks_ns, window->tick_time_ns - sparse_ns),
+                             window->tick_time_ns + sparse_ns);
+    double tick_time_ns = window->ticks_ns ? fmax(nearest_ns, 0) : 0;
     double perf_time_ns = fmax(window->perf_ns + window->tick_time_ns - tick_time_ns, 0);
 
     window->ticks_ns = window->ticks_ns ? tick_time_ns / window->ticks_ns : 0;

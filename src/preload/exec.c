@@ -15,8 +15,8 @@ NEXT(execve);
 NEXT(execvpe);
 NEXT(execveat);
 NEXT(fexecve);
-NEXT_VERSIONED(posix_spawn, "GLIBC_2.2.5", "GLIBC_2.15");
-NEXT_VERSIONED(posix_spawnp, "GLIBC_2.2.5", "GLIBC_2.15");
+NEXT_VERSIONED(posix_spawn, "GLIBC_2.15");
+NEXT_VERSIONED(posix_spawnp, "GLIBC_2.15");
 
 void exec_prepare_fork(void)
 {

@@ -18,11 +18,11 @@ struct next {
     char version[16]; /* empty, but for a name that glibc has under two ABIs */
 };
 
-#define NEXT_AS(name, symbol, old_version, version) \
-    static struct next next_##name                  \
+#define NEXT_AS(name, symbol, version) \
+    static struct next next_##name     \
         __attribute__((section("sonde_next"), used, aligned(8))) = {NULL, symbol, version}
-#define NEXT_VERSIONED(name, old_version, version) NEXT_AS(name, #name, old_version, version)
-#define NEXT(name) NEXT_VERSIONED(name, "", "")
+#define NEXT_VERSIONED(name, version) NEXT_AS(name, #name, version)
+#define NEXT(name) NEXT_VERSIONED(name, "")
 
 #define REAL(name) ((__typeof__(name) *)next_address(&next_##name))
 

@@ -22,7 +22,7 @@ int prctl(int option, long a, long b, long c, long d);
 long any_call(long number, long a, long b, long c, long d, long e, long f) __asm__("syscall");
 
 NEXT(prctl);
-NEXT_AS(any_call, "syscall", "", "");
+NEXT_AS(any_call, "syscall", "");
 
 /* Libraries probe the kernel with calls that must fail, such as one without a filter. */
 static void before_seccomp(bool is_strict, bool is_filter, long address)

@@ -30,14 +30,14 @@ typedef const struct timespec *deadline;
 /* glibc has two layouts of a condition variable, so each version of the call has its stand-in. */
 #define OLD "GLIBC_2.2.5"
 #define NEW "GLIBC_2.3.2"
-#define WRAP_VERSION(name, alias, binding, unwanted, wanted, parameters, arguments) \
-    INTERPOSED int alias parameters;                                                \
-    NEXT_AS(alias, #name, unwanted, wanted);                                        \
-    __asm__(".symver " #alias ", " #name binding wanted);                           \
+#define WRAP_VERSION(name, alias, binding, wanted, parameters, arguments) \
+    INTERPOSED int alias parameters;                                      \
+    NEXT_AS(alias, #name, wanted);                                        \
+    __asm__(".symver " #alias ", " #name binding wanted);                 \
     INTERPOSED int alias parameters CONDITION_BODY(#name, alias, arguments)
-#define WRAP_BOTH_VERSIONS(name, ...)                                \
-    WRAP_VERSION(name, sonde_old_##name, "@", NEW, OLD, __VA_ARGS__) \
-    WRAP_VERSION(name, sonde_new_##name, "@@", OLD, NEW, __VA_ARGS__)
+#define WRAP_BOTH_VERSIONS(name, ...)                           \
+    WRAP_VERSION(name, sonde_old_##name, "@", OLD, __VA_ARGS__) \
+    WRAP_VERSION(name, sonde_new_##name, "@@", NEW, __VA_ARGS__)
 
 /* glibc keeps the value in the low half of the first word. A try is no cancellation point. */
 static bool is_empty(const sem_t *semaphore)

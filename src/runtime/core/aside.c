@@ -66,14 +66,20 @@ static long work_in_task_if_safe(aside_work *work, void *argument)
     return result;
 }
 
-/* libc does not know of threads from a raw clone. The folder has two links more than threads. */
-static bool is_only_thread(void)
+/* The folder has two links more than threads. */
+uint64_t kernel_thread_count(void)
 {
     struct stat status = {0};
 
-    return SYSCALL(newfstatat, AT_FDCWD, "/proc/self/task", &status, 0) == 0
-               ? status.st_nlink == 3
-               : __libc_single_threaded;
+    SYSCALL(newfstatat, AT_FDCWD, "/proc/self/task", &status, 0);
+    return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+}
+
+static bool is_only_thread(void)
+{
+    uint64_t count = kernel_thread_count();
+
+    return count ? count == 1 : __libc_single_threaded;
 }
 
 static long run(aside_work *work, void *argument, bool is_known_alone)

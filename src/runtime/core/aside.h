@@ -4,6 +4,11 @@
 
 #include "runtime/export.h"
 
+#include <stdint.h>
+
+/* The process's threads, with those from a raw clone, which libc does not know. 0 without /proc. */
+uint64_t kernel_thread_count(void);
+
 typedef long aside_work(void *argument);
 
 /* Runs `work` with all signals blocked, and returns its result or a negative errno. If the process

@@ -17,10 +17,6 @@ enum {
     AT_START_NS = 30000000,
     PREEMPTED_NS = 250000000,
     STARVED_NS = 2000000000,
-    /* The kernel stops and starts a perf event's timer at each switch, for about 6 us in a virtual
-     * machine. That is over 2% of a thread whose turns are shorter than this. */
-    SHORT_TURN_NS = 250000,
-    SWITCHING_TICKS = 3,
 };
 
 /* Returns whether the CPU's slot had to be renewed. */
@@ -66,25 +62,6 @@ static struct schedule_reading read_schedule(const struct thread *thread)
         (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw), thread->sampler.ticks};
 }
 
-/* A thread with short turns is left to the timer, unless far too many or too few ticks meet it:
- * then it wakes in step with them, and only perf can sample it fairly. */
-static void judge_switching(struct thread *thread, struct schedule_reading now)
-{
-    struct schedule_reading last = thread->sampler.switching;
-
-    if (now.cpu_ns < last.cpu_ns + SWITCHING_TICKS * recording.tick_ns)
-        return;
-    uint64_t cpu_ns = now.cpu_ns - last.cpu_ns;
-    uint64_t ticked_ns = (now.ticks - last.ticks) * recording.tick_ns;
-    uint64_t turn_ns = thread->sampler.perf.is_too_costly ? 2 * SHORT_TURN_NS : SHORT_TURN_NS;
-    bool meets_ticks = ticked_ns > cpu_ns / 5 && ticked_ns < 3 * cpu_ns &&
-                       thread->sampler.starved_until_ns <= now.time_ns;
-
-    thread->sampler.switching = now;
-    perf_trigger_set_too_costly(thread,
-                                meets_ticks && (now.switches - last.switches) * turn_ns > cpu_ns);
-}
-
 void crowding_start(struct thread *thread)
 {
     const struct raw_thread *account = thread->account;
@@ -124,7 +101,7 @@ void crowding_check(struct thread *thread)
     if (now.sleeps == last.sleeps &&
         now.cpu_ns < last.cpu_ns + (now.time_ns - last.time_ns) / 4 * 3)
         request_dither(PREEMPTED_NS);
-    judge_switching(thread, now);
+    perf_trigger_judge_turns(thread, &now);
 }
 
 void crowding_finish(struct thread *thread)

@@ -29,6 +29,10 @@ enum {
     EAGER_HZ = 1000,
     /* The kernel's shortest. */
     LEAST_PERIOD_NS = 10000,
+    /* The kernel stops and starts a perf event's timer at each switch, for about 6 us in a virtual
+     * machine. That is over 2% of a thread whose turns are shorter than this. */
+    SHORT_TURN_NS = 250000,
+    SWITCHING_TICKS = 3,
 };
 
 struct request {
@@ -179,9 +183,21 @@ void perf_trigger_keep_open(struct thread *thread)
     }
 }
 
-void perf_trigger_set_too_costly(struct thread *thread, bool is_too_costly)
+void perf_trigger_judge_turns(struct thread *thread, const struct schedule_reading *now)
 {
-    thread->sampler.perf.is_too_costly = is_too_costly && recording.run->asked_hz <= EAGER_HZ;
+    struct schedule_reading last = thread->sampler.switching;
+
+    if (now->cpu_ns < last.cpu_ns + SWITCHING_TICKS * recording.tick_ns)
+        return;
+    uint64_t cpu_ns = now->cpu_ns - last.cpu_ns;
+    uint64_t ticked_ns = (now->ticks - last.ticks) * recording.tick_ns;
+    uint64_t turn_ns = thread->sampler.perf.is_too_costly ? 2 * SHORT_TURN_NS : SHORT_TURN_NS;
+    bool meets_ticks = ticked_ns > cpu_ns / 5 && ticked_ns < 3 * cpu_ns &&
+                       thread->sampler.starved_until_ns <= now->time_ns;
+
+    thread->sampler.switching = *now;
+    thread->sampler.perf.is_too_costly = meets_ticks && recording.run->asked_hz <= EAGER_HZ &&
+                                         (now->switches - last.switches) * turn_ns > cpu_ns;
     if (thread->sampler.perf.is_too_costly)
         perf_trigger_close(thread);
 }

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct schedule_reading;
 struct thread;
 
 struct overflow {
@@ -21,8 +22,9 @@ struct overflow {
 void perf_trigger_start(struct thread *thread);
 /* Later: opens it if there is none, or if the last has sent all its signals. */
 void perf_trigger_keep_open(struct thread *thread);
-/* While this is set the thread has no event, unless the user asked for a high rate. */
-void perf_trigger_set_too_costly(struct thread *thread, bool is_too_costly);
+/* Leaves a thread with short turns to the timer, unless the user asked for a high rate, or far too
+ * many or too few ticks meet it: then it wakes in step with them, and only perf is fair to it. */
+void perf_trigger_judge_turns(struct thread *thread, const struct schedule_reading *now);
 void perf_trigger_close(struct thread *thread);
 /* For another thread, which may be reading its ring. */
 void perf_trigger_revoke(struct thread *thread);

@@ -1,6 +1,6 @@
 #include "runtime/sampler/strangers.h"
 
-#include "common/base/limit_share.h"
+#include "common/base/syscall.h"
 #include "runtime/core/aside.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/translation.h"
@@ -10,7 +10,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 
 enum { MOST_STRANGERS = 1024, TICKS_PER_LOOK = 32, LOOK_SPACING_NS = 5000000 };
 
@@ -64,27 +63,20 @@ static void forget_ended(void)
             thread->is_live = false;
             thread_give_back(thread);
         }
-        SYSCALL(timer_delete, stranger.timer);
-        timers_count(-1);
+        cpu_timer_delete(stranger.timer);
         strangers.list[i] = strangers.list[--strangers.count];
     }
 }
 
 static void watch(int tid)
 {
-    struct sigevent event = {.sigev_value.sival_ptr = STRANGER_TAG,
-                             .sigev_signo = SAMPLE_SIGNAL,
-                             .sigev_notify = SIGEV_THREAD_ID,
-                             ._sigev_un._tid = tid};
     /* By then a thread of libc's that is only just starting has joined by itself. */
     const struct itimerspec once = {.it_value.tv_nsec = (long)recording.tick_ns / 2};
     int timer = 0;
 
     if (strangers.count == MOST_STRANGERS || live_thread(tid) || is_listed(tid) ||
-        recording.image->timers >= share_of_limit(RLIMIT_SIGPENDING) ||
-        SYSCALL(timer_create, thread_clock(tid, CPU_CLOCK_EXACT), &event, &timer) != 0)
+        !cpu_timer_create(tid, STRANGER_TAG, &timer))
         return;
-    timers_count(1);
     strangers.list[strangers.count++] = (struct stranger){tid, timer};
     SYSCALL(timer_settime, timer, 0, &once, NULL);
 }
@@ -112,16 +104,13 @@ static long watch_all(void *unused)
     return SYSCALL(close, folder);
 }
 
-/* The folder has two links more than threads. */
 static bool has_unknown_threads(void)
 {
-    struct stat status = {0};
-    uint64_t known = 2;
+    uint64_t known = strangers.count;
 
     for (const struct thread *thread = recording.image->threads; thread; thread = thread->next)
         known += thread->is_live && !(thread->is_bare && is_listed(thread->tid));
-    SYSCALL(newfstatat, AT_FDCWD, "/proc/self/task", &status, 0);
-    return status.st_nlink > known + strangers.count;
+    return kernel_thread_count() > known;
 }
 
 /* While threads come and go the counts seldom agree, so the list is read only between. */

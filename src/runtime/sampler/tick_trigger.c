@@ -9,29 +9,35 @@
 #define TIMER_TAG 0x50de000000000000ULL
 #define TAG_BITS 0xffff000000000000ULL
 
-void timers_count(int change)
+static void timers_count(int change)
 {
     recording.image->timers += (uint32_t)change;
     recording.run->timers += change;
 }
 
-static bool create_timer(struct thread *thread)
+bool cpu_timer_create(int tid, void *value, int *timer)
 {
     struct sigevent event = {
-        .sigev_value.sival_ptr = (void *)(TIMER_TAG | (uintptr_t)thread),
+        .sigev_value.sival_ptr = value,
         .sigev_signo = SAMPLE_SIGNAL,
         .sigev_notify = SIGEV_THREAD_ID,
-        ._sigev_un._tid = thread->tid,
+        ._sigev_un._tid = tid,
     };
     uint64_t share = share_of_limit(RLIMIT_SIGPENDING);
 
     /* The limit is on all the user's processes together. A killed one had a timer at least. */
     if (recording.image->timers > share ||
         recording.run->timers - (int64_t)recording.run->death_count >= (int64_t)(4 * share) ||
-        SYSCALL(timer_create, thread_clock(0, CPU_CLOCK_EXACT), &event, &thread->sampler.timer))
+        SYSCALL(timer_create, thread_clock(tid, CPU_CLOCK_EXACT), &event, timer))
         return false;
     timers_count(1);
     return true;
+}
+
+void cpu_timer_delete(int timer)
+{
+    SYSCALL(timer_delete, timer);
+    timers_count(-1);
 }
 
 void tick_trigger_start(struct thread *thread)
@@ -39,7 +45,8 @@ void tick_trigger_start(struct thread *thread)
     /* The kernel looks at the timer only on a tick, so this means every tick. */
     const struct itimerspec every_tick = {.it_interval.tv_nsec = 1000, .it_value.tv_nsec = 1000};
 
-    if (!create_timer(thread)) {
+    if (!cpu_timer_create(thread->tid, (void *)(TIMER_TAG | (uintptr_t)thread),
+                          &thread->sampler.timer)) {
         stream_drop(&recording.image->stream, RAW_DROP_NO_TIMER, 1);
         return;
     }
@@ -54,8 +61,7 @@ bool tick_trigger_stop(struct thread *thread)
 
     if (!atomic_exchange(&thread->sampler.has_timer, false))
         return false;
-    SYSCALL(timer_delete, timer);
-    timers_count(-1);
+    cpu_timer_delete(timer);
     return true;
 }
 

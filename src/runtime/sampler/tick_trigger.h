@@ -4,8 +4,10 @@
 
 #include "runtime/core/thread.h"
 
-/* Enters timers that were made or deleted in the counts of the process and the run. */
-void timers_count(int change);
+/* A timer on a thread's CPU clock that sends it the sampler's signal with `value`. False if it
+ * would take more than sonde's share of the user's queue of signals. */
+bool cpu_timer_create(int tid, void *value, int *timer);
+void cpu_timer_delete(int timer);
 
 /* For the calling thread. */
 void tick_trigger_start(struct thread *thread);

@@ -68,7 +68,7 @@ void hot_store_init(struct hot_store *store, const struct profile *profile)
     *store = (struct hot_store){.locations = alloc_array(profile->locations.count, sizeof *stacks)};
     VEC_EACH(sample, &profile->samples) {
         stacks[sample->stack].self += (double)sample->weight_ns;
-        if (!(sample->flags & SAMPLE_KERNEL))
+        if (!(sample->flags & (SAMPLE_KERNEL | SAMPLE_SPINNING)))
             stacks[sample->stack].user += (double)sample->weight_ns;
         store->whole += (double)sample->weight_ns;
     }

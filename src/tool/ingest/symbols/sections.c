@@ -4,13 +4,17 @@
 
 #include <dwarf.h>
 #include <libdeflate.h>
+#include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 enum {
     COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
     GREATEST_RATIO = 1100,    /* just over deflate's limit; a greater claim is damage */
     LONGEST_FUNCTION = 1 << 20,
+    BYTES_WORTH_THREAD = 1 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 static bool is_debug(const char *name)
@@ -57,42 +61,86 @@ static bool decompress(uint32_t method, const void *from, size_t from_size, void
     return result == LIBDEFLATE_SUCCESS;
 }
 
-static bool expand(struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
-{
+/* A large section expands in a thread of its own, which calls nothing of libelf. */
+struct expansion {
+    Elf_Scn *section;
     GElf_Chdr compression;
-    Elf_Data *data = elf_getdata(section, NULL);
+    const char *packed;
+    size_t packed_size;
+    char *bytes;
+    pthread_t thread;
+    bool has_thread, is_done;
+};
+
+static void *expand(void *data)
+{
+    struct expansion *job = data;
+    size_t size = job->compression.ch_size, skip = -(uintptr_t)job->bytes % HUGE_PAGE_BYTES;
+
+    /* Faults on small pages would add a quarter to the time. */
+    if (size > skip)
+        madvise(job->bytes + skip, size - skip, MADV_HUGEPAGE);
+    job->is_done =
+        decompress(job->compression.ch_type, job->packed, job->packed_size, job->bytes, size);
+    return NULL;
+}
+
+static void begin_expansion(struct elf_file *file, struct expansion *job)
+{
+    Elf_Data *data = elf_getdata(job->section, NULL);
     size_t skip = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
 
-    if (!data || !gelf_getchdr(section, &compression) ||
-        compression.ch_size / GREATEST_RATIO > data->d_size)
+    if (!data || !gelf_getchdr(job->section, &job->compression) ||
+        job->compression.ch_size / GREATEST_RATIO > data->d_size)
+        return;
+    job->packed = (char *)data->d_buf + skip;
+    job->packed_size = data->d_size - skip;
+    job->bytes = arena_alloc(&file->memory, job->compression.ch_size);
+    job->has_thread = job->compression.ch_size >= BYTES_WORTH_THREAD &&
+                      pthread_create(&job->thread, NULL, expand, job) == 0;
+    if (!job->has_thread)
+        expand(job);
+}
+
+static bool end_expansion(const struct expansion *job)
+{
+    GElf_Shdr header;
+
+    if (job->has_thread)
+        pthread_join(job->thread, NULL);
+    if (!job->is_done || !gelf_getshdr(job->section, &header))
         return false;
-    void *bytes = arena_alloc(&file->memory, compression.ch_size);
-    if (!decompress(compression.ch_type, (char *)data->d_buf + skip, data->d_size - skip, bytes,
-                    compression.ch_size))
-        return false;
-    data->d_buf = bytes;
-    data->d_size = header->sh_size = compression.ch_size;
+    Elf_Data *data = elf_getdata(job->section, NULL);
+
+    data->d_buf = job->bytes;
+    data->d_size = header.sh_size = job->compression.ch_size;
     data->d_type = ELF_T_BYTE;
-    header->sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-    return true;
+    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+    return gelf_update_shdr(job->section, &header);
 }
 
 bool sections_expand(struct elf_file *file)
 {
+    VEC(struct expansion) jobs = {0};
     GElf_Shdr header;
+    bool is_whole = true;
 
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         const char *name = elf_file_describe(file, section, &header);
         if (!is_debug(name) || !(header.sh_flags & SHF_COMPRESSED))
             continue;
-        if (!is_needed(name))
-            header.sh_type = SHT_NOBITS;
-        else if (!expand(file, section, &header))
-            return false;
-        if (!gelf_update_shdr(section, &header))
-            return false;
+        header.sh_type = SHT_NOBITS;
+        if (is_needed(name))
+            VEC_PUSH(&jobs, (struct expansion){.section = section});
+        else if (!gelf_update_shdr(section, &header))
+            is_whole = false;
     }
-    return true;
+    VEC_EACH(job, &jobs)
+        begin_expansion(file, job);
+    VEC_EACH(job, &jobs)
+        is_whole &= end_expansion(job);
+    VEC_FREE(&jobs);
+    return is_whole;
 }
 
 void sections_banish_discarded_lines(struct elf_file *file)

@@ -9,7 +9,8 @@
 #include <inttypes.h>
 
 /* A package's compressed debug information is read if the object itself ran for this long for each
- * byte of it: several times what the reading costs. Its lines say nothing of the kernel's time. */
+ * byte of it: several times what the reading costs. Its lines say nothing of time in the kernel or
+ * of spinning. */
 #define NS_PER_EXPANDED_BYTE 25
 
 enum { LOCATIONS_PER_PROGRESS = 1024 };

@@ -8,6 +8,9 @@ from benchlib.profilers import Sonde
 from benchlib.runner import ROOT, Bench, paired_ratio
 
 COMPILERS = {"libgomp": "gcc", "libomp": "clang"}
+# A host moves its virtual CPUs, which changes the time between them by more than sonde adds. So the
+# runs are short and many, and each is set against its neighbour.
+TURNS = 20
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -15,7 +18,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         program = bench.folder / runtime
         bench.run(compiler, "-O2", "-fopenmp", ROOT / "bench/openmp/team_cost.c", "-o", program)
         runs = bench.interleave([False, True], lambda records: (
-            Sonde(bench, "sonde").record(program) if records else bench.run(program)), turns=3)
+            Sonde(bench, "sonde").record(program) if records else bench.run(program)), turns=TURNS)
         for case, most in ("region", 1.10), ("barrier", None):
             bare, recorded = ([run.number(rf"^{case} (\d+)") for run in runs[records]]
                               for records in (False, True))

@@ -2,7 +2,7 @@
 #include <omp.h>
 #include <stdio.h>
 
-enum { TIMES = 100000 };
+enum { TIMES = 50000 };
 
 static void regions(void)
 {

@@ -1,5 +1,5 @@
 /* The views of waits against a naive model, and findings on profiles with known answers. */
-#include "tool/views/findings/findings.h"
+#include "tool/views/findings/inquiry.h"
 #include "tool/views/wall_selection.h"
 #include "tool/views/wall_split.h"
 #include "view_fixture.h"
@@ -250,6 +250,42 @@ static void test_waits_whose_holder_went_unrecorded_make_no_second_finding(void 
     expect(&p, "contended_lock", 500);
 }
 
+static void test_slow_wakings_do_not_hide_a_lock(void **state)
+{
+    struct profile p = begin(2, 2);
+
+    (void)state;
+    for (uint32_t thread = 0; thread < 2; thread++) {
+        run_thread(&p, HOLD, 0, 700);
+        add_wait(&p, thread, HOLD, WAIT_SLEEP, 150);
+        VEC_LAST(&p.waits)->wall_ns += 700 * MS;
+        add_wait(&p, thread, HOLD, WAIT_MUTEX, 150);
+        VEC_LAST(&p.waits)->calls = 10;
+    }
+    /* Only one thread's sleep is sure to stay. */
+    expect(&p, "lock_across_sleep", 850);
+}
+
+static void test_threads_that_take_turns_all_gain_from_idle_cpus(void **state)
+{
+    (void)state;
+    for (int take_turns = 0; take_turns < 2; take_turns++) {
+        struct profile p = begin(2, 2);
+
+        for (uint32_t thread = 0; thread < 2; thread++) {
+            run_thread(&p, WORK, 100, 400);
+            add_wait(&p, thread, WORK, take_turns ? WAIT_SEMAPHORE : WAIT_SLEEP, 500);
+        }
+        struct selection selection = select_samples(&p, (struct filter){0});
+        struct inquiry inquiry = inquiry_open(&selection, NULL);
+
+        assert_int_equal(inquiry.own_wall_ns, (take_turns ? 200 : 600) * MS);
+        inquiry_close(&inquiry);
+        selection_free(&selection);
+        profile_free(&p);
+    }
+}
+
 static void test_load_is_neither_crowding_nor_imbalance(void **state)
 {
     static const struct {
@@ -365,6 +401,8 @@ int main(void)
         cmocka_unit_test(test_stacks_by_wall_time_match_the_model),
         cmocka_unit_test(test_only_a_holder_that_computes_little_is_said_to_sleep),
         cmocka_unit_test(test_waits_whose_holder_went_unrecorded_make_no_second_finding),
+        cmocka_unit_test(test_slow_wakings_do_not_hide_a_lock),
+        cmocka_unit_test(test_threads_that_take_turns_all_gain_from_idle_cpus),
         cmocka_unit_test(test_load_is_neither_crowding_nor_imbalance),
         cmocka_unit_test(test_a_thread_that_is_kept_from_its_cpu_is_no_openmp_imbalance),
         cmocka_unit_test(test_a_wait_is_idle_only_if_something_else_explains_its_time),

@@ -54,6 +54,35 @@ static void find_users_code(struct inquiry *inquiry)
             inquiry->blamed[i] = inquiry->program.innermost[i];
 }
 
+static bool is_for_another_thread(enum wait_kind kind)
+{
+    return (kind >= WAIT_MUTEX && kind <= WAIT_JOIN) || kind == WAIT_CHILD || kind == WAIT_OPENMP;
+}
+
+/* Idle CPUs would save one thread's waits for a CPU at least, and all threads' at most. Between the
+ * two, threads that take turns need no longer than all their work and their other waits. */
+static double length_on_idle_cpus(const struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->profile;
+    double most_queued_ns = 0, all_queued_ns = 0, in_turn_ns = (double)inquiry->cpu_ns;
+
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        double ns = inquiry->threads[i] ? (double)inquiry->split.threads[i].ns[WALL_QUEUED] : 0;
+
+        most_queued_ns = fmax(most_queued_ns, ns);
+        all_queued_ns += ns;
+    }
+    VEC_EACH(wait, &profile->waits)
+        if (inquiry->threads[wait->thread] && !is_for_another_thread(wait->kind))
+            in_turn_ns += (double)wait->blocked_ns;
+    double wall_ns = (double)profile->run.wall_ns;
+    double length_ns = fmin(wall_ns - most_queued_ns, fmax(wall_ns - all_queued_ns, in_turn_ns));
+
+    return profile->ranks.count || !profile->run.cpus
+               ? length_ns
+               : fmax(length_ns, (double)wall_working_ns(&inquiry->split.sum) / profile->run.cpus);
+}
+
 struct inquiry inquiry_open(const struct selection *selection, struct findings *findings)
 {
     const struct profile *profile = selection->profile;
@@ -65,7 +94,6 @@ struct inquiry inquiry_open(const struct selection *selection, struct findings *
         .program = lock_waits_frames(profile, selection->filter.no_inline),
         .findings = findings,
     };
-    uint64_t queued_ns = 0;
 
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
@@ -75,13 +103,8 @@ struct inquiry inquiry_open(const struct selection *selection, struct findings *
             continue;
         inquiry.threads[i] = true;
         inquiry.cpu_ns += thread->cpu_ns;
-        if (inquiry.split.threads[i].ns[WALL_QUEUED] > queued_ns)
-            queued_ns = inquiry.split.threads[i].ns[WALL_QUEUED];
     }
-    inquiry.own_wall_ns = (double)profile->run.wall_ns - (double)queued_ns;
-    if (!profile->ranks.count && profile->run.cpus)
-        inquiry.own_wall_ns = fmax(inquiry.own_wall_ns,
-                                   (double)wall_working_ns(&inquiry.split.sum) / profile->run.cpus);
+    inquiry.own_wall_ns = length_on_idle_cpus(&inquiry);
     find_users_code(&inquiry);
     return inquiry;
 }

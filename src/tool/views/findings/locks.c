@@ -24,6 +24,7 @@ struct contention {
     bool has_several_locks;
     uint64_t calls, open_calls, threads, lives_ns, first_ns, last_ns;
     double lost_ns, longest_thread_ns;
+    double waking_ns; /* the waiters' waits for a CPU inside all their blocking calls */
 };
 
 struct contentions {
@@ -44,8 +45,19 @@ static double lost_to(const struct inquiry *inquiry, const struct wait_total *wa
            running * fmax(0, (double)wait->wall_ns - (double)wait->blocked_ns);
 }
 
-static void add_waiter(struct contention *lock, const struct thread *thread)
+/* By thread, for the caller to free. */
+static double *find_wakings(const struct inquiry *inquiry)
 {
+    double *waking_ns = alloc_array(inquiry->profile->threads.count, sizeof *waking_ns);
+
+    VEC_EACH(wait, &inquiry->profile->waits)
+        waking_ns[wait->thread] += fmax(0, (double)wait->wall_ns - lost_to(inquiry, wait));
+    return waking_ns;
+}
+
+static void add_waiter(struct contention *lock, const struct thread *thread, double waking_ns)
+{
+    lock->waking_ns += waking_ns;
     if (!lock->threads++ || thread->start_ns < lock->first_ns)
         lock->first_ns = thread->start_ns;
     if (thread->end_ns > lock->last_ns)
@@ -97,6 +109,7 @@ static struct contentions gather(const struct inquiry *inquiry)
     struct contentions locks = {.owners = alloc_array(profile->waits.count, sizeof(uint32_t))};
     struct map usual = find_usual_holders(inquiry), holders = {0}, waiters = {0};
     VEC(double) waiter_ns = {0};
+    double *waking_ns = find_wakings(inquiry);
 
     memset(locks.owners, 0xff, profile->waits.count * sizeof *locks.owners);
     VEC_EACH(wait, &profile->waits) {
@@ -117,7 +130,8 @@ static struct contentions gather(const struct inquiry *inquiry)
 
         if (waiter >= waiter_ns.count) {
             VEC_PUSH(&waiter_ns, 0);
-            add_waiter(lock, &inquiry->profile->threads.items[wait->thread]);
+            add_waiter(lock, &inquiry->profile->threads.items[wait->thread],
+                       waking_ns[wait->thread]);
         }
         waiter_ns.items[waiter] += lost_ns;
         lock->longest_thread_ns = fmax(lock->longest_thread_ns, waiter_ns.items[waiter]);
@@ -135,6 +149,7 @@ static struct contentions gather(const struct inquiry *inquiry)
     map_free(&holders);
     map_free(&waiters);
     VEC_FREE(&waiter_ns);
+    free(waking_ns);
     return locks;
 }
 
@@ -144,6 +159,13 @@ static double busy_ns(const struct contention *lock)
     double at_once = (double)lock->lives_ns / fmax(1, (double)(lock->last_ns - lock->first_ns));
 
     return fmax(lock->longest_thread_ns, lock->lost_ns / fmax(1, at_once));
+}
+
+/* The time in which the waiters live. What is not charged to the lock does not count against it. */
+static double span_ns(const struct contention *lock)
+{
+    return (double)(lock->last_ns - lock->first_ns) *
+           fmax(0, 1 - lock->waking_ns / fmax(1, (double)lock->lives_ns));
 }
 
 /* By stack, for the caller to free. */
@@ -411,8 +433,8 @@ static bool judge(const struct inquiry *inquiry, const struct contention *lock)
 {
     struct claim claim = {"contended_lock", "Less locking", 0, NO_PLACE, 0};
 
-    if (busy_ns(lock) < LOST_SHARE * (double)(lock->last_ns - lock->first_ns) ||
-        !inquiry_is_notable(inquiry, busy_ns(lock)) || is_gate(inquiry, lock))
+    if (busy_ns(lock) < LOST_SHARE * span_ns(lock) || !inquiry_is_notable(inquiry, busy_ns(lock)) ||
+        is_gate(inquiry, lock))
         return false;
     struct conduct conduct = lock->holder == INTERPRETER
                                  ? (struct conduct){.function = NONE}

@@ -22,7 +22,7 @@ def check_work(profile, seconds, works=1):
 
 
 @pytest.fixture
-def record(sonde, compiler):
+def record(sonde, compiler, request):
     """Runs a case bare and recorded, compares the two, and checks the time in `work`."""
 
     def record_case(source, case="", works=1, build=(), driver=None, flags=(), **options):
@@ -30,6 +30,9 @@ def record(sonde, compiler):
         command = [program, *case.split()]
         with ThreadPoolExecutor() as pool:
             bare = pool.submit(run, command, cwd=sonde.folder, timeout=20, **options)
+            # Two runs of an ordinary user share one limit on queued signals.
+            if request.node.get_closest_marker("alone"):
+                bare.result()
             recorded = sonde.record(*command, flags=["-q", *flags], timeout=20, **options)
         assert recorded.stdout.split("\n") == bare.result().stdout.split("\n")
         own_lines = [line for line in recorded.stderr.splitlines() if not line.startswith("sonde:")]
@@ -154,7 +157,9 @@ def test_blocked_signals_do_not_fill_the_queue(record):
 
 @pytest.mark.parametrize("case, flags", [
     ("lowest_descriptor", []), ("lowest_descriptor", ["--trace", "--heap"]),
-    ("lowest_descriptor", ["-e", "rss,page-faults,cpu-migrations"]),
+    ("lowest_descriptor", ["-e", "rss,page-faults"]),
+    pytest.param("lowest_descriptor", ["-e", "cpu-migrations"],
+                 marks=pytest.mark.skipif(os.geteuid() != 0, reason="needs root")),
     ("many_threads_in_little_space", []), ("many_threads_in_little_data", []),
     pytest.param("many_threads_and_timers", [], marks=pytest.mark.alone)])
 def test_the_programs_resources(record, case, flags):

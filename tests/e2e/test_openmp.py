@@ -171,7 +171,9 @@ def worker_time(sonde, column):
 
 
 def test_spinning_is_not_work(sonde, cases):
-    sonde.record(cases, "lonely", env={**os.environ, "OMP_WAIT_POLICY": "active"})
+    # A thread that yields as it spins gets no CPU time on a busy machine.
+    sonde.record(cases, "lonely",
+                 env={**os.environ, "OMP_WAIT_POLICY": "active", "KMP_USE_YIELD": "0"})
     work_s = worker_time(sonde, "user_wall_s + kernel_wall_s")
     assert worker_time(sonde, "spinning_s") > 5 * work_s
 

@@ -180,7 +180,9 @@ def test_program_keeps_its_own_wrappers(sonde, mpi, is_shared):
 
 
 def test_call_that_never_returns_is_timed(sonde, mpi):
-    sonde.record(*mpi.launcher(2), subject(mpi), "killed", status=None)
+    # A rank that yields as it waits gets no CPU time on a busy machine, and so shows no life.
+    sonde.record(*mpi.launcher(2), "env", "OMPI_MCA_mpi_yield_when_idle=0", subject(mpi), "killed",
+                 status=None)
     receive, = (row for row in sonde.view("mpi")["rows"] if row["call"] == "MPI_Recv")
     assert receive["calls"] == 1
     assert 0.1 < receive["wall_s"] < sonde.view("mpi")["summary"]["wall_s"]

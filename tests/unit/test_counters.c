@@ -412,12 +412,13 @@ static void a_timer_polls_for_overflow(void **state)
     assert_int_equal(counter_set_overflow(set, 1, 1, false, NULL, NULL), -EINVAL);
     assert_int_equal(counter_set_overflow(set, 1, 30000000, true, count_call, (void *)&calls), 0);
     start("");
+    /* On a crowded core, a thread that often reads its CPU clock can miss every tick. */
     for (uint64_t end = clock_read(CLOCK_THREAD_CPUTIME_ID) + 145000000;
          clock_read(CLOCK_THREAD_CPUTIME_ID) < end;)
-        for (volatile int i = 0; i < 100000; i++)
+        for (volatile int i = 0; i < 30000000; i++)
             continue;
-    assert_int_equal(counter_set_stop(set, NULL), 0);
-    assert_in_range(calls, 1, 4);
+    assert_int_equal(counter_set_stop(set, values), 0);
+    assert_in_range(calls, 2, values[1] / 30000000);
 }
 
 static void no_signal_of_the_programs_is_used(void **state)

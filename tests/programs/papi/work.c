@@ -32,10 +32,12 @@ static int set_of(const char *first, const char *second)
     return set;
 }
 
+/* Reading the CPU clock can end the thread's turn. Done often on a crowded core, that keeps the
+ * thread from every tick, and so from the timer that polls. */
 __attribute__((noinline)) static void spin(long long ns)
 {
     for (long long end = PAPI_get_virt_nsec() + ns; PAPI_get_virt_nsec() < end;)
-        for (volatile int i = 0; i < 20000; i++)
+        for (volatile int i = 0; i < 30000000; i++)
             continue;
 }
 

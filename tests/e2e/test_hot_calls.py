@@ -5,7 +5,8 @@ import os
 import signal
 
 import pytest
-from pytest import approx
+
+from profiles import Profile
 
 # No chosen call stands for more than this, nor does one into which a tick fell.
 GRAIN_S = 0.016
@@ -51,8 +52,11 @@ def test_few_calls_are_all_timed(sonde):
 def test_a_period_in_the_calls_does_not_bias_their_time(sonde, hot):
     loop_s = float(sonde.record(hot, "periodic").stdout)
     read, = (row for row in sonde.view("io")["rows"] if row["calls"] == 600000)
-    # About 600 of the large reads are chosen, so four deviations are a sixth.
-    assert read["is_estimate"] and read["wall_s"] == approx(loop_s, rel=1 / 6, abs=error_of(loop_s))
+    # A wait for a CPU may lie in a call or between two.
+    running_s = loop_s - Profile(sonde).summary["queued_s"]
+    # About 600 of the large reads are chosen, so four deviations are a sixth. The loop itself and
+    # the wrapper take under a twelfth.
+    assert read["is_estimate"] and 0.75 * running_s < read["wall_s"] < loop_s + error_of(loop_s)
 
 
 def test_a_hot_call_that_never_returns_has_its_stack(sonde, hot):

@@ -32,7 +32,7 @@ static int word, is_set, pipes[2][2], sockets[2];
 
 WAITER(in_mutex, pthread_mutex_lock(&mutex))
 WAITER(in_c11_mutex, mtx_lock(c11_mutex))
-WAITER(in_rwlock, pthread_rwlock_rdlock(&table.lock))
+WAITER(in_reader, pthread_rwlock_rdlock(&table.lock))
 WAITER(in_condition, pthread_mutex_lock(&guard);
        while (!is_set) pthread_cond_wait(&condition, &guard))
 WAITER(in_barrier, pthread_barrier_wait(&barrier))
@@ -56,15 +56,48 @@ WAITER(in_unwrapped, syscall(SYS_nanosleep, &pause_time, NULL))
 WAITER(take_all, pthread_mutex_lock(&mutex); mtx_lock(c11_mutex);
        pthread_rwlock_wrlock(&table.lock))
 
-/* Each in_ function waits for about 0.3 s, in a thread of its own. */
+struct timed_waiter {
+    const char *name;
+    void *(*wait)(void *);
+    void *argument;
+    pthread_t thread;
+    int64_t wall_ns;
+};
+
+static void *time_waiter(void *data)
+{
+    struct timed_waiter *waiter = data;
+    int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+
+    waiter->wait(waiter->argument);
+    waiter->wall_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+    return NULL;
+}
+
+static void print_time(const struct timed_waiter *waiter)
+{
+    printf("%s %f\n", waiter->name, (double)waiter->wall_ns * 1e-9);
+}
+
+#define TIMED(function, data)                                     \
+    {                                                             \
+        .name = #function, .wait = (function), .argument = (data) \
+    }
+
+/* Each in_ function waits for about 0.3 s, in a thread of its own. Prints how long it was. */
 static void every_kind(void)
 {
-    void *(*waiters[])(void *) = {in_mutex,     in_c11_mutex, in_rwlock,   in_condition, in_barrier,
-                                  in_semaphore, in_futex,     in_poll,     in_select,    in_epoll,
-                                  in_signal,    in_read,      in_fgets,    in_recv,      in_flock,
-                                  in_fcntl,     in_printf,    in_unwrapped};
-    pthread_t threads[sizeof waiters / sizeof *waiters + 2], *next = threads;
     pid_t child = fork();
+    struct timed_waiter waiters[] = {
+        TIMED(in_child, &child),   TIMED(in_mutex, NULL),     TIMED(in_c11_mutex, NULL),
+        TIMED(in_reader, NULL),    TIMED(in_condition, NULL), TIMED(in_barrier, NULL),
+        TIMED(in_semaphore, NULL), TIMED(in_futex, NULL),     TIMED(in_poll, NULL),
+        TIMED(in_select, NULL),    TIMED(in_epoll, NULL),     TIMED(in_signal, NULL),
+        TIMED(in_read, NULL),      TIMED(in_fgets, NULL),     TIMED(in_recv, NULL),
+        TIMED(in_flock, NULL),     TIMED(in_fcntl, NULL),     TIMED(in_printf, NULL),
+        TIMED(in_unwrapped, NULL)};
+    struct timed_waiter sleeper = TIMED(in_sleep, NULL), joiner = TIMED(in_join, &sleeper.thread);
+    const size_t count = sizeof waiters / sizeof *waiters;
 
     if (child == 0)
         _exit(nanosleep(&pause_time, NULL));
@@ -77,11 +110,10 @@ static void every_kind(void)
     CHECK(fcntl(locked, F_OFD_SETLK, &(struct flock){F_WRLCK}) == 0);
     flockfile(stderr);
     take_all(NULL);
-    *next++ = start(in_child, &child);
-    for (size_t i = 0; i < sizeof waiters / sizeof *waiters; i++)
-        *next++ = start(waiters[i], NULL);
-    pthread_t sleeper = start(in_sleep, NULL);
-    *next++ = start(in_join, &sleeper);
+    for (size_t i = 0; i < count; i++)
+        waiters[i].thread = start(time_waiter, &waiters[i]);
+    sleeper.thread = start(time_waiter, &sleeper);
+    joiner.thread = start(time_waiter, &joiner);
 
     nanosleep(&pause_time, NULL);
     pthread_mutex_unlock(&mutex);
@@ -97,8 +129,13 @@ static void every_kind(void)
     CHECK(write(pipes[0][1], "ab\n", 3) + write(pipes[1][1], "ab\n", 3) == 6);
     CHECK(write(sockets[1], "ab\n", 3) == 3 && close(locked) == 0);
     pthread_barrier_wait(&barrier);
-    while (next > threads)
-        pthread_join(*--next, NULL);
+    pthread_join(joiner.thread, NULL);
+    print_time(&joiner);
+    print_time(&sleeper);
+    for (size_t i = 0; i < count; i++) {
+        pthread_join(waiters[i].thread, NULL);
+        print_time(&waiters[i]);
+    }
 }
 
 WAITER(left_first, pthread_mutex_lock(&mutex); pthread_barrier_wait(&barrier);

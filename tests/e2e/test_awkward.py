@@ -84,6 +84,13 @@ def test_very_deep_stack_is_cut_and_throttled(record):
     assert profile.summary["samples"] < 0.5 * 500 * WORK_S
 
 
+@pytest.mark.alone
+def test_deep_stack_in_both_modes_on_the_tick(record):
+    profile = record("stacks.c", "deep_in_both_modes", works=None, flags=["--trigger", "timer"])
+    profile.check_adds_up()
+    check_work(profile, profile.total("work"), 8)
+
+
 def test_low_rate(record):
     profile = record("own_sigurg.c", "inherited", works=None, flags=["-F", "10"])
     assert profile.summary["samples"] <= 8

@@ -90,8 +90,12 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
 
     uint32_t chunks = track->lane.chunks;
     struct raw_sample *sample = track_append(track, RAW_SAMPLE, sizeof *sample, depth);
-    if (track->lane.chunks != chunks) /* the earlier samples are unmapped */
-        thread->sampler.costly[!sighting->in_kernel].record = NULL;
+    struct costly_sample *other = &thread->sampler.costly[!sighting->in_kernel];
+    /* The earlier samples may be unmapped. And the ticks' clocks must stay in order, so only the
+     * latest tick can stand for more. */
+    if (track->lane.chunks != chunks ||
+        (other->record && !other->record->by_perf && !sighting->by_perf))
+        other->record = NULL;
     *costly = (struct costly_sample){depth > COSTLY_DEPTH ? sample : NULL, position,
                                      cost_ns * COST_DIVISOR};
     if (!sample) {

@@ -45,6 +45,33 @@ CASE(very_deep)
     descend(100000);
 }
 
+NAMED static void read_zeros(void)
+{
+    static char block[1 << 20];
+    int zeros = open("/dev/zero", O_RDONLY);
+
+    for (int64_t end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 5 * MS;
+         clock_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
+        CHECK(read(zeros, block, sizeof block) > 0);
+    close(zeros);
+}
+
+NAMED static void descend_to_both_modes(int depth)
+{
+    if (depth)
+        descend_to_both_modes(depth - 1);
+    for (int round = 0; !depth && round < 8; round++) {
+        read_zeros();
+        work();
+    }
+    KEEP_FRAME();
+}
+
+CASE(deep_in_both_modes)
+{
+    descend_to_both_modes(20000);
+}
+
 CASE(generated)
 {
     static const unsigned char count_down[] = {0x48, 0xff, 0xcf, 0x75, 0xfb, 0xc3};

@@ -5,13 +5,21 @@
 #include <math.h>
 #include <string.h>
 
+/* A chain of names from a root. Threads mostly have the same few. */
+struct path {
+    const char *name;
+    uint32_t parent; /* NONE under the root */
+};
+
 /* Row N is the root of thread N. A parent comes before its children. */
 struct builder {
     const struct profile *profile;
     VEC(struct graph_row) rows;
+    VEC(struct path) paths;
     struct bytes_map names;
-    struct map children; /* from a row and a name's number */
-    struct map places;   /* from a thread and a stack or region path, to its row */
+    struct map children;    /* from a path and a name's number, to a path */
+    struct map places;      /* from a stack or a region path, to its path */
+    struct map row_of_path; /* from a thread and a path */
     VEC(uint32_t) pending;
 };
 
@@ -41,19 +49,18 @@ static void add_row(struct graph_row *sum, const struct graph_row *more)
 
 static uint32_t child_of(struct builder *builder, uint32_t parent, const char *name)
 {
-    uint32_t fresh = (uint32_t)builder->rows.count, thread = builder->rows.items[parent].thread;
+    uint32_t fresh = (uint32_t)builder->paths.count;
     uint32_t number =
         bytes_map_intern(&builder->names, name, strlen(name), (uint32_t)builder->names.count);
-    uint32_t row = map_intern(&builder->children, map_pair(parent, number), fresh);
+    uint32_t path = map_intern(&builder->children, map_pair(parent, number), fresh);
 
-    if (row == fresh)
-        VEC_PUSH(&builder->rows,
-                 (struct graph_row){.name = name, .thread = thread, .parent = parent});
-    return row;
+    if (path == fresh)
+        VEC_PUSH(&builder->paths, (struct path){name, parent});
+    return path;
 }
 
 /* A function that calls itself is one row. */
-static uint32_t follow_location(struct builder *builder, uint32_t row, uint32_t index)
+static uint32_t follow_location(struct builder *builder, uint32_t path, uint32_t index)
 {
     const struct profile *profile = builder->profile;
     const struct location *location = &profile->locations.items[index];
@@ -62,32 +69,58 @@ static uint32_t follow_location(struct builder *builder, uint32_t row, uint32_t 
         uint32_t function = profile->frames.items[location->first_frame + i].function;
         const char *name = profile->functions.items[function].name;
 
-        if (row < profile->threads.count || strcmp(builder->rows.items[row].name, name) != 0)
-            row = child_of(builder, row, name);
+        if (path == NONE || strcmp(builder->paths.items[path].name, name) != 0)
+            path = child_of(builder, path, name);
     }
-    return row;
+    return path;
 }
 
 /* `place` is a stack or a region path. */
-static struct graph_row *row_of(struct builder *builder, uint32_t thread, uint32_t place,
-                                bool is_region)
+static uint32_t path_of(struct builder *builder, uint32_t place, bool is_region)
 {
     const struct profile *profile = builder->profile;
-    uint32_t row = NONE;
+    uint32_t path = NONE;
 
-    while (place != NONE && (row = map_find(&builder->places, map_pair(thread, place))) == NONE) {
+    while (place != NONE && (path = map_find(&builder->places, place)) == NONE) {
         VEC_PUSH(&builder->pending, place);
         place = is_region ? profile->region_paths.items[place].parent
                           : profile->stacks.items[place].parent;
     }
-    row = row == NONE ? thread : row;
     while (builder->pending.count) {
         place = builder->pending.items[--builder->pending.count];
-        row = is_region ? child_of(builder, row, profile->region_paths.items[place].name)
-                        : follow_location(builder, row, profile->stacks.items[place].location);
-        map_set(&builder->places, map_pair(thread, place), row);
+        path = is_region ? child_of(builder, path, profile->region_paths.items[place].name)
+                         : follow_location(builder, path, profile->stacks.items[place].location);
+        map_set(&builder->places, place, path);
+    }
+    return path;
+}
+
+/* Valid until the next is asked for. */
+static struct graph_row *row_at(struct builder *builder, uint32_t thread, uint32_t path)
+{
+    uint32_t row = NONE;
+
+    while (path != NONE &&
+           (row = map_find(&builder->row_of_path, map_pair(thread, path))) == NONE) {
+        VEC_PUSH(&builder->pending, path);
+        path = builder->paths.items[path].parent;
+    }
+    row = row == NONE ? thread : row;
+    while (builder->pending.count) {
+        path = builder->pending.items[--builder->pending.count];
+        VEC_PUSH(&builder->rows, (struct graph_row){.name = builder->paths.items[path].name,
+                                                    .thread = thread,
+                                                    .parent = row});
+        row = (uint32_t)builder->rows.count - 1;
+        map_set(&builder->row_of_path, map_pair(thread, path), row);
     }
     return &builder->rows.items[row];
+}
+
+static struct graph_row *row_of(struct builder *builder, uint32_t thread, uint32_t place,
+                                bool is_region)
+{
+    return row_at(builder, thread, path_of(builder, place, is_region));
 }
 
 static void add_regions(struct builder *builder)
@@ -130,10 +163,8 @@ static void add_time(struct graph_row *row, uint64_t ns, bool is_lap)
 
 static void add_named_time(struct builder *builder, uint32_t thread, const char *name, uint64_t ns)
 {
-    if (!ns)
-        return;
-    uint32_t row = child_of(builder, thread, name);
-    add_time(&builder->rows.items[row], ns, false);
+    if (ns)
+        add_time(row_at(builder, thread, child_of(builder, NONE, name)), ns, false);
 }
 
 static void add_waits(struct builder *builder)
@@ -183,6 +214,8 @@ static void free_builder(struct builder *builder)
     bytes_map_free(&builder->names);
     map_free(&builder->children);
     map_free(&builder->places);
+    map_free(&builder->row_of_path);
+    VEC_FREE(&builder->paths);
 }
 
 static bool is_recursive(const struct builder *builder, const struct graph_row *row)
@@ -205,8 +238,7 @@ static void flatten(struct builder *tree, enum graph_metric metric)
             VEC_PUSH(&flat.rows, *row);
             continue;
         }
-        uint32_t index = child_of(&flat, row->thread, row->name);
-        struct graph_row *sum = &flat.rows.items[index];
+        struct graph_row *sum = row_at(&flat, row->thread, child_of(&flat, NONE, row->name));
         if (!is_recursive(tree, row))
             add_row(sum, row);
         else if (metric == GRAPH_REGIONS)
@@ -262,6 +294,7 @@ static void list_rows(struct builder *builder, struct graph *graph, bool is_flat
         if (i < builder->profile->threads.count)
             VEC_PUSH(&builder->pending, i);
     }
+    VEC_RESERVE(&graph->rows, count);
     while (builder->pending.count) {
         uint32_t index = builder->pending.items[--builder->pending.count];
         struct graph_row row = builder->rows.items[index];

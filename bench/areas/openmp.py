@@ -17,8 +17,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for runtime, compiler in COMPILERS.items():
         program = bench.folder / runtime
         bench.run(compiler, "-O2", "-fopenmp", ROOT / "bench/openmp/team_cost.c", "-o", program)
+        # Unbound, both threads may spend much of so short a run on one CPU.
+        command = "env", "OMP_PROC_BIND=true", program
         runs = bench.interleave([False, True], lambda records: (
-            Sonde(bench, "sonde").record(program) if records else bench.run(program)), turns=TURNS)
+            Sonde(bench, "sonde").record(*command) if records else bench.run(*command)),
+            turns=TURNS)
         for case, most in ("region", 1.10), ("barrier", None):
             bare, recorded = ([run.number(rf"^{case} (\d+)") for run in runs[records]]
                               for records in (False, True))

@@ -77,7 +77,7 @@ static void *expand(void *data)
     struct expansion *job = data;
     size_t size = job->compression.ch_size, skip = -(uintptr_t)job->bytes % HUGE_PAGE_BYTES;
 
-    /* Faults on small pages would add a quarter to the time. */
+    /* All of it is written at once, so large pages save faults and waste nothing. */
     if (size > skip)
         madvise(job->bytes + skip, size - skip, MADV_HUGEPAGE);
     job->is_done =

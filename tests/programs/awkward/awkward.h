@@ -26,6 +26,18 @@ NAMED static void work(void)
     CHECK(errno == EDOM);
 }
 
+/* Uses `ns` of CPU time in the kernel. */
+NAMED __attribute__((unused)) static void read_zeros(int64_t ns)
+{
+    static char block[1 << 20];
+    int zeros = open("/dev/zero", O_RDONLY);
+
+    for (int64_t end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + ns;
+         clock_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
+        CHECK(read(zeros, block, sizeof block) > 0);
+    close(zeros);
+}
+
 static inline void *work_in_thread(void *result)
 {
     work();

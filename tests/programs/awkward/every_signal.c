@@ -223,16 +223,6 @@ CASE(after_cancellations)
     work();
 }
 
-NAMED static void read_zeros(void)
-{
-    static char buffer[1 << 20];
-    int zeros = open("/dev/zero", O_RDONLY);
-
-    for (int64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 80 * MS;
-         clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns;)
-        CHECK(read(zeros, buffer, sizeof buffer) > 0);
-}
-
 /* The program's own timer fires at the same ticks as sonde's. */
 CASE(own_timer_on_every_tick)
 {
@@ -243,7 +233,7 @@ CASE(own_timer_on_every_tick)
     CHECK(signal(SIGPROF, count) == SIG_DFL);
     CHECK(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0);
     CHECK(timer_settime(timer, 0, &(struct itimerspec){{0, US}, {0, US}}, NULL) == 0);
-    read_zeros();
+    read_zeros(80 * MS);
     KEEP_FRAME();
 }
 

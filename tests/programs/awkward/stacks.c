@@ -45,23 +45,12 @@ CASE(very_deep)
     descend(100000);
 }
 
-NAMED static void read_zeros(void)
-{
-    static char block[1 << 20];
-    int zeros = open("/dev/zero", O_RDONLY);
-
-    for (int64_t end = clock_ns(CLOCK_THREAD_CPUTIME_ID) + 5 * MS;
-         clock_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
-        CHECK(read(zeros, block, sizeof block) > 0);
-    close(zeros);
-}
-
 NAMED static void descend_to_both_modes(int depth)
 {
     if (depth)
         descend_to_both_modes(depth - 1);
     for (int round = 0; !depth && round < 8; round++) {
-        read_zeros();
+        read_zeros(5 * MS);
         work();
     }
     KEEP_FRAME();

@@ -114,7 +114,7 @@ def test_own_sigurg(record, case, works):
 @pytest.mark.parametrize("case", [
     "random_calls 1", "random_calls 2", "random_calls 3", "bad_numbers", "through_shell", "paused",
     "never_lost", "descriptor_for_all", "wait_under_raw_mask", "own_perf_events_disabled",
-    "stack_flags", "wait_ended_by_two"])
+    "stack_flags", "wait_ended_by_two", "wait_lets_in_ignored"])
 def test_rules_of_signals(record, case):
     record("signal_rules.c", case)
 

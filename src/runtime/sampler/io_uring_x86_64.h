@@ -21,7 +21,20 @@ static inline bool is_ring(unsigned descriptor)
     return strcmp(target, ring) == 0;
 }
 
-/* Makes the call again, if a tick alone has ended it. It had then submitted nothing. */
+static inline bool has_own_mask(const greg_t *registers)
+{
+    enum { EXTENDED_ARGUMENT = 8 }; /* a structure that starts with the mask's address */
+    uintptr_t argument = (uintptr_t)registers[REG_R8];
+
+    if (!argument || !(registers[REG_R10] & EXTENDED_ARGUMENT))
+        return argument;
+    return !memory_readable(&(struct memory){0}, argument, sizeof(uint64_t)) ||
+           *(const uint64_t *)argument;
+}
+
+/* Makes the call again, if a tick alone has ended it. It had then submitted nothing. A tick during
+ * the return from a handler of the program's looks the same, and that signal then seems to have
+ * come just before the call. Only a call with a mask of its own could tell, so it is left alone. */
 static inline void io_uring_resume(ucontext_t *context)
 {
     enum { GET_EVENTS = 1, SYSCALL_BYTES = 2 };
@@ -29,7 +42,7 @@ static inline void io_uring_resume(ucontext_t *context)
     unsigned long pending = 0;
 
     if (registers[REG_RAX] != -EINTR || !context_leaves_system_call(context) ||
-        !(registers[REG_R10] & GET_EVENTS))
+        !(registers[REG_R10] & GET_EVENTS) || has_own_mask(registers))
         return;
     /* The call's number is gone, but no other that waits takes a ring. */
     SYSCALL(rt_sigpending, &pending, sizeof pending);

@@ -84,3 +84,10 @@ def test_a_phase_without_ticks_is_given_to_no_other(sonde, compiler):
 def test_kernel_heavy_phases(sonde, compiler, trigger):
     profile = record_crowded(sonde, compiler("kernel_time.c"), flags=["--trigger", trigger])
     profile.check_stretches(5, in_kernel=True, in_user=0.5, in_syscall=0.5, in_faults=0.5)
+
+
+@pytest.mark.parametrize("trigger", TRIGGERS)
+def test_work_after_short_turns(sonde, compiler, trigger):
+    """Short turns leave the thread with no perf event, and with no sign of the crowd."""
+    profile = record_crowded(sonde, compiler("crowded.c"), "naps", flags=["--trigger", trigger])
+    profile.check_stretches(1, second=0.4)

@@ -1,9 +1,11 @@
 /* Work that the scheduler's tick misjudges on a crowded core.
  *   threads N US  N threads in turn, each US microseconds in `first` and then as long in `second`.
- *   phases        200 ms in `first`, then a line on stdout, then 400 ms in `second`. */
+ *   phases        200 ms in `first`, then a line on stdout, then 400 ms in `second`.
+ *   naps          400 turns of 100 us with naps between them, then 400 ms in `second`. */
 #include "burn.h"
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 static int64_t half_ns, rounds;
 
@@ -49,6 +51,14 @@ int main(int argc, char **argv)
     if (argc == 4 && strcmp(argv[1], "threads") == 0) {
         half_ns = strtol(argv[3], NULL, 10) * US;
         run_threads(strtol(argv[2], NULL, 10));
+        return 0;
+    }
+    if (argc == 2 && strcmp(argv[1], "naps") == 0) {
+        for (int i = 0; i < 400; i++) {
+            BURN(100 * US);
+            usleep(2000);
+        }
+        second();
         return 0;
     }
     CHECK(argc == 2 && strcmp(argv[1], "phases") == 0);

@@ -102,6 +102,9 @@ void crowding_check(struct thread *thread)
         now.cpu_ns < last.cpu_ns + (now.time_ns - last.time_ns) / 4 * 3)
         request_dither(PREEMPTED_NS);
     perf_trigger_judge_turns(thread, &now);
+    /* With no perf event, a thread that the ticks begin to miss has no signal at which to ask. */
+    if (sampler->perf.is_too_costly)
+        request_dither(PREEMPTED_NS);
 }
 
 void crowding_finish(struct thread *thread)

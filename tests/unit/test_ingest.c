@@ -194,9 +194,27 @@ static void ticks_at_one_age_speak_for_no_other(void **state)
         add_sample(*state, 2 + i, WORK_B, 4 * MS + 1000);
     }
     const struct profile *profile = ingested(*state);
-    /* One of the 64 ages into which four ticks are split. */
-    assert_int_equal(micros(profile, WORK_B, NULL), 600 * 250);
-    assert_int_equal(micros(profile, 0, "[too short to sample]"), 600 * 5750);
+    /* One of the 16 ages into which four ticks are split. */
+    assert_int_equal(micros(profile, WORK_B, NULL), 600 * 1000);
+    assert_int_equal(micros(profile, 0, "[too short to sample]"), 600 * 5000);
+}
+
+/* Threads of 300 us, whose ticks are fair, and each reach the handler 120 us late. */
+static void late_signals_leave_nothing_unplaced(void **state)
+{
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 0);
+    for (uint32_t i = 0; i < 4000; i++) {
+        bool has_tick = i % 40 < 3;
+        uint64_t age_ns = i / 40 * 3000;
+        add_child(*state, 2 + i, has_tick ? 420000 : 300000, WORK_A);
+        if (has_tick)
+            add_sample(*state, 2 + i, age_ns < 150000 ? WORK_A : WORK_B, age_ns + 120000);
+    }
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, 0, "[too short to sample]"), 0);
+    assert_in_range(micros(profile, WORK_A, NULL), 617000, 619000);
+    assert_in_range(micros(profile, WORK_B, NULL), 617000, 619000);
 }
 
 /* Half of these threads have two ticks, so scaling each to its clock would favour the middle. */
@@ -365,6 +383,7 @@ int main(void)
         RAW_TEST(interrupts_go_to_the_code_that_they_met),
         RAW_TEST(dense_time_in_the_kernel_needs_ticks),
         RAW_TEST(ticks_at_one_age_speak_for_no_other),
+        RAW_TEST(late_signals_leave_nothing_unplaced),
         RAW_TEST(short_threads_share_out_fairly),
         RAW_TEST(time_that_sampling_missed_is_not_spread),
         RAW_TEST(short_threads_borrow_only_from_their_like),

@@ -8,7 +8,9 @@
 #include <math.h>
 
 enum {
-    AGES = 64,
+    /* A quarter of a grain each. A sample's age is read in the handler, which a thread's first
+     * signal takes 60 us or more to reach, and that must be a small part of one. */
+    AGES = 16,
     /* Ages are joined into bands of at least so many grains, in which a lack of samples shows. */
     BAND_GRAINS = 32,
 };

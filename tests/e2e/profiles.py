@@ -34,8 +34,13 @@ class Profile:
     def hottest(self):
         return max(self.rows, key=lambda row: row["self_cpu_s"])["name"]
 
+    def describe(self):
+        """For the message of a failure, which may be all that is left of the run."""
+        return self.sonde("report", "--view", "functions", self.file).stdout
+
     def check_seconds(self, within, **seconds):
-        assert {name: self.total(name) for name in seconds} == approx(seconds, abs=within)
+        assert {name: self.total(name) for name in seconds} == approx(
+            seconds, abs=within), self.describe()
 
     def edge_error(self, count, in_kernel=False):
         """Four standard deviations of the time of `count` long stretches of work. Each end of a
@@ -87,7 +92,7 @@ class Profile:
     def check_adds_up(self):
         # Time in the kernel that no tick met is unplaced, and not spread. Ticks miss ten ticks'
         # worth of it once in 20,000 times.
-        assert self.summary["attributed_cpu_s"] == approx(self.cpu_s, rel=0.02,
-                                                          abs=10 * USUAL_TICK_S)
+        assert self.summary["attributed_cpu_s"] == approx(
+            self.cpu_s, rel=0.02, abs=10 * USUAL_TICK_S), self.describe()
         # What is not attributed has rows of its own.
         assert sum(row["self_cpu_s"] for row in self.rows) == approx(self.cpu_s, rel=0.001)

@@ -182,10 +182,10 @@ def test_periodic(record):
         first_s = float(profile.stderr)
         profile.check_interleaved(first_quarter=first_s, other_quarters=1 - first_s)
     else:
-        # The timer fires on the kernel's tick, in step with this program.
+        # The timer fires on the kernel's tick, in step with this program. Ticks fall just after
+        # whole milliseconds, which is also when main reads its clock.
         assert "timer_trigger" in profile.notes
-        assert profile.total("first_quarter", "other_quarters") == approx(
-            1, abs=profile.stretch_error(1))
+        profile.check_stretches(1, main=1)
 
 
 @one_worker

@@ -12,10 +12,6 @@ char *plain_copy(const char *text, size_t size)
     for (size_t read = 0; read < size;) {
         uint32_t character;
 
-        if (text[read] >= ' ' && text[read] <= '~') {
-            copy[used++] = text[read++];
-            continue;
-        }
         read += plain_decode(text + read, size - read, &character);
         used += plain_spell(character, copy + used, (size + 1) * MOST_GROWTH - used);
     }

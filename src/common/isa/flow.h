@@ -36,9 +36,6 @@ struct stretch {
 /* The instruction at `offset`, which is less than the stretch's size. For one thread only. */
 struct step isa_step(const struct stretch *stretch, size_t offset);
 
-/* Whether a function's last instruction is a plain return, without decoding the rest. */
-bool isa_ends_in_return(const struct stretch *function);
-
 /* The size of the widest register or memory operand that the instruction names. */
 uint32_t isa_operand_bits(const struct step *step);
 

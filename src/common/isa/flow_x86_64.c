@@ -127,15 +127,6 @@ struct step isa_step(const struct stretch *stretch, size_t offset)
     return step;
 }
 
-/* Only a short jump can end in the same byte: a call or a long jump would lead back a gigabyte. */
-bool isa_ends_in_return(const struct stretch *function)
-{
-    enum { RETURN = 0xc3, SHORT_JUMP = 0xeb };
-    const uint8_t *end = function->bytes + function->size;
-
-    return function->size >= 2 && end[-1] == RETURN && end[-2] != SHORT_JUMP;
-}
-
 uint32_t isa_operand_bits(const struct step *step)
 {
     struct x86_instruction decoded;

@@ -122,8 +122,6 @@ static bool never_returns(struct module *module, uint64_t address)
     struct stretch stretch = {address, scan.bytes, scan.size};
     enum flow last = FLOW_NEXT;
 
-    if (isa_ends_in_return(&stretch))
-        return false;
     for (size_t at = 0; at < stretch.size;) {
         struct step step = isa_step(&stretch, at);
         bool jumps = step.flow == FLOW_BRANCH || step.flow == FLOW_JUMP;

@@ -55,22 +55,26 @@ def test_ticks_at_one_age_speak_for_no_other(sonde, compiler):
     assert max(profile.total("first"), profile.total("second")) < most_s
 
 
-def record_phases(sonde, compiler, *flags):
-    """The core is crowded in the first phase only."""
+def record_phases(sonde, compiler, *flags, order="phases"):
+    """The core is crowded only while the function `first` runs."""
     command = [sonde.path, "record", "-q", "-o", "run.sonde", *flags, "--", *PIN,
-               compiler("crowded.c"), "phases"]
+               compiler("crowded.c"), order]
     with ExitStack() as crowded:
-        crowded.enter_context(crowd(3))
+        if order == "phases":
+            crowded.enter_context(crowd(3))
         with subprocess.Popen(command, cwd=sonde.folder, stdout=subprocess.PIPE) as recorder:
             assert recorder.stdout.readline() == b"half way\n"
             crowded.close()
+            if order == "late":
+                crowded.enter_context(crowd(3))
     assert recorder.returncode == 0
     return Profile(sonde)
 
 
 @pytest.mark.parametrize("trigger", TRIGGERS)
-def test_a_crowded_phase(sonde, compiler, trigger):
-    profile = record_phases(sonde, compiler, "--trigger", trigger)
+@pytest.mark.parametrize("order", ["phases", "late"])
+def test_a_crowded_phase(sonde, compiler, trigger, order):
+    profile = record_phases(sonde, compiler, "--trigger", trigger, order=order)
     profile.check_stretches(1, first=0.2, second=0.4)
 
 

@@ -1,9 +1,11 @@
 /* Work that the scheduler's tick misjudges on a crowded core.
  *   threads N US  N threads in turn, each US microseconds in `first` and then as long in `second`.
  *   phases        200 ms in `first`, then a line on stdout, then 400 ms in `second`.
- *   naps          400 turns of 100 us with naps between them, then 400 ms in `second`. */
+ *   naps          400 turns of 100 us with naps between them, then 400 ms in `second`.
+ *   late          400 ms in `second`, a line on stdout, then 200 ms in `first`. */
 #include "burn.h"
 #include <pthread.h>
+#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,9 +63,10 @@ int main(int argc, char **argv)
         second();
         return 0;
     }
-    CHECK(argc == 2 && strcmp(argv[1], "phases") == 0);
-    first();
+    CHECK(argc == 2);
+    bool is_late = strcmp(argv[1], "late") == 0;
+    (is_late ? second : first)();
     CHECK(puts("half way") >= 0 && fflush(stdout) == 0);
-    second();
+    (is_late ? first : second)();
     return 0;
 }

@@ -103,8 +103,8 @@ void crowding_check(struct thread *thread)
         request_dither(PREEMPTED_NS);
     perf_trigger_judge_turns(thread, &now);
     /* With no perf event, a thread that the ticks begin to miss has no signal at which to ask. */
-    if (sampler->perf.is_too_costly)
-        request_dither(PREEMPTED_NS);
+    if (!sampler->perf.ring && !perf_trigger_may_open(thread))
+        request_dither(STARVED_NS);
 }
 
 void crowding_finish(struct thread *thread)

@@ -81,7 +81,7 @@ static uint32_t most_events(void)
     return EVENTS_PER_CPU * recording.run->cpus;
 }
 
-static bool may_open(const struct thread *thread)
+bool perf_trigger_may_open(const struct thread *thread)
 {
     return !thread->sampler.perf.is_refused && !thread->sampler.perf.is_too_costly &&
            !thread->is_bare && recording.run->perf_state == RAW_PERF_READY &&
@@ -156,7 +156,7 @@ void perf_trigger_start(struct thread *thread)
 {
     bool is_alone = thread->number == 1 && !thread->created_ns;
 
-    if (!may_open(thread) || !can_afford_early_event(thread))
+    if (!perf_trigger_may_open(thread) || !can_afford_early_event(thread))
         return;
     /* Short threads would all be sampled at the same ages, so the first period is a random part
      * of one. The period of an open event cannot be changed without its descriptor. */
@@ -178,7 +178,7 @@ void perf_trigger_keep_open(struct thread *thread)
     if (perf->ring && !perf->overflows_left) {
         perf_trigger_close(thread);
         open_for(thread, periodic_request(thread), false);
-    } else if (!perf->ring && may_open(thread)) {
+    } else if (!perf->ring && perf_trigger_may_open(thread)) {
         open_unshifted(thread, false);
     }
 }

@@ -18,6 +18,7 @@ struct overflow {
     uint64_t cpu_ns; /* the thread's CPU time */
 };
 
+bool perf_trigger_may_open(const struct thread *thread);
 /* At a thread's start: opens its event if the run can afford that. */
 void perf_trigger_start(struct thread *thread);
 /* Later: opens it if there is none, or if the last has sent all its signals. */

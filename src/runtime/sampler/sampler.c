@@ -60,6 +60,18 @@ static void count_as_blocked(struct thread *thread, uint64_t since_cpu_ns)
     stream_drop(&recording.image->stream, RAW_DROP_BLOCKED, blocked_ns / recording.period_ns);
 }
 
+/* A perf event also counts the time that a hypervisor takes, so it runs ahead of the thread's clock.
+ * That clock has gained no more than the time of day since it was last read. */
+static void advance_account(struct raw_thread *account, const struct overflow *overflow)
+{
+    if (overflow->cpu_ns <= account->cpu_ns || overflow->time_ns <= account->seen_ns)
+        return;
+    uint64_t most_ns = account->cpu_ns + (overflow->time_ns - account->seen_ns);
+
+    account->cpu_ns = overflow->cpu_ns < most_ns ? overflow->cpu_ns : most_ns;
+    account->seen_ns = overflow->time_ns;
+}
+
 /* `context` is NULL if the thread has not come by a signal. */
 static void take_overflows(struct thread *thread, const ucontext_t *context)
 {
@@ -71,10 +83,7 @@ static void take_overflows(struct thread *thread, const ucontext_t *context)
         overflow.address = translation_map_address(overflow.address);
         is_late = !context || (context_address(context) != overflow.address &&
                                clock_now() - overflow.time_ns > LATE_NS);
-        if (overflow.cpu_ns > account->cpu_ns) {
-            account->cpu_ns = overflow.cpu_ns;
-            account->seen_ns = overflow.time_ns;
-        }
+        advance_account(account, &overflow);
         sample_take(thread, &(struct sighting){.context = is_late ? NULL : context,
                                                .address = overflow.address,
                                                .time_ns = overflow.time_ns,

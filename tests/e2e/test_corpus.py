@@ -22,6 +22,10 @@ MODES = {
     "count": ["count", "-q"],
 }
 
+# Ticks can miss some 20 ms of the kernel's work for a short process, which is then unplaced. These
+# start several, and at size 1 that would be over 5% of their time.
+SIZES = {"git": 3, "make": 3}
+
 PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in CORPUS]
 
 
@@ -32,7 +36,7 @@ def prepared(public):
     def prepare(name):
         if missing := CORPUS[name].missing():
             pytest.skip(f"{missing[0]} is not installed")
-        workload = CORPUS[name](public, size=1)
+        workload = CORPUS[name](public, size=SIZES.get(name, 1))
         bare = workload.run(workload.new_place())
         assert bare.status == 0 and bare.output, bare.errors
         return workload, bare

@@ -60,8 +60,8 @@ static void count_as_blocked(struct thread *thread, uint64_t since_cpu_ns)
     stream_drop(&recording.image->stream, RAW_DROP_BLOCKED, blocked_ns / recording.period_ns);
 }
 
-/* A perf event also counts the time that a hypervisor takes, so it runs ahead of the thread's clock.
- * That clock has gained no more than the time of day since it was last read. */
+/* A perf event also counts the time that a hypervisor takes, so it runs ahead of the thread's
+ * clock. That clock has gained no more than the time of day since it was last read. */
 static void advance_account(struct raw_thread *account, const struct overflow *overflow)
 {
     if (overflow->cpu_ns <= account->cpu_ns || overflow->time_ns <= account->seen_ns)

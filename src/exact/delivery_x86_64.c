@@ -5,6 +5,7 @@
 #include "exact/glue.h"
 #include "exact/recover.h"
 #include "exact/signals.h"
+#include "runtime/core/thread.h"
 #include "runtime/sampler/signal_set.h"
 
 enum { HANDLER_FLAGS = 0x202, TRAP_FLAG = 0x100 };
@@ -69,7 +70,10 @@ static _Noreturn void die_of(int number, ucontext_t *frame)
 
 static unsigned long blocked_for(struct arrival arrival)
 {
-    return SIGNAL_BITS(&arrival.frame->uc_sigmask) | arrival.action->mask |
+    /* Around a masked wait the sampling signal is blocked only for sonde's sake. */
+    unsigned long own = thread_current && thread_current->sampler.masked_call.mask ? SAMPLE_BIT : 0;
+
+    return (SIGNAL_BITS(&arrival.frame->uc_sigmask) & ~own) | arrival.action->mask |
            (arrival.action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(arrival.number));
 }
 

@@ -5,6 +5,7 @@
 #include "preload/timed.h"
 #include "runtime/lifecycle/process.h"
 #include "runtime/lifecycle/seccomp.h"
+#include "runtime/sampler/masked_wait.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/raw_calls.h"
 #include "runtime/sampler/signal_set.h"
@@ -87,6 +88,19 @@ static __attribute__((noinline)) long submit_and_wait(long a, long b, long c, lo
     return result;
 }
 
+static __attribute__((noinline)) long wait_under_mask(long number, long a, long b, long c, long d,
+                                                      long e, long f)
+{
+    struct masked_wait wait = {
+        .call = {number, masked_wait_mask_of(number, (long[]){a, b, c, d, e, f})},
+        .function = (uintptr_t)REAL(any_call)};
+
+    masked_wait_begin(&wait);
+    long result = REAL(any_call)(number, a, b, c, d, e, f);
+    masked_wait_end(&wait);
+    return result;
+}
+
 INTERPOSED long any_call(long number, long a, long b, long c, long d, long e, long f)
 {
     if (number == SYS_futex && is_futex_wait((int)b))
@@ -97,6 +111,8 @@ INTERPOSED long any_call(long number, long a, long b, long c, long d, long e, lo
         return as_libc_returns(raw_calls_sigaction((int)a, (void *)b, (void *)c, (size_t)d));
     if (number == SYS_io_uring_enter && (unsigned)b && (unsigned)c)
         return submit_and_wait(a, b, c, d, e, f);
+    if (masked_wait_is_call(number) && recorded_thread())
+        return wait_under_mask(number, a, b, c, d, e, f);
     if (number == SYS_sigaltstack)
         return sigaltstack((const stack_t *)a, (stack_t *)b);
     if (number == SYS_rt_sigprocmask)

@@ -114,9 +114,40 @@ def test_own_sigurg(record, case, works):
 @pytest.mark.parametrize("case", [
     "random_calls 1", "random_calls 2", "random_calls 3", "bad_numbers", "through_shell", "paused",
     "never_lost", "descriptor_for_all", "wait_under_raw_mask", "own_perf_events_disabled",
-    "stack_flags", "wait_ended_by_two", "wait_lets_in_ignored"])
+    "stack_flags", "wait_ended_by_two"])
 def test_rules_of_signals(record, case):
     record("signal_rules.c", case)
+
+
+@pytest.mark.parametrize("case", [
+    *(f"ended_by_signal_to_process {call}{way}" for way in ("", " raw")
+      for call in ("sigsuspend", "ppoll", "pselect", "epoll_pwait", "epoll_pwait2")),
+    "ended_by_signal_to_process sigpause", "ended_by_queued_signals sigsuspend",
+    "lets_in_ignored ppoll", "lets_in_ignored pselect",
+    "lets_in_ignored ppoll raw", "lets_in_ignored pselect raw", "has_no_mask_or_a_bad_one ppoll",
+    "has_no_mask_or_a_bad_one pselect raw", "cancelled ppoll"])
+def test_waits_under_a_mask(record, case):
+    if "epoll_pwait2" in case and [*map(int, os.uname().release.split(".")[:2])] < [5, 11]:
+        pytest.skip("needs Linux 5.11")
+    record("masked_waits.c", case)
+
+
+def test_no_tick_changes_the_count_of_waits_under_a_mask(sonde, compiler):
+    program, waits = compiler("awkward/masked_waits.c"), 100003
+    sonde("count", "-q", "-o", "run.sonde", "--", program, "counted", "sigsuspend")
+    counts = {row["name"]: row["instructions"] for row in sonde.view()["rows"]}
+    assert counts["sigsuspend"] >= waits and counts["sigsuspend"] % waits == 0
+    assert counts.get("pthread_setcanceltype", 0) == 0
+
+
+def test_samples_go_on_in_and_after_a_handler_that_jumps_out_of_a_wait(record):
+    profile = record("masked_waits.c", "left_by_a_jump sigsuspend", works=2)
+    profile.check_path("main", "left_by_a_jump", "work")
+
+
+def test_a_wait_under_a_mask_keeps_its_kernel_time(record):
+    profile = record("masked_waits.c", "polls_many_files", works=0)
+    assert profile.own("ppoll") > profile.total("polls_many_files") / 2 > 0.1
 
 
 def test_the_largest_sample_fits_any_alternate_stack(record):

@@ -1,4 +1,4 @@
-/* Waits for time, descriptors and children. Those that take a signal mask are in masked_waits.c. */
+/* Waits for time, descriptors and children. Those with a signal mask are in ../masked_waits.c. */
 #include "preload/timed.h"
 
 #include <poll.h>

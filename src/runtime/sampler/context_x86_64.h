@@ -4,6 +4,7 @@
 
 #include "runtime/unwind/memory.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -65,6 +66,20 @@ static inline bool has_thread_locals(void)
 static inline bool context_leaves_system_call(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline bool context_was_interrupted(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RAX] == -EINTR && context_leaves_system_call(context);
+}
+
+/* As the kernel restarts the call that `context` leaves. */
+static inline void context_restart_call(ucontext_t *context, long number)
+{
+    enum { SYSCALL_BYTES = 2 };
+
+    context->uc_mcontext.gregs[REG_RAX] = number;
+    context->uc_mcontext.gregs[REG_RIP] -= SYSCALL_BYTES;
 }
 
 #endif

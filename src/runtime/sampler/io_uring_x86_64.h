@@ -7,7 +7,6 @@
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/signal_set.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -37,20 +36,19 @@ static inline bool has_own_mask(const greg_t *registers)
  * come just before the call. Only a call with a mask of its own could tell, so it is left alone. */
 static inline void io_uring_resume(ucontext_t *context)
 {
-    enum { GET_EVENTS = 1, SYSCALL_BYTES = 2 };
-    greg_t *registers = context->uc_mcontext.gregs;
+    enum { GET_EVENTS = 1 };
+    const greg_t *registers = context->uc_mcontext.gregs;
     unsigned long pending = 0;
 
-    if (registers[REG_RAX] != -EINTR || !context_leaves_system_call(context) ||
-        !(registers[REG_R10] & GET_EVENTS) || has_own_mask(registers))
+    if (!context_was_interrupted(context) || !(registers[REG_R10] & GET_EVENTS) ||
+        has_own_mask(registers))
         return;
     /* The call's number is gone, but no other that waits takes a ring. */
     SYSCALL(rt_sigpending, &pending, sizeof pending);
     if ((pending & ~SAMPLE_BIT & ~SIGNAL_BITS(&context->uc_sigmask)) ||
         !is_ring((unsigned)registers[REG_RDI]))
         return;
-    registers[REG_RAX] = SYS_io_uring_enter;
-    registers[REG_RIP] -= SYSCALL_BYTES;
+    context_restart_call(context, SYS_io_uring_enter);
 }
 
 #endif

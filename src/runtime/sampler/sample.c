@@ -86,6 +86,8 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
         return;
     } else {
         depth = walk(thread, sighting->context, &cost_ns);
+        if (thread->sampler.held_back_in)
+            track->frames[0] = unwind_frame_at(thread->sampler.held_back_in);
     }
 
     uint32_t chunks = track->lane.chunks;

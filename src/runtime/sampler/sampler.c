@@ -10,6 +10,7 @@
 #include "runtime/sampler/context_x86_64.h"
 #include "runtime/sampler/crowding.h"
 #include "runtime/sampler/io_uring_x86_64.h"
+#include "runtime/sampler/masked_wait.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/sample.h"
 #include "runtime/sampler/signal_action.h"
@@ -188,6 +189,7 @@ static void on_own_signal(struct thread *thread, const ucontext_t *context, bool
     else
         on_trigger(thread, translation_map_context(context_behind_handlers(context), &copy),
                    ticked);
+    thread->sampler.held_back_in = 0;
     thread->sampler.is_handling = false;
 }
 
@@ -202,6 +204,8 @@ static __attribute__((noinline)) void handle_signal(int number, siginfo_t *info,
 
     if (is_own && thread && is_recording() && thread->sampler.is_on)
         on_own_signal(thread, context, ticked);
+    if (is_own && thread && number == SAMPLE_SIGNAL)
+        masked_wait_resume(thread, context);
     if (ticked && !translation_has_begun())
         io_uring_resume(context);
     /* Nothing tells the perf event of an overflow handler from the sampler's. */

@@ -177,8 +177,8 @@ void signal_action_forward(int number, siginfo_t *info, void *context)
         take_default_action(number);
     if (!is_handler(action.handler))
         return;
-    change_real_mask(SIG_SETMASK, SIGNAL_BITS(&interrupted->uc_sigmask) | action.mask |
-                                      (action.flags & SA_NODEFER ? 0 : SAMPLE_BIT));
+    change_real_mask(SIG_SETMASK, (SIGNAL_BITS(&interrupted->uc_sigmask) & ~SIGNAL_BIT(number)) |
+                                      action.mask | (action.flags & SA_NODEFER ? 0 : SAMPLE_BIT));
     kernel_action_call(&action, number, info, context);
 }
 

@@ -40,18 +40,11 @@ void cpu_timer_delete(int timer)
     timers_count(-1);
 }
 
-void tick_trigger_postpone(struct thread *thread, long cpu_ns)
-{
-    /* The kernel looks at the timer only on a tick, so this interval means every tick. */
-    const struct itimerspec times = {.it_interval.tv_nsec = 1000,
-                                     .it_value.tv_nsec = 1000 + cpu_ns};
-
-    if (thread->sampler.has_timer)
-        SYSCALL(timer_settime, thread->sampler.timer, 0, &times, NULL);
-}
-
 void tick_trigger_start(struct thread *thread)
 {
+    /* The kernel looks at the timer only on a tick, so this interval means every tick. */
+    const struct itimerspec times = {.it_interval.tv_nsec = 1000, .it_value.tv_nsec = 1000};
+
     if (!cpu_timer_create(thread->tid, (void *)(TIMER_TAG | (uintptr_t)thread),
                           &thread->sampler.timer)) {
         stream_drop(&recording.image->stream, RAW_DROP_NO_TIMER, 1);
@@ -59,7 +52,7 @@ void tick_trigger_start(struct thread *thread)
     }
     thread->account->triggers |= RAW_TRIGGER_TIMER;
     thread->sampler.has_timer = true;
-    tick_trigger_postpone(thread, 0);
+    SYSCALL(timer_settime, thread->sampler.timer, 0, &times, NULL);
 }
 
 bool tick_trigger_stop(struct thread *thread)

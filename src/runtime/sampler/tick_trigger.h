@@ -11,8 +11,6 @@ void cpu_timer_delete(int timer);
 
 /* For the calling thread. */
 void tick_trigger_start(struct thread *thread);
-/* No tick signals until the thread has used so much more time, which must be under a second. */
-void tick_trigger_postpone(struct thread *thread, long cpu_ns);
 /* For any thread; false if it had no timer. */
 bool tick_trigger_stop(struct thread *thread);
 

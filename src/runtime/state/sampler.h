@@ -2,6 +2,7 @@
 #ifndef SONDE_STATE_SAMPLER_H
 #define SONDE_STATE_SAMPLER_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,6 +32,12 @@ struct schedule_reading {
     uint32_t ticks;
 };
 
+/* See runtime/sampler/masked_wait.h. */
+struct masked_call {
+    long number;          /* of the system call */
+    const sigset_t *mask; /* NULL if none is open */
+};
+
 struct sampler {
     volatile bool is_on;
     volatile bool is_handling; /* the thread is in the signal handler */
@@ -39,6 +46,8 @@ struct sampler {
     int timer;
     uint32_t ticks;
     struct perf_trigger perf;
+    struct masked_call masked_call;
+    volatile uintptr_t held_back_in; /* the function that the next signal was held back in, or 0 */
     struct schedule_reading schedule;
     struct schedule_reading switching;     /* when its switches were last judged */
     uint64_t starved_until_ns;             /* it lately went without ticks */

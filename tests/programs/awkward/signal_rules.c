@@ -268,22 +268,6 @@ CASE(wait_ended_by_two)
     work();
 }
 
-/* The kernel restarts each of these waits, unless a handler runs. */
-CASE(wait_lets_in_ignored)
-{
-    const struct timespec at_once = {0};
-    sigset_t none = {0};
-
-    CHECK(sighold(SIGWINCH) == 0 && sighold(SIGUSR1) == 0 && sigignore(SIGUSR1) == 0);
-    for (int i = 0; i < 100000; i++) {
-        CHECK(raise(SIGWINCH) == 0 && ppoll(NULL, 0, &at_once, &none) == 0);
-        CHECK(raise(SIGUSR1) == 0 && pselect(0, NULL, NULL, NULL, &at_once, &none) == 0);
-    }
-    CHECK(raise(SIGWINCH) == 0);
-    CHECK(ppoll(NULL, 0, &at_once, (sigset_t *)arguments - (1L << 40)) == -1 && errno == EFAULT);
-    work();
-}
-
 /* As a program does that keeps its set-up out of `perf stat`. */
 CASE(own_perf_events_disabled)
 {

@@ -66,10 +66,12 @@ void crowding_start(struct thread *thread)
 {
     const struct raw_thread *account = thread->account;
 
-    /* A program that starts out in the kernel, or has no perf event, may get no signal at which to
-     * notice. */
-    if (!thread->created_ns && account->start_ns < recording.run->start_ns + EARLY_IN_RUN_NS)
-        request_dither(thread->sampler.perf.ring ? AT_START_NS : PREEMPTED_NS);
+    /* A thread that has no perf event, or a program that starts out in the kernel, may get no
+     * signal at which to notice. */
+    if (!thread->sampler.perf.ring)
+        request_dither(perf_trigger_may_open(thread) ? PREEMPTED_NS : STARVED_NS);
+    else if (!thread->created_ns && account->start_ns < recording.run->start_ns + EARLY_IN_RUN_NS)
+        request_dither(AT_START_NS);
     if (thread->created_ns && account->start_ns > thread->created_ns + recording.tick_ns / 2)
         request_dither(PREEMPTED_NS);
     /* Opening a perf event is the only cause that the thread has yet had to sleep. */

@@ -42,7 +42,7 @@ class Profile:
         assert {name: self.total(name) for name in seconds} == approx(
             seconds, abs=within), self.describe()
 
-    def edge_error(self, count, in_kernel=False):
+    def edge_error(self, count, in_kernel=False, user_share=0):
         """Four standard deviations of the time of `count` long stretches of work. Each end of a
         stretch lies somewhere between two samples."""
         summary = self.summary
@@ -58,16 +58,20 @@ class Profile:
             # A thread has no perf event until its first tick, and that falls at random too.
             starts = min(count, summary["threads"])
             deviation_s = math.hypot(deviation_s, USUAL_TICK_S * math.sqrt(starts))
+        # Where a stretch mixes modes, ticks and perf each meet its user time by chance. A window
+        # of 16 ticks evens that out, but at an end half of it and of its error is the neighbour's.
+        mix_s2 = user_share * (1 - user_share) * 8 * gap_s * (gap_s + 1 / summary["asked_hz"]) / 4
+        deviation_s = math.sqrt(deviation_s ** 2 + 2 * count * mix_s2)
         # A stretch reads its clock, and a tick or two that fall in the kernel then add to it.
         return 4 * deviation_s + 2 * USUAL_TICK_S
 
-    def stretch_error(self, count, in_kernel=False):
+    def stretch_error(self, count, in_kernel=False, user_share=0):
         """The same, and all that the profile leaves unplaced."""
         summary = self.summary
         unplaced_s = self.cpu_s - summary["attributed_cpu_s"]
         assert self.cpu_s / summary["samples"] < 2 * USUAL_TICK_S
         assert unplaced_s < 0.1 * self.cpu_s + 16 * USUAL_TICK_S
-        return self.edge_error(count, in_kernel) + unplaced_s
+        return self.edge_error(count, in_kernel, user_share) + unplaced_s
 
     def check_stretches(self, count, in_kernel=False, **seconds):
         """For functions that run in `count` long stretches each."""

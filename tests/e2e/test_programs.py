@@ -136,8 +136,10 @@ def test_fork_exec(record):
 @one_worker
 @pytest.mark.accuracy
 def test_kernel_time(record):
-    profile = record("kernel_time.c")
-    profile.check_stretches(5, in_kernel=True, in_user=0.5, in_syscall=0.5, in_faults=0.5)
+    profile = record("kernel_time.c", "1")
+    # A tenth of in_faults is in user mode.
+    error_s = profile.stretch_error(1, in_kernel=True, user_share=0.1)
+    profile.check_seconds(error_s, in_user=0.5, in_syscall=0.5, in_faults=0.5)
 
 
 @one_worker

@@ -212,6 +212,12 @@ def test_threads_and_forks(record, case):
     record("tasks.c", case)
 
 
+def test_threads_keep_their_time_when_the_process_exits_unseen(record, sonde):
+    record("tasks.c", "exits_behind_libc", works=None, flags=["--trigger", "timer"])
+    times = [row["cpu_s"] for row in sonde.view("threads")["rows"] if row["tid"]]
+    assert len(times) == 9 and min(times) >= 0.001
+
+
 def test_cxx_and_openmp_threads(record):
     assert record("runtimes.cpp", works=3, build=["-fopenmp"]).summary["threads"] == 3
 

@@ -22,9 +22,9 @@ MODES = {
     "count": ["count", "-q"],
 }
 
-# Ticks can miss some 20 ms of the kernel's work for a short process, which is then unplaced. These
-# start several, and at size 1 that would be over 5% of their time.
-SIZES = {"git": 3, "make": 3}
+# Ticks can miss some 20 ms of the kernel's work for a short process, or for Go's monitor thread,
+# which is then unplaced. At size 1 that would be over 5% of these programs' time.
+SIZES = {"git": 3, "make": 3, "go": 3}
 
 PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in CORPUS]
 

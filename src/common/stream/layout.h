@@ -181,6 +181,7 @@ struct raw_thread {
     int32_t tid;
     uint64_t start_ns, seen_ns;
     uint64_t cpu_ns;
+    uint64_t witnessed_cpu_ns;        /* the same, as another thread last read it */
     uint64_t set_up_ns;               /* its CPU time before it could be sampled */
     uint64_t no_space_ns, blocked_ns; /* CPU time whose samples were lost */
     uint64_t preempted_ns;            /* off the CPU, without having given it up */

@@ -22,6 +22,7 @@ struct image {
     _Atomic uint32_t blocks;
     _Atomic uint32_t risky_calls;   /* in progress: those that a new seccomp filter must wait for */
     struct thread *_Atomic threads; /* all blocks, in use or not */
+    struct thread *_Atomic next_witnessed; /* see sampler/neighbours.h */
     _Atomic uint64_t idle_threads;
     struct heap *_Atomic heap; /* under --heap */
     _Atomic bool is_heap_claimed;

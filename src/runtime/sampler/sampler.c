@@ -11,6 +11,7 @@
 #include "runtime/sampler/crowding.h"
 #include "runtime/sampler/io_uring_x86_64.h"
 #include "runtime/sampler/masked_wait.h"
+#include "runtime/sampler/neighbours.h"
 #include "runtime/sampler/perf_trigger.h"
 #include "runtime/sampler/sample.h"
 #include "runtime/sampler/signal_action.h"
@@ -136,6 +137,7 @@ static void on_tick(struct thread *thread, const ucontext_t *context)
     if (!thread->is_bare)
         gauges_tick();
     strangers_tick(sampler->ticks);
+    neighbours_tick(thread);
     if (sampler->ticks++ % TICKS_PER_NAME == 0) {
         thread_update_name(thread);
         ticks_calibrate();

@@ -39,6 +39,8 @@ static void on_account(struct image_reader *reader, uint32_t index,
     extend(&thread->end_ns, thread->start_ns);
     extend(&thread->end_ns, rough_moment(reader->ingest, account->seen_ns));
     thread->cpu_ns = sane_ns(account->cpu_ns);
+    if (!account->has_ended && sane_ns(account->witnessed_cpu_ns) > thread->cpu_ns)
+        thread->cpu_ns = sane_ns(account->witnessed_cpu_ns);
     thread->triggers = (account->triggers & RAW_TRIGGER_PERF ? TRIGGER_PERF : 0) |
                        (account->triggers & RAW_TRIGGER_TIMER ? TRIGGER_TIMER : 0);
     facts->set_up_ns = sane_ns(account->set_up_ns);

@@ -34,6 +34,27 @@ CASE(cloned_thread)
     CHECK(sem_wait(&done) == 0);
 }
 
+static void *burn_and_rest(void *unused)
+{
+    BURN(MS);
+    CHECK(sem_post(&done) == 0);
+    syscall(SYS_pause);
+    return unused;
+}
+
+/* As Go exits. Most of the threads have met no sample. */
+CASE(exits_behind_libc)
+{
+    enum { THREADS = 8 };
+    pthread_t thread;
+
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&thread, NULL, burn_and_rest, NULL) == 0 && sem_wait(&done) == 0);
+    work();
+    work();
+    syscall(SYS_exit_group, 0);
+}
+
 CASE(cloned_process)
 {
     await(clone(work_and_post, clone_stack + sizeof clone_stack, SIGCHLD, NULL));

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from harness import PROGRAMS, Sonde, run
+from stored import Stored
 
 TITLE = "Functions sorted by metric: Exclusive Total CPU Time"
 
@@ -71,6 +72,18 @@ def test_functions_and_lines_are_those_of_the_report(recorded):
     assert own
     for row in own:
         assert lines[f'{row["name"]}, line {row["line"]} in "displayed.c"'] == figures_of(row)
+
+
+def test_samples_without_weight_give_the_rows_of_the_report(recorded, sonde):
+    """A sample during sonde's set-up has no weight."""
+    shutil.copytree(recorded.folder / "a.er", sonde.folder / "a.er")
+    with Stored(sonde.folder / "a.er/result.sonde") as stored:
+        worker = max(stored.rows("stored_threads"), key=lambda thread: thread["start_ns"])["id"]
+        stored.put("stored_samples", [
+            {**sample, "weight_ns": 0} if sample["thread"] == worker else sample
+            for sample in stored.records("stored_samples")])
+    assert function(sonde, "worker")["total_cpu_s"] == 0
+    check_functions(table(sonde, "-functions a.er"), report(sonde, "functions"))
 
 
 def test_source_lists_lines_far_past_the_end_of_the_file(sonde):

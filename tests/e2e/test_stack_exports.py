@@ -67,7 +67,7 @@ def test_cpu_time_matches_the_report(recorded):
     leaves = by_leaf(folded(recorded))
     assert own_sum(rows) == sum(leaves.values()) == approx(view["summary"]["cpu_s"] * 1e9, abs=1e3)
     for row in view["rows"]:
-        own, total = rows[row["name"]]
+        own, total = rows.get(row["name"], (0, 0))  # pprof omits samples with no weight
         assert own == leaves[row["name"]] == approx(row["self_cpu_s"] * 1e9, abs=1e3)
         assert total == approx(row["total_cpu_s"] * 1e9, abs=1e3)
     assert own_sum(top(recorded, "samples", "count")) == view["summary"]["samples"]

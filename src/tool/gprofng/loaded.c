@@ -140,9 +140,11 @@ struct shares loaded_shares(const struct loaded *loaded, enum quantity quantity)
     struct shares shares = {0};
 
     if (kind->origin == FROM_SAMPLES) {
+        /* As in `report`, a sample with no weight still gives its functions a row. */
         VEC_EACH(sample, &profile->samples)
-            offer(loaded, &shares,
-                  (struct share){sample->thread, sample->stack, sample->weight_ns, ""});
+            if (!cost_is_zero(cost_of_sample(sample)) && loaded_selects(loaded, sample->thread))
+                VEC_PUSH(&shares.list,
+                         (struct share){sample->thread, sample->stack, sample->weight_ns, ""});
     } else if (kind->origin == FROM_HEAP) {
         VEC_EACH(total, &profile->heap_totals)
             offer(loaded, &shares,
@@ -171,8 +173,10 @@ struct selection loaded_selection(const struct loaded *loaded, enum quantity qua
     selection.total = (struct cost){0};
     VEC_EACH(share, &shares.list) {
         selection.total.ns += share->amount;
-        if (share->stack != NONE)
+        if (share->stack != NONE) {
             selection.stack_costs[share->stack].ns += share->amount;
+            selection.stack_costs[share->stack].samples++;
+        }
     }
     VEC_FREE(&shares.list);
     return selection;

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from corpus import CORPUS
+from corpus.process import PATH
 from corpus.workload import Command
 from harness import Sonde, run
 from profiles import Profile, sampling_error
@@ -69,6 +70,13 @@ def function_name(offset, symbol, path):
     segment_offset, segment_address = max(s for s in segments if s[0] <= offset)
     address = offset - segment_offset + segment_address
     return f"{Path(path).name}+{starts[bisect.bisect(starts, address) - 1]:#x}"
+
+
+def entry_names(command_name):
+    """What the program's entry point is called, with and without its symbol."""
+    path = Path(shutil.which(command_name, path=PATH)).resolve()
+    address = re.search(r"Entry point address: +(\w+)", run(["readelf", "-h", path]).stdout)[1]
+    return {"_start", f"{path.name}+{address}"}
 
 
 def perf_stacks(folder, command_name):
@@ -136,9 +144,7 @@ def test_top_functions_agree_with_perf(public, compiler, program, size, hot_obje
 
     # In some runs perf stops at a stack's first frame in libc. Any function may lie beyond that.
     cut = sum(ROOTS.isdisjoint(name for _, name in stack) for stack in stacks) / len(stacks)
-    entry_points = {name for name in total if total[name] > 0.05 and not perf_total[name]}
-    assert len(entry_points) <= 1
-    for name in set(total | perf_total) - entry_points:
+    for name in set(total | perf_total) - entry_names(workload.command()[0]):
         ours, theirs = total[name], perf_total[name]
         if max(ours, theirs) > 0.05:
             assert -slack(ours, theirs) <= ours - theirs <= cut + slack(ours, theirs), name

@@ -185,6 +185,27 @@ static void dense_time_in_the_kernel_needs_ticks(void **state)
     assert_int_equal(micros(with_missed_periods(*state, 5, 0), 0, "[not sampled]"), 200000);
 }
 
+/* Two stretches of 500 ms. The first misses four periods, and the second meets four ticks. */
+static void interrupts_stay_in_their_stretch(void **state)
+{
+    uint64_t missed_ns = 0;
+
+    add_process(*state, 1, 0);
+    add_thread(*state, 1, 250 * TICK_NS);
+    for (int i = 1; i <= 250; i++) {
+        enum work work = i <= 125 ? WORK_A : WORK_B;
+        if (work == WORK_A && i % 25 == 10 && i < 100)
+            missed_ns += TICK_NS;
+        else
+            add_sample(*state, 1, work, i * TICK_NS)->by_perf = true;
+        if (work == WORK_B && i % 25 == 10 && i > 150)
+            add_sample(*state, 1, work, missed_ns);
+    }
+    const struct profile *profile = ingested(*state);
+    assert_int_equal(micros(profile, WORK_A, NULL), 500000);
+    assert_int_equal(micros(profile, WORK_B, NULL), 500000);
+}
+
 static void ticks_at_one_age_speak_for_no_other(void **state)
 {
     add_process(*state, 1, 0);
@@ -382,6 +403,7 @@ int main(void)
         RAW_TEST(a_lone_tick_does_not_stand_for_interrupts),
         RAW_TEST(interrupts_go_to_the_code_that_they_met),
         RAW_TEST(dense_time_in_the_kernel_needs_ticks),
+        RAW_TEST(interrupts_stay_in_their_stretch),
         RAW_TEST(ticks_at_one_age_speak_for_no_other),
         RAW_TEST(late_signals_leave_nothing_unplaced),
         RAW_TEST(short_threads_share_out_fairly),

@@ -4,7 +4,8 @@
  *
  * The kernel's interrupts take periods from perf too, here and there. Most follow a tick, so no
  * tick meets them. Where such scattered time is sparse, a tick stands for itself alone, and the
- * difference goes to the code that was interrupted. */
+ * difference goes to the code that was interrupted. Ticks are then few and a window is long, so
+ * each short span of it gains its own scattered time, and pays for its own ticks. */
 #include "common/base/alloc.h"
 #include "tool/ingest/weights.h"
 
@@ -17,6 +18,8 @@ enum {
     /* Where samples by perf stand for this much beside it, a smaller one will do. */
     LONG_WINDOW = 64,
     LEAST_WINDOW = 4,
+    /* Of samples by perf: enough to pay for the few ticks that fall among them. */
+    SPAN = 8,
     /* Ticks that fall at random leave a gap so much longer than usual once in 60,000 times. */
     STARVED_GAP = 10,
     /* What the tick at each end of such a gap still stands for. */
@@ -32,13 +35,22 @@ enum {
 };
 
 struct window {
-    double perf_ns, ticks_ns; /* the weights of its samples as taken; at its close, their factors */
+    double perf_ns, ticks_ns; /* the weights of its samples as taken */
     double tick_time_ns;      /* what its ticks stand for; perf's errors can make it negative */
     double scattered_ns;      /* the part that lay between samples by perf, a grain at most each */
+    double perf_time_ns;      /* what its samples by perf stand for, once it is closed */
+    double debts_ns, shares_ns; /* of its spans */
+};
+
+struct span {
+    uint32_t window;
+    double perf_ns, scattered_ns;
+    double debt_ns;  /* the weight of its ticks, less the gaps that were not scattered */
+    double share_ns; /* of the window's time for samples by perf */
 };
 
 struct progress {
-    uint32_t window;                      /* the open one */
+    uint32_t window, span;                /* the open ones */
     uint32_t tick_window;                 /* the last that has a tick, or NONE */
     double clock_ns;                      /* the ticks' clock, at the last one */
     double perf_ns;                       /* of all its samples by perf */
@@ -55,13 +67,21 @@ struct lenders {
 struct windows {
     struct weighing *weighing;
     VEC(struct window) all;
+    VEC(struct span) spans;
     struct progress *threads;
     struct lenders **pools;
 };
 
+static void open_span(struct windows *windows, struct progress *progress)
+{
+    progress->span = (uint32_t)windows->spans.count;
+    VEC_PUSH(&windows->spans, (struct span){.window = progress->window});
+}
+
 static struct window *open_window(struct windows *windows, struct progress *progress)
 {
     progress->window = (uint32_t)windows->all.count;
+    open_span(windows, progress);
     VEC_PUSH(&windows->all, (struct window){0});
     return VEC_LAST(&windows->all);
 }
@@ -91,7 +111,7 @@ static double if_sparse(double scattered_ns, double perf_ns)
     return scattered_ns > 0 && scattered_ns * SPARSE < perf_ns ? scattered_ns : 0;
 }
 
-/* Returns the sample's window. */
+/* Returns the sample's span. */
 static uint32_t add_perf_sample(struct windows *windows, struct sample sample, double clock_ns)
 {
     const double weight_ns = (double)sample.weight_ns;
@@ -99,15 +119,21 @@ static uint32_t add_perf_sample(struct windows *windows, struct sample sample, d
     struct window *window = &windows->all.items[progress->window];
     double missed_ns = clock_ns - progress->perf_clock_ns - weight_ns;
 
+    if (windows->spans.items[progress->span].perf_ns >= SPAN * windows->weighing->grain_ns)
+        open_span(windows, progress);
+    struct span *span = &windows->spans.items[progress->span];
+
     if (fabs(missed_ns) <= windows->weighing->grain_ns) {
         window->scattered_ns += missed_ns;
+        span->scattered_ns += missed_ns;
         progress->gap_scattered_ns += missed_ns;
     }
     window->perf_ns += weight_ns;
+    span->perf_ns += weight_ns;
     progress->perf_ns += weight_ns;
     progress->gap_perf_ns += weight_ns;
     progress->perf_clock_ns = clock_ns;
-    return progress->window;
+    return progress->span;
 }
 
 /* Sparse time needs no tick, and stays in the open window. Returns the rest of the gap. */
@@ -121,12 +147,13 @@ static double close_gap(struct windows *windows, struct progress *progress, doub
     return gap_ns - sparse_ns;
 }
 
-/* Returns the tick's window. */
+/* Returns the tick's span. */
 static uint32_t add_tick(struct windows *windows, struct sample tick, double clock_ns)
 {
     const double grain_ns = windows->weighing->grain_ns, weight_ns = (double)tick.weight_ns;
     struct progress *progress = &windows->threads[tick.thread];
     struct window *window = &windows->all.items[progress->window];
+    double long_gaps_ns = clock_ns - progress->clock_ns - progress->gap_scattered_ns;
     double gap_ns = close_gap(windows, progress, clock_ns - progress->clock_ns);
 
     /* The sample of a deep stack stands for many ticks, each of which may have come late. */
@@ -139,6 +166,9 @@ static uint32_t add_tick(struct windows *windows, struct sample tick, double clo
                window->perf_ns >= LONG_WINDOW * grain_ns) {
         window = open_window(windows, progress);
     }
+    uint32_t span = progress->span;
+
+    windows->spans.items[span].debt_ns += weight_ns - long_gaps_ns;
     window->ticks_ns += weight_ns;
     window->tick_time_ns += gap_ns;
     progress->clock_ns = clock_ns;
@@ -146,10 +176,10 @@ static uint32_t add_tick(struct windows *windows, struct sample tick, double clo
     if (fmax(window->ticks_ns, 4 * fabs(fmin(window->tick_time_ns, 0))) >= WINDOW * grain_ns ||
         window->tick_time_ns >= WINDOW * grain_ns)
         open_window(windows, progress);
-    return progress->tick_window;
+    return span;
 }
 
-/* Afterwards each sample's clock holds the number of its window. */
+/* Afterwards each sample's clock holds the number of its span. */
 static void fill_windows(struct windows *windows)
 {
     const struct weighing *weighing = windows->weighing;
@@ -202,10 +232,44 @@ static void close_window(struct window *window)
     double nearest_ns = fmin(fmax(window->ticks_ns, window->tick_time_ns - sparse_ns),
                              window->tick_time_ns + sparse_ns);
     double tick_time_ns = window->ticks_ns ? fmax(nearest_ns, 0) : 0;
-    double perf_time_ns = fmax(window->perf_ns + window->tick_time_ns - tick_time_ns, 0);
 
-    window->ticks_ns = window->ticks_ns ? tick_time_ns / window->ticks_ns : 0;
-    window->perf_ns = window->perf_ns ? perf_time_ns / window->perf_ns : 0;
+    window->perf_time_ns = fmax(window->perf_ns + window->tick_time_ns - tick_time_ns, 0);
+    window->tick_time_ns = tick_time_ns;
+}
+
+static double share_of(const struct span *span, const struct window *window)
+{
+    if (!if_sparse(window->scattered_ns, window->perf_ns))
+        return span->perf_ns;
+    double given_to_ticks_ns = window->perf_ns + window->scattered_ns - window->perf_time_ns;
+    double paid_ns = span->debt_ns > 0
+                         ? span->debt_ns * fmin(fmax(given_to_ticks_ns, 0) / window->debts_ns, 1)
+                         : 0;
+
+    return fmax(span->perf_ns + span->scattered_ns - paid_ns, 0);
+}
+
+static void close_spans(struct windows *windows)
+{
+    VEC_EACH(span, &windows->spans)
+        windows->all.items[span->window].debts_ns += fmax(span->debt_ns, 0);
+    VEC_EACH(span, &windows->spans) {
+        struct window *window = &windows->all.items[span->window];
+        span->share_ns = share_of(span, window);
+        window->shares_ns += span->share_ns;
+    }
+}
+
+static double factor_of(const struct windows *windows, struct sample_clock clock)
+{
+    const struct span *span = &windows->spans.items[clock.ns];
+    const struct window *window = &windows->all.items[span->window];
+
+    if (!clock.by_perf)
+        return window->ticks_ns ? window->tick_time_ns / window->ticks_ns : 0;
+    return span->perf_ns && span->share_ns
+               ? window->perf_time_ns * span->share_ns / window->shares_ns / span->perf_ns
+               : 0;
 }
 
 void weigh_long_threads(struct weighing *weighing)
@@ -230,18 +294,17 @@ void weigh_long_threads(struct weighing *weighing)
             settle_tail(&windows, thread);
     VEC_EACH(window, &windows.all)
         close_window(window);
+    close_spans(&windows);
     for (size_t i = 0; i < weighing->sample_count; i++) {
         struct sample *sample = &profile->samples.items[i];
-        struct sample_clock clock = ingest->sample_clocks.items[i];
-        if (weighing->balances[sample->thread].is_short)
-            continue;
-        const struct window *window = &windows.all.items[clock.ns];
-        weighing_scale(sample, clock.by_perf ? window->perf_ns : window->ticks_ns);
+        if (!weighing->balances[sample->thread].is_short)
+            weighing_scale(sample, factor_of(&windows, ingest->sample_clocks.items[i]));
     }
 
     for (uint32_t pool = 0; pool < weighing->pool_count; pool++)
         free(windows.pools[pool]);
     free(windows.pools);
     free(windows.threads);
+    VEC_FREE(&windows.spans);
     VEC_FREE(&windows.all);
 }

@@ -125,15 +125,16 @@ def test_a_slowdown_fails_the_gate_and_is_named(sonde, old, new):
 
 
 # Runs 0 to 15 are the warm-up and the 7 pairs that a verdict needs. With a budget of 0 there is one
-# timed pair and one profiled pair.
+# timed pair and one profiled pair. There `edited` grows by 104 ms, which is over three standard
+# deviations (81 ms) even if all its samples are ticks.
 @pytest.mark.parametrize("budget, step, amount, verdict", [
-    ("0", 5, 40, "noise"), ("0", 5, 120, "slower"), ("60", 17, 40, "noise")])
+    ("0", 5, 40, "noise"), ("0", 5, 240, "slower"), ("60", 17, 40, "noise")])
 def test_a_drifting_machine_changes_no_function(sonde, compiler, budget, step, amount, verdict):
     program = compiler("drifting.c")
     rows = as_json(sonde, "compare", f"{program} {step} 40", f"{program} {step} {amount}",
                    "--metric", "cpu", "--budget", budget, "--threshold", "400", status=None)["rows"]
     assert {row["name"]: row["verdict"] for row in rows if row["name"] in ("edited", "untouched")
-            } == {"untouched": "noise", "edited": verdict}
+            } == {"untouched": "noise", "edited": verdict}, rows
 
 
 def test_the_default_metric_sees_sleep(sonde):

@@ -12,6 +12,12 @@ def sampling_error(share, samples):
     return 4 * math.sqrt(share * (1 - share) / samples)
 
 
+def without_functions(screen):
+    """The first screen less its table of functions, where a sample can put any that ran."""
+    return "\n\n".join(
+        part for part in screen.split("\n\n") if not part.lstrip().startswith("Self "))
+
+
 class Profile:
     def __init__(self, sonde, file="run.sonde"):
         self.sonde, self.file = sonde, file

@@ -4,6 +4,7 @@ import pytest
 
 from harness import PROGRAMS
 from mpis import Mpi
+from profiles import without_functions
 
 SOURCE = "mpi/coarrays.f90"
 ARCHIVE = "/usr/lib/x86_64-linux-gnu/open-coarrays/openmpi/lib/libcaf_openmpi.a"
@@ -24,4 +25,5 @@ def test_waits_and_transfers_are_at_the_users_lines(sonde, compiler, library):
     assert at["MPI_Barrier", line_of("the wait")]["calls"] == 20
     assert at["MPI_Barrier", line_of("the brief wait")]["calls"] == 10
     assert at["MPI_Put", line_of("the put")]["message_bytes"] == 20 * 800
-    assert f"(coarrays.f90:{line_of('the wait')})" in screen and "_gfortran_caf" not in screen
+    assert f"(coarrays.f90:{line_of('the wait')})" in screen
+    assert "_gfortran_caf" not in without_functions(screen)

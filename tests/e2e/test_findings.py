@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 
 from harness import PROGRAMS, run
+from profiles import without_functions
 
 CPUS = sorted(os.sched_getaffinity(0))[:2]
 PINNED = ["taskset", "-c", ",".join(map(str, CPUS))]
@@ -237,7 +238,8 @@ def test_idle_threads_and_joins_lead_no_view(sonde, compiler):
 
 def test_a_server_that_mostly_waits_leads_its_own_waits(sonde, compiler):
     screen = record(sonde, compiler, "server")
-    assert "pool_thread" not in screen and "serve" in screen.split("Blocked s")[1]
+    assert "pool_thread" not in without_functions(screen)
+    assert "serve" in screen.split("Blocked s")[1]
     waits = sonde.view("waits")["rows"]
     assert (waits[0]["caller"], waits[0]["idle_s"]) == ("serve", 0)
     names = [row["name"] for row in sonde.view("calltree", "--metric", "blocked")["rows"]]

@@ -218,6 +218,14 @@ def test_openblass_idle_workers_are_shown_spinning(sonde):
                        OPENBLAS_THREAD_TIMEOUT="4") == []
 
 
+def test_the_stub_of_sched_yield_is_spinning_too(sonde, compiler):
+    finding, = findings_of(sonde, compiler("findings/yield_stub.c", "-fno-pic", "-no-pie",
+                                           "-fcf-protection=none", "-Wl,-z,lazy"))
+    assert (finding["kind"], finding["function"]) == ("spinning", "await_signal")
+    names = [row["name"] for row in sonde.view()["rows"]]
+    assert names[0] == "[spinning: sched_yield]" and "sched_yield@plt" not in names
+
+
 def test_a_loop_that_pauses_is_spinning_in_its_own_function(sonde, compiler):
     finding, = findings_of(sonde, compiler("findings/threads.c"), "pause")
     assert (finding["kind"], finding["function"]) == ("spinning", "await_flag")

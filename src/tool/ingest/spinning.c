@@ -62,6 +62,13 @@ static bool is_call_of(const struct marking *marking, uint32_t stack, const char
     return !is_own(marking, stack) && strstr(function_at(marking->profile, stack)->name, name);
 }
 
+/* The stub is in the caller's object, and runs in each round of the wait. */
+static bool is_yield(const struct marking *marking, uint32_t stack)
+{
+    return is_call_of(marking, stack, "sched_yield") ||
+           strcmp(function_at(marking->profile, stack)->name, "sched_yield@plt") == 0;
+}
+
 static bool is_openblas(const struct profile *profile, uint32_t stack)
 {
     return stack != NONE &&
@@ -104,7 +111,7 @@ static struct verdict judge_other(struct marking *marking, uint32_t stack)
         return mark(marking, SPIN_LOCK, leaf.parent);
     if (map_find(&marking->workers, profile_holder(profile, leaf.location)) != NONE)
         return mark(marking, SPIN_OPENBLAS_IDLE, NONE);
-    if (!is_call_of(marking, stack, "sched_yield"))
+    if (!is_yield(marking, stack))
         return judge_pause(marking, stack);
     if (is_openblas_worker(marking, leaf.parent))
         return mark(marking, SPIN_OPENBLAS_IDLE, NONE);
@@ -144,7 +151,7 @@ static void find_places(struct marking *marking)
     for (uint32_t i = 0; i < profile->stacks.count; i++) {
         uint32_t parent = profile->stacks.items[i].parent;
 
-        if (is_call_of(marking, i, "sched_yield") && is_openblas_worker(marking, parent))
+        if (is_yield(marking, i) && is_openblas_worker(marking, parent))
             map_set(&marking->workers,
                     profile_holder(profile, profile->stacks.items[parent].location), true);
     }

@@ -24,7 +24,7 @@ MODES = {
 
 # Ticks can miss some 20 ms of the kernel's work for a short process, or for Go's monitor thread,
 # which is then unplaced. At size 1 that would be over 5% of these programs' time.
-SIZES = {"git": 3, "make": 3, "go": 3}
+RECORDED_SIZES = {"git": 3, "make": 3, "go": 3}
 
 PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in CORPUS]
 
@@ -33,10 +33,10 @@ PROGRAMS = [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in 
 def prepared(public):
     """Gives a program's workload, and the outcome of its bare run."""
     @functools.cache
-    def prepare(name):
+    def prepare(name, size):
         if missing := CORPUS[name].missing():
             pytest.skip(f"{missing[0]} is not installed")
-        workload = CORPUS[name](public, size=SIZES.get(name, 1))
+        workload = CORPUS[name](public, size=size)
         bare = workload.run(workload.new_place())
         assert bare.status == 0 and bare.output, bare.errors
         return workload, bare
@@ -46,7 +46,7 @@ def prepared(public):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_program(prepared, public, name, mode):
-    workload, bare = prepared(name)
+    workload, bare = prepared(name, RECORDED_SIZES.get(name, 1) if mode == "record" else 1)
     place = workload.new_place(ordinary="ordinary" in mode)
     outcome = workload.run(place, [public / "tree/bin/sonde", *MODES[mode], "--"])
     assert outcome.status == bare.status, outcome.errors

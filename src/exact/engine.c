@@ -4,6 +4,7 @@
 #include "exact/origin.h"
 
 #include <asm/prctl.h>
+#include <limits.h>
 #include <linux/futex.h>
 
 enum { SLAB_BYTES = 1 << 20 };
@@ -18,6 +19,8 @@ static struct {
 } lock;
 
 static atomic_bool is_held; /* which a fork keeps */
+
+static atomic_bool may_be_stopped;
 
 static char *slab_next;
 static size_t slab_left;
@@ -74,7 +77,13 @@ void engine_unlock(void)
     lock.is_known_whole = !engine.is_torn;
     is_held = false;
     if (atomic_exchange(&lock.state, FREE) == WANTED)
-        SYSCALL(futex, &lock.state, FUTEX_WAKE_PRIVATE, 1);
+        SYSCALL(futex, &lock.state, FUTEX_WAKE_PRIVATE, may_be_stopped ? INT_MAX : 1);
+}
+
+void engine_expect_stops(void)
+{
+    may_be_stopped = true;
+    lock.state = WANTED;
 }
 
 void *engine_allocate(size_t size)

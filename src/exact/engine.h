@@ -37,6 +37,10 @@ void engine_note_thread_pointer(uintptr_t pointer);
 void engine_lock(void);
 void engine_unlock(void);
 
+/* Call with the lock held. From now on an unlock wakes all waiters, since one that is stopped would
+ * never pass the lock on. */
+void engine_expect_stops(void);
+
 /* Needs no lock. False in a forked child, until it has had the lock and left nothing torn. */
 bool engine_is_known_whole(void);
 

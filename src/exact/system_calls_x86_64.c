@@ -14,6 +14,7 @@
 #include <asm/prctl.h>
 #include <linux/sched.h>
 #include <string.h>
+#include <sys/ptrace.h>
 #include <sys/rseq.h>
 
 enum { SYSCALL_BYTES = 2 };
@@ -133,6 +134,35 @@ static void on_kill(struct context *context, struct target at)
     if (number == SIGKILL && (pid == 0 || pid == SYSCALL(getpid)))
         dispatch_ending(context, true);
     go_ahead(context, at, 0);
+}
+
+/* A running thread stops within microseconds. Any other stops before its next instruction, however
+ * long that takes, so the wait has an end. */
+static void await_stop(long thread)
+{
+    enum { TRIES = 20, PAUSE_NS = 50000 };
+    unsigned long unused = 0;
+
+    for (int i = 0; i < TRIES && SYSCALL(ptrace, PTRACE_GETEVENTMSG, thread, 0, &unused) < 0; i++)
+        SYSCALL(nanosleep, &(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+}
+
+/* A tracer may share its tracee's memory, as LeakSanitizer's does. It holds the lock while it stops
+ * a thread, or else that thread might keep it. */
+static void on_ptrace(struct context *context, struct target at)
+{
+    const uint64_t *r = context->registers;
+
+    if (r[RDI] != PTRACE_ATTACH && r[RDI] != PTRACE_INTERRUPT) {
+        go_ahead(context, at, 0);
+        return;
+    }
+    long result = call_as_asked(context);
+    if (result == 0) {
+        engine_expect_stops();
+        await_stop((long)r[RSI]);
+    }
+    go_past(context, at, result);
 }
 
 static uint64_t clone_flags(const struct context *context)
@@ -269,6 +299,7 @@ static handler *const handlers[] = {
     [SYS_rt_sigreturn] = on_sigreturn,
     [SYS_kill] = on_kill,
     [SYS_tgkill] = on_kill,
+    [SYS_ptrace] = on_ptrace,
     [SYS_mmap] = on_memory_call,
     [SYS_munmap] = on_memory_call,
     [SYS_mremap] = on_memory_call,

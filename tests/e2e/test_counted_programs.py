@@ -46,6 +46,10 @@ def test_program_with_a_sanitizer(sonde, compiler):
     check_same(sonde, compiler("exceptions.cpp", HASTY, "-fsanitize=address"))
 
 
+def test_a_tracer_that_shares_the_memory_stops_threads(sonde, compiler):
+    check_same(sonde, compiler("exact/stops_the_world.c", "-D_GNU_SOURCE"))
+
+
 @pytest.mark.parametrize("mode", [["count"], ["record", "-e", "flops,cycles,page-faults,rss"]],
                          ids=["count", "events"])
 def test_program_with_the_thread_sanitizer(sonde, compiler, mode):

@@ -133,8 +133,9 @@ def test_seccomp_filters_are_asked_about_each_of_sondes_calls():
     made = {name for file in SOURCES.rglob("*.[ch]") if not file.is_relative_to(SOURCES / "tool")
             for name in re.findall(r"\bSYSCALL\(\s*(\w+)", file.read_text())}
     listed = (SOURCES / "runtime/lifecycle/system_calls_x86_64.h").read_text()
-    # The first is the macro's parameter, and the second is made only in the program's stead.
-    assert made - set(re.findall(r"SYS_(\w+)", listed)) == {"name", "execve"}
+    # The first is the macro's parameter. The second is made only in the program's stead, and the
+    # third only after the program's own has worked; to list them would end recordings needlessly.
+    assert made - set(re.findall(r"SYS_(\w+)", listed)) == {"name", "execve", "ptrace"}
 
 
 def test_library_needs_only_libc_and_the_runtime(library):

@@ -138,6 +138,13 @@ def test_published_events_in_regions_and_after_a_kill(sonde, program):
         "sde:::Solver::answer": (None, True)}
 
 
+def test_a_tick_leaves_the_last_value_of_a_withdrawn_event_final(sonde, compiler):
+    sonde.record(compiler("withdrawn.c", package="sonde-sde"))
+    assert {name: (row["value"], row["incomplete"]) for name, row in counters(sonde).items()} == {
+        "sde:::Solver::first": (1, False), "sde:::Mesh::second": (2, False),
+        "sde:::Solver::slow": (42, False)}
+
+
 def test_library_is_listed_through_its_hook(sonde, compiler):
     library = compiler("listing_hook.c", "-shared", "-fPIC", package="sonde-sde")
     assert {name: row["meaning"] for name, row in listed(sonde, "--library", library).items()} == {

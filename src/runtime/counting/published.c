@@ -14,6 +14,12 @@
 
 enum { BUCKETS = 1024, LONGEST_TEXT = 4096, MOST_IN_A_TICK = 32 };
 
+enum moment {
+    IN_A_TICK, /* which may come after the last value, and then leaves that alone */
+    WHILE_RUNNING,
+    AT_THE_END,
+};
+
 struct entry {
     struct entry *next, *next_in_bucket;
     struct sde_event *event;
@@ -75,14 +81,20 @@ static uint32_t flags_of(const struct sde_info *info)
 }
 
 /* Without a value, the one in the record stands, and is no longer final. */
-static void store(struct entry *entry, const int64_t *value, bool is_final)
+static void store(struct entry *entry, const int64_t *value, enum moment moment)
 {
     struct sde_info info = sde_info(entry->event);
+    bool is_final = moment == AT_THE_END;
 
-    if (!is_recording() || !claim(&entry->is_busy, is_final ? CLAIM_PATIENTLY : CLAIM_AT_ONCE))
+    if (!is_recording() ||
+        !claim(&entry->is_busy, moment == IN_A_TICK ? CLAIM_AT_ONCE : CLAIM_PATIENTLY))
         return;
     if (!entry->record || entry->description != info.description)
         write_record(entry, &info);
+    if (moment == IN_A_TICK && entry->record && (entry->record->count.flags & RAW_COUNT_FINAL)) {
+        entry->is_busy = false;
+        return;
+    }
     if (entry->record && value)
         entry->record->count =
             (struct raw_count){*value, flags_of(&info) | (is_final ? RAW_COUNT_FINAL : 0), 0};
@@ -95,12 +107,12 @@ static void store(struct entry *entry, const int64_t *value, bool is_final)
 }
 
 /* A library may have freed a variable without withdrawing it. */
-static void refresh(struct entry *entry, bool may_call, bool is_final)
+static void refresh(struct entry *entry, bool may_call, enum moment moment)
 {
     int64_t value;
 
     if (sde_info(entry->event).is_published && sde_read_with_care(entry->event, may_call, &value))
-        store(entry, &value, is_final);
+        store(entry, &value, moment);
 }
 
 /* Registered anew for each event, so it runs before the destructors of what its library had made
@@ -111,7 +123,7 @@ static void call_back_at_exit(void)
 
     if (is_recording() && !atomic_exchange(&has_called_back, true))
         for (struct entry *entry = entries; entry; entry = entry->next)
-            refresh(entry, true, true);
+            refresh(entry, true, AT_THE_END);
     errno = saved_errno;
 }
 
@@ -146,7 +158,7 @@ static void on_published(struct sde_event *event)
     if (!is_recording() || info.type == SDE_POINTER || sde_definition(event)->kind == SDE_ABSENT)
         return;
     if (entry || (entry = add_entry(event, info.name)))
-        store(entry, NULL, false);
+        store(entry, NULL, WHILE_RUNNING);
 }
 
 static void on_leaving(struct sde_event *event, int64_t value)
@@ -154,7 +166,7 @@ static void on_leaving(struct sde_event *event, int64_t value)
     struct entry *entry = entry_of(event);
 
     if (entry)
-        store(entry, &value, true);
+        store(entry, &value, AT_THE_END);
 }
 
 void published_init(void)
@@ -179,7 +191,7 @@ void published_tick(void)
     struct entry *entry = next ? next : entries;
 
     for (int i = 0; entry && i < MOST_IN_A_TICK && !has_called_back; i++, entry = entry->next)
-        refresh(entry, false, false);
+        refresh(entry, false, IN_A_TICK);
     next = entry;
 }
 
@@ -188,7 +200,7 @@ void published_settle(enum raw_ending ending)
 {
     for (struct entry *entry = entries; entry; entry = entry->next)
         if (entry->record || ending == RAW_ENDED_BY_EXIT)
-            refresh(entry, false, ending != RAW_NOT_ENDED);
+            refresh(entry, false, ending == RAW_NOT_ENDED ? WHILE_RUNNING : AT_THE_END);
 }
 
 struct raw_count published_read(uint32_t index)
@@ -201,7 +213,7 @@ struct raw_count published_read(uint32_t index)
     struct sde_info info = sde_info(event);
     struct entry *entry = entry_of(event);
     if (entry && !entry->record) /* inherited through a fork */
-        store(entry, NULL, false);
+        store(entry, NULL, WHILE_RUNNING);
     count.flags = info.type != SDE_POINTER && sde_read(event, &count.value) ? flags_of(&info) : 0;
     return count;
 }

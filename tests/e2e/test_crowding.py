@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from pytest import approx
 
+from harness import run
 from profiles import USUAL_TICK_S, Profile, sampling_error
 
 pytestmark = pytest.mark.accuracy
@@ -95,3 +96,12 @@ def test_work_after_short_turns(sonde, compiler, trigger):
     """Short turns leave the thread with no perf event, and with no sign of the crowd."""
     profile = record_crowded(sonde, compiler("crowded.c"), "naps", flags=["--trigger", trigger])
     profile.check_stretches(1, second=0.4)
+
+
+def test_a_wait_that_a_handler_jumps_out_of_ends_there(sonde, compiler):
+    if run([compiler("perf_opens.c")], status=None).returncode != 0:
+        pytest.skip("perf_event_open is refused here")
+    with crowd(3):
+        sonde.record(*PIN, compiler("waits/manners.c"), "signalled", flags=UNDITHERED)
+    [wait] = [row for row in sonde.view("waits")["rows"] if row["caller"] == "read_abandoned"]
+    assert wait["blocked_s"] == approx(0.05, abs=0.035)

@@ -167,6 +167,8 @@ static void on_trigger(struct thread *thread, const ucontext_t *context, bool is
     crowding_check(thread);
     if (is_tick)
         on_tick(thread, context);
+    else
+        waits_sample(thread, context_stack_pointer(context));
     if (thread->sampler.perf.ring ||
         thread->account->cpu_ns > TICKS_BEFORE_PERF * recording.tick_ns)
         perf_trigger_keep_open(thread);

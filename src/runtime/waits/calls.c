@@ -241,7 +241,7 @@ static void start_timing(struct thread *thread, bool is_fresh)
         is_fresh = true;
     } else if (open->watch == WATCH_MARKED) {
         if (waits->quick || site->weight || waits->sleepers ||
-            waits->read_ns > waits->mark.ns + STALE_MARK_NS) {
+            waits->read_ns > waits->mark.ns + STALE_MARK_NS || schedule_is_behind(thread)) {
             schedule_mark_before_call(thread);
             is_fresh = false;
         }

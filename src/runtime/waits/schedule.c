@@ -234,11 +234,16 @@ uint64_t schedule_mark(struct thread *thread)
     return mark(thread, false);
 }
 
+bool schedule_is_behind(const struct thread *thread)
+{
+    return thread->waits.queued_base_ns == base_unknown && !thread->is_bare &&
+           !thread->waits.is_thrifty &&
+           time_between(thread->account->start_ns, thread->waits.mark.ns) > age_worth_base_ns;
+}
+
 void schedule_keep_up(struct thread *thread)
 {
-    if (thread->waits.queued_base_ns == base_unknown && !thread->is_bare &&
-        !thread->waits.is_thrifty &&
-        time_between(thread->account->start_ns, thread->waits.mark.ns) > age_worth_base_ns)
+    if (schedule_is_behind(thread))
         read_queued_base(thread);
 }
 

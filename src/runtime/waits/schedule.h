@@ -13,6 +13,7 @@ uint64_t schedule_mark(struct thread *thread);
 
 /* Call just after a mark that is outside all calls. */
 void schedule_keep_up(struct thread *thread);
+bool schedule_is_behind(const struct thread *thread); /* whether that has work to do */
 
 /* Whether marks around single calls have taken less than their share of the thread's time. */
 static inline bool schedule_can_mark(const struct thread *thread)

@@ -43,6 +43,14 @@ void waits_start(struct thread *thread)
     thread->waits.is_on = true;
 }
 
+static bool has_jumped_out(const struct thread *thread, uintptr_t position)
+{
+    const struct open_wait *open = &thread->waits.open;
+
+    return open->row && thread->stack.low < open->position && open->position < position &&
+           position < thread->stack.high;
+}
+
 void waits_tick(struct thread *thread, uintptr_t position)
 {
     const struct open_wait *open = &thread->waits.open;
@@ -50,10 +58,8 @@ void waits_tick(struct thread *thread, uintptr_t position)
     if (!thread->waits.is_on || !track_enter(&thread->call_track))
         return;
     calls_take_over(thread);
-    bool has_jumped_out = open->row && thread->stack.low < open->position &&
-                          open->position < position && position < thread->stack.high;
     /* A mark would part a long call that is not marked from its sleep. */
-    if (has_jumped_out)
+    if (has_jumped_out(thread, position))
         calls_cut(thread);
     else if (!open->row || open->watch == WATCH_MARKED ||
              clock_now() < thread->waits.read_ns + HOT_SHORT_SPAN_NS)
@@ -61,6 +67,13 @@ void waits_tick(struct thread *thread, uintptr_t position)
     if (!open->row)
         schedule_keep_up(thread);
     track_leave(&thread->call_track);
+}
+
+/* On a crowded core the ticks can miss a thread for long. */
+void waits_sample(struct thread *thread, uintptr_t position)
+{
+    if (has_jumped_out(thread, position))
+        waits_tick(thread, position);
 }
 
 void waits_settle(struct thread *thread)

@@ -4,9 +4,10 @@
 
 #include "runtime/core/thread.h"
 
-/* These act on the calling thread. `position` is the stack pointer that a tick interrupted. */
+/* These act on the calling thread. `position` is the stack pointer that a signal interrupted. */
 void waits_start(struct thread *thread);
 void waits_tick(struct thread *thread, uintptr_t position);
+void waits_sample(struct thread *thread, uintptr_t position);
 /* Both bring its whole account up to date. */
 void waits_settle(struct thread *thread);
 void waits_finish(struct thread *thread);

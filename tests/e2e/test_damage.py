@@ -200,9 +200,10 @@ def test_spoiled_raw_data(sonde, capped, raw_folders, seed):
             capped(command, BAD="out.sonde", GOOD="out.sonde")
 
 
-@pytest.mark.parametrize("value", [2**63 - 1, 2**64 - 1])
+@pytest.mark.parametrize("value", [2**63 - 1, 2**64 - 1, 2**29 * (2**32 + 1)])
 def test_each_number_of_the_run_file_at_its_greatest(sonde, capped, raw_folders, value):
-    """Only a wrong magic number, version or size makes the run unreadable."""
+    """Only a wrong magic number, version or size makes the run unreadable. The halves of the last
+    value are sizes that fit in the hole at the file's end."""
     good = raw_data(raw_folders[0] / "run")
     numbers = [at for at in range(0, good.index(FIRST_CHUNK), 8)
                if any(byte and not 32 <= byte < 127 for byte in good[at:at + 8])]
@@ -211,6 +212,7 @@ def test_each_number_of_the_run_file_at_its_greatest(sonde, capped, raw_folders,
         copy = sonde.folder / f"raw{at}"
         copy.mkdir()
         (copy / "run").write_bytes(good[:at] + value.to_bytes(8, "little") + good[at + 8:])
+        os.truncate(copy / "run", (raw_folders[0] / "run").stat().st_size)
         done = capped("recover RAW -o out.sonde", RAW=copy)
         assert "fault in sonde" not in done.stderr, at
         refused += done.returncode

@@ -100,13 +100,14 @@ struct raw_run {
     uint32_t cpus, host_cpus;
     struct raw_rank rank; /* if sonde itself was started as one of several */
     char job_id[32];
-    uint32_t counts_exactly;                       /* the preload is the one of `sonde count` */
-    uint32_t traces;                               /* single events are kept, for a timeline */
-    uint32_t records_heap;                         /* the preload is the one of --heap */
-    uint32_t keeps_arguments;                      /* all those of each child */
-    struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
+    uint32_t counts_exactly;  /* the preload is the one of `sonde count` */
+    uint32_t traces;          /* single events are kept, for a timeline */
+    uint32_t records_heap;    /* the preload is the one of --heap */
+    uint32_t keeps_arguments; /* all those of each child */
     uint32_t event_count;
-    uint32_t text_size;   /* bytes of `text` */
+    struct raw_window sample_window, range_window; /* see runtime/core/pause.h */
+    uint32_t text_size;                            /* bytes of `text` */
+    uint32_t text_check;  /* its complement: the file ends in a hole, in which any size would fit */
     uint64_t proc_device; /* of the launcher's /proc */
 
     /* Set by the launcher later. */

@@ -159,6 +159,7 @@ static void describe_run(struct raw_folder *folder, const char *result_path, con
     for (; *command; command++)
         text = stpcpy(text, *command) + 1;
     run->text_size = (uint32_t)(text - run->text);
+    run->text_check = ~run->text_size;
     gethostname(run->host, sizeof run->host - 1);
     run->cpus = count_cpus();
     run->host_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
@@ -241,7 +242,7 @@ int raw_folder_name_preload(struct raw_folder *folder, const char *lib, struct e
 static bool is_sound(const struct raw_run *run)
 {
     return run->magic == RAW_RUN_MAGIC && run->version == RAW_VERSION && run->text_size > 0 &&
-           run->text[run->text_size - 1] == '\0';
+           run->text_check == ~run->text_size && run->text[run->text_size - 1] == '\0';
 }
 
 static void map_if_sound(struct raw_folder *folder, size_t file_size)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Compiler, Sonde
+from harness import Compiler, Sonde, run
 from mpis import MPIS, Mpi
 from users import USERS, User, install
 
@@ -22,6 +22,12 @@ def sonde(tmp_path):
 @pytest.fixture(scope="session")
 def compiler(tmp_path_factory):
     return Compiler(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture
+def needs_perf(compiler):
+    if run([compiler("perf_opens.c")], status=None).returncode != 0:
+        pytest.skip("perf_event_open is refused here")
 
 
 @pytest.fixture(scope="session")

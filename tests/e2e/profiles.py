@@ -48,11 +48,12 @@ class Profile:
         assert {name: self.total(name) for name in seconds} == approx(
             seconds, abs=within), self.describe()
 
-    def edge_error(self, count, in_kernel=False, user_share=0):
+    def edge_error(self, count, by_ticks=False, user_share=0):
         """Four standard deviations of the time of `count` long stretches of work. Each end of a
-        stretch lies somewhere between two samples."""
+        stretch lies somewhere between two samples. `by_ticks` says that perf takes none there, as
+        in the kernel or after short turns."""
         summary = self.summary
-        by_ticks = in_kernel or "perf" not in summary["triggers"]
+        by_ticks = by_ticks or "perf" not in summary["triggers"]
         gap_s = USUAL_TICK_S if by_ticks else 1 / summary["asked_hz"]
         deviation_s = gap_s * math.sqrt(2 * count / 12)
         # Samples are evenly spaced, but for the ticks that meet a thread on a crowded core. There
@@ -71,17 +72,17 @@ class Profile:
         # A stretch reads its clock, and a tick or two that fall in the kernel then add to it.
         return 4 * deviation_s + 2 * USUAL_TICK_S
 
-    def stretch_error(self, count, in_kernel=False, user_share=0):
+    def stretch_error(self, count, by_ticks=False, user_share=0):
         """The same, and all that the profile leaves unplaced."""
         summary = self.summary
         unplaced_s = self.cpu_s - summary["attributed_cpu_s"]
         assert self.cpu_s / summary["samples"] < 2 * USUAL_TICK_S
         assert unplaced_s < 0.1 * self.cpu_s + 16 * USUAL_TICK_S
-        return self.edge_error(count, in_kernel, user_share) + unplaced_s
+        return self.edge_error(count, by_ticks, user_share) + unplaced_s
 
-    def check_stretches(self, count, in_kernel=False, **seconds):
+    def check_stretches(self, count, by_ticks=False, **seconds):
         """For functions that run in `count` long stretches each."""
-        self.check_seconds(self.stretch_error(count, in_kernel), **seconds)
+        self.check_seconds(self.stretch_error(count, by_ticks), **seconds)
 
     def check_interleaved(self, **seconds):
         """For functions that take turns faster than they are sampled."""

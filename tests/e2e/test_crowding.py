@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from pytest import approx
 
-from harness import run
 from profiles import USUAL_TICK_S, Profile, sampling_error
 
 pytestmark = pytest.mark.accuracy
@@ -88,19 +87,18 @@ def test_a_phase_without_ticks_is_given_to_no_other(sonde, compiler):
 @pytest.mark.parametrize("trigger", TRIGGERS)
 def test_kernel_heavy_phases(sonde, compiler, trigger):
     profile = record_crowded(sonde, compiler("kernel_time.c"), flags=["--trigger", trigger])
-    profile.check_stretches(5, in_kernel=True, in_user=0.5, in_syscall=0.5, in_faults=0.5)
+    profile.check_stretches(5, by_ticks=True, in_user=0.5, in_syscall=0.5, in_faults=0.5)
 
 
 @pytest.mark.parametrize("trigger", TRIGGERS)
 def test_work_after_short_turns(sonde, compiler, trigger):
     """Short turns leave the thread with no perf event, and with no sign of the crowd."""
     profile = record_crowded(sonde, compiler("crowded.c"), "naps", flags=["--trigger", trigger])
-    profile.check_stretches(1, second=0.4)
+    profile.check_stretches(1, by_ticks=True, second=0.4)
 
 
+@pytest.mark.usefixtures("needs_perf")
 def test_a_wait_that_a_handler_jumps_out_of_ends_there(sonde, compiler):
-    if run([compiler("perf_opens.c")], status=None).returncode != 0:
-        pytest.skip("perf_event_open is refused here")
     with crowd(3):
         sonde.record(*PIN, compiler("waits/manners.c"), "signalled", flags=UNDITHERED)
     [wait] = [row for row in sonde.view("waits")["rows"] if row["caller"] == "read_abandoned"]

@@ -138,7 +138,7 @@ def test_fork_exec(record):
 def test_kernel_time(record):
     profile = record("kernel_time.c", "1")
     # A tenth of in_faults is in user mode.
-    error_s = profile.stretch_error(1, in_kernel=True, user_share=0.1)
+    error_s = profile.stretch_error(1, by_ticks=True, user_share=0.1)
     profile.check_seconds(error_s, in_user=0.5, in_syscall=0.5, in_faults=0.5)
 
 
@@ -209,6 +209,6 @@ def test_short_threads(record):
     profile = record("short_threads.c", same_stderr=False)
     burned_s = float(profile.stderr)
     # Before it, main is mostly in the kernel.
-    profile.check_stretches(1, in_kernel=True, main_work=burned_s)
+    profile.check_stretches(1, by_ticks=True, main_work=burned_s)
     profile.check_interleaved(short_work=burned_s)
     assert profile.summary["threads"] == 8001

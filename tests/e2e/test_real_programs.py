@@ -110,11 +110,10 @@ def top(shares):
 @pytest.mark.parametrize("program, size, hot_object", [
     (Interpreter, 1, "python3"), (CORPUS["zstd"], 3, "zstd"), (CORPUS["lammps"], 8, "liblammps")],
     ids=["python3", "zstd", "lmp"])
-def test_top_functions_agree_with_perf(public, compiler, program, size, hot_object):
+@pytest.mark.usefixtures("needs_perf")
+def test_top_functions_agree_with_perf(public, program, size, hot_object):
     if missing := program.missing() + ([] if shutil.which("perf") else ["perf"]):
         pytest.skip(f"{missing[0]} is not installed")
-    if run([compiler("perf_opens.c")], status=None).returncode != 0:
-        pytest.skip("perf_event_open is refused here")
     if os.geteuid() != 0 and int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 1:
         pytest.skip("perf may not sample this user's kernel time, which sonde's shares include")
 

@@ -4,7 +4,6 @@ import math
 
 import pytest
 
-from harness import run
 from profiles import USUAL_TICK_S, Profile
 
 PHASE_S = 0.4
@@ -12,12 +11,11 @@ PHASE_S = 0.4
 
 @pytest.mark.alone
 @pytest.mark.accuracy
+@pytest.mark.usefixtures("needs_perf")
 def test_short_turns_are_left_to_the_timer_while_they_last(sonde, compiler):
-    if run([compiler("perf_opens.c")], status=None).returncode != 0:
-        pytest.skip("perf_event_open is refused here")
     sonde.record(compiler("short_turns.c"), flags=["-F", 1000])
     profile = Profile(sonde)
-    profile.check_stretches(1, in_kernel=True, in_turns=PHASE_S, on_end=PHASE_S)
+    profile.check_stretches(1, by_ticks=True, in_turns=PHASE_S, on_end=PHASE_S)
     samples = {row["name"]: row["total_samples"] for row in profile.rows}
     by_timer, by_perf = PHASE_S / USUAL_TICK_S, PHASE_S * 1000
     # The thread changes over after some ticks, and may be misjudged for a few more.

@@ -87,6 +87,14 @@ def test_library_that_loses_its_file(user, compiler, build_id, case):
     check_named(user, *names)
 
 
+@both_users
+def test_library_that_is_sampled_as_it_is_loaded(user, compiler):
+    """At this rate some samples fall in `_init`, before it tells sonde of the library."""
+    user.record(user.take(compiler(SOURCE)), "memfds",
+                user.take(library(compiler, "early", "none")), flags=["-F", 4000])
+    assert not {row["state"] for row in user.view("objects")["rows"]} & {"changed", "missing"}
+
+
 def test_large_program_that_is_removed(sonde, compiler):
     os.truncate(shutil.copy(program(compiler, "early"), sonde.folder), 20 << 20)
     sonde.record("sh", "-c", "./early; rm early")

@@ -2,6 +2,7 @@
  * the libraries' `work`, which calls a function of the name that each was built with.
  *   unlinked     the library is deleted as soon as it is loaded
  *   memfd        it is loaded from a memfd, which is closed at once; then OTHER likewise
+ *   memfds       it is loaded so 300 times, each by another descriptor, and never called
  *   overwritten  it is unloaded, written over with OTHER in place, and loaded again
  *   unmounted    it is unloaded, and the file system at OTHER is unmounted
  * With -DNAME=... this is such a library, or with -DPROGRAM too a program that works alike. */
@@ -66,7 +67,7 @@ static void copy(const char *from, int to)
     close(file);
 }
 
-static void run_from_memory(const char *path)
+static void *load_from_memory(const char *path)
 {
     int file = memfd_create("plugin", 0);
     char name[64];
@@ -75,14 +76,17 @@ static void run_from_memory(const char *path)
     snprintf(name, sizeof name, "/proc/self/fd/%d", file);
     void *library = load(name);
     close(file);
-    run(library);
+    return library;
 }
 
 int main(int argc, char **argv)
 {
     if (argc > 3 && strcmp(argv[1], "memfd") == 0) {
-        run_from_memory(argv[2]);
-        run_from_memory(argv[3]);
+        run(load_from_memory(argv[2]));
+        run(load_from_memory(argv[3]));
+    } else if (argc > 2 && strcmp(argv[1], "memfds") == 0) {
+        for (int i = 0; i < 300 && dup(STDERR_FILENO) >= 0; i++)
+            dlclose(load_from_memory(argv[2]));
     } else if (argc > 3 && strcmp(argv[1], "overwritten") == 0) {
         run(load(argv[2]));
         int file = open(argv[2], O_WRONLY | O_TRUNC);

@@ -24,4 +24,7 @@ static inline bool saves_exception_registers(const struct cfi_row *row)
  * the frame that it is about to jump to. */
 bool installs_exception_handler(uintptr_t pc, struct memory *memory);
 
+/* glibc's `_init` is this long or longer, and its call of __gmon_start__ returns within it. */
+enum { LEAST_INIT_BYTES = 23 };
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/base/bulky.h"
 #include "common/base/syscall.h"
+#include "runtime/unwind/idioms_x86_64.h"
 #include "runtime/unwind/pair_cache.h"
 #include "runtime/unwind/startup.h"
 
@@ -51,8 +52,21 @@ static uint64_t digest_contents(const struct dl_find_object *found, const struct
     return digest << NUMBER_BITS;
 }
 
+/* `_init` runs inside dlopen, so a sample there finds the library just loaded, before
+ * __gmon_start__ says so. */
+static bool is_in_init(const struct link_map *map, uintptr_t address, struct memory *memory)
+{
+    for (const Elf64_Dyn *entry = map->l_ld;
+         memory_readable(memory, (uintptr_t)entry, sizeof *entry) && entry->d_tag != DT_NULL;
+         entry++)
+        if (entry->d_tag == DT_INIT)
+            return address - (map->l_addr + entry->d_un.d_ptr) < LEAST_INIT_BYTES;
+    return false;
+}
+
 static const struct object *identify_unloadable(const struct dl_find_object *found,
-                                                bool is_just_loaded, struct memory *memory)
+                                                uintptr_t address, bool is_just_loaded,
+                                                struct memory *memory)
 {
     uint64_t key = key_of_unloadable(found), value;
     struct pair_set *set = pair_set_of(loads, LOAD_SET_BITS, key);
@@ -63,14 +77,15 @@ static const struct object *identify_unloadable(const struct dl_find_object *fou
         if (value == (digest_contents(found, object) | object->number))
             return object;
     }
-    object = object_intern(found, is_just_loaded, memory);
+    object = object_intern(
+        found, is_just_loaded || is_in_init(found->dlfo_link_map, address, memory), memory);
     if (object)
         pair_put(set, key, digest_contents(found, object) | object->number);
     return object;
 }
 
-static const struct object *identify(const struct dl_find_object *found, bool is_guess,
-                                     struct memory *memory, bool *is_permanent)
+static const struct object *identify(const struct dl_find_object *found, uintptr_t address,
+                                     bool is_guess, struct memory *memory, bool *is_permanent)
 {
     uint64_t key = (uintptr_t)found->dlfo_link_map, number;
     struct pair_set *set = pair_set_of(loads, LOAD_SET_BITS, key);
@@ -89,7 +104,7 @@ static const struct object *identify(const struct dl_find_object *found, bool is
     /* dlclose unmaps an object before the loader stops reporting it. */
     if (is_guess && !memory_readable(memory, (uintptr_t)found->dlfo_map_start, 1))
         return NULL;
-    return identify_unloadable(found, false, memory);
+    return identify_unloadable(found, address, false, memory);
 }
 
 /* The new entry of `loads` hides any old one. */
@@ -103,8 +118,8 @@ const struct code_object *unwind_object_anew(uintptr_t address)
         return NULL;
     memory_init(&memory, (struct stack_bounds){0}, 0);
     const struct object *object = startup_has(found.dlfo_link_map)
-                                      ? identify(&found, false, &memory, &is_permanent)
-                                      : identify_unloadable(&found, true, &memory);
+                                      ? identify(&found, address, false, &memory, &is_permanent)
+                                      : identify_unloadable(&found, address, true, &memory);
     return object ? &object->described : NULL;
 }
 
@@ -116,7 +131,7 @@ bool loaded_find(uintptr_t address, bool is_guess, struct memory *memory, struct
         return false;
 
     bool is_permanent;
-    const struct object *object = identify(&found, is_guess, memory, &is_permanent);
+    const struct object *object = identify(&found, address, is_guess, memory, &is_permanent);
 
     if (!object)
         return false;

@@ -36,4 +36,5 @@ def test_between_a_start_and_a_stop(compiler, script):
 def test_in_a_counted_process(sonde, compiler, script):
     done = sonde("count", "--", *gdb(script, compiler("exact/debugged.c")), env=EXACT)
     check_session(done.stdout)
-    assert "a debugger's breakpoint" in " ".join(done.stderr.split())
+    # The first screen has room for four notes, which gdb's own processes can fill.
+    assert "a debugger's breakpoint" in " ".join(sonde("report", "gdb.sonde").stdout.split())

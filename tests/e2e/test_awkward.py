@@ -10,6 +10,7 @@ from pytest import approx
 
 from harness import run
 from profiles import Profile
+from stored import Stored
 
 pytestmark = pytest.mark.accuracy
 
@@ -81,12 +82,28 @@ def test_very_deep_stack_is_cut_and_throttled(record):
     profile = record("stacks.c", "very_deep")
     profile.check_path("main", "[frames omitted]", "descend", "work")
     assert "cut_stacks" in profile.notes
-    assert profile.summary["samples"] < 0.5 * 500 * WORK_S
+    with Stored(profile.sonde.folder / profile.file) as stored:
+        depth_of = {-1: 0}
+        for number, stack in enumerate(stored.records("stored_stacks")):
+            depth_of[number] = depth_of[stack["parent"]] + 1
+        depths = [depth_of[sample["stack"]] for sample in stored.records("stored_samples")]
+    whole_walks, inner_walks = depths.count(8192), depths.count(512 + 1 + 4095)
+    assert 0 < whole_walks < inner_walks
+
+
+@pytest.mark.parametrize("trigger", ["auto", "timer"])
+def test_both_ends_of_a_very_deep_stack_change(record, trigger):
+    profile = record("stacks.c", "very_deep_phases", works=3, flags=["--trigger", trigger])
+    for name in ("first_leaf", "second_leaf", "other_root"):
+        check_work(profile, profile.total(name))
+    profile.check_path("main", "other_root", "[frames omitted]", "third_leaf")
 
 
 @pytest.mark.alone
-def test_deep_stack_in_both_modes_on_the_tick(record):
-    profile = record("stacks.c", "deep_in_both_modes", works=None, flags=["--trigger", "timer"])
+@pytest.mark.parametrize("depth", [8000, 20000])
+def test_deep_stack_in_both_modes_on_the_tick(record, depth):
+    profile = record("stacks.c", f"deep_in_both_modes {depth}", works=None,
+                     flags=["--trigger", "timer"])
     profile.check_adds_up()
     check_work(profile, profile.total("work"), 8)
 

@@ -14,7 +14,13 @@ struct block {
     char signal_stack[SIGNAL_STACK_BYTES - (sizeof(struct thread) + 63) / 64 * 64];
     struct thread thread;
     raw_frame stacks[4][RAW_MAX_DEPTH];
+    uintptr_t outermost[CUT_WATCHED_FRAMES];
 };
+
+static struct block *block_of(struct thread *thread)
+{
+    return (void *)((char *)thread - offsetof(struct block, thread));
+}
 
 /* The idle list's head holds a count of changes above the address, against the ABA problem. */
 #define ADDRESS_BITS ((1ULL << 48) - 1)
@@ -49,7 +55,7 @@ void thread_give_back(struct thread *thread)
 
 void thread_pool_enrol(struct thread *thread)
 {
-    struct block *block = (void *)((char *)thread - offsetof(struct block, thread));
+    struct block *block = block_of(thread);
     struct stream *stream = &recording.image->stream;
 
     thread->signal_stack = block->signal_stack;
@@ -68,6 +74,7 @@ void thread_pool_enrol(struct thread *thread)
 void thread_pool_renew(struct thread *thread)
 {
     memset(&thread->number, 0, sizeof *thread - offsetof(struct thread, number));
+    thread->sampler.cut.stack.outermost = block_of(thread)->outermost;
     thread->number = atomic_fetch_add(&recording.image->thread_count, 1) + 1;
     thread->sample_track.owner = thread->call_track.owner = thread->number;
     thread->sample_track.is_busy = thread->call_track.is_busy = thread->trace.is_busy = false;

@@ -9,6 +9,8 @@ enum {
     /* Walks of more frames are timed, and spaced out to take this part of the thread's time. */
     COSTLY_DEPTH = 512,
     COST_DIVISOR = 50,
+    /* So many walks of a cut stack may come before they are due, when its outer end changes. */
+    EARLY_WALKS = 4,
 };
 
 /* See struct raw_sample. */
@@ -29,29 +31,58 @@ static void weigh(struct thread *thread, struct raw_sample *sample, const struct
         thread->sampler.perf_sampled_ns += sighting->weight_ns;
 }
 
+static bool is_about_as_deep(uintptr_t earlier, uintptr_t position, uintptr_t stack_top)
+{
+    return (position > earlier ? position - earlier : earlier - position) <=
+           (stack_top - earlier) / 2;
+}
+
 /* Whether the last costly sample can stand for this one too: the next walk is not due, and the
  * stack is still about as deep. */
 static bool is_like(const struct costly_sample *costly, const struct raw_sample *next,
                     uintptr_t position, uintptr_t stack_top)
 {
     const struct raw_sample *last = costly->record;
-    uintptr_t distance =
-        position > costly->position ? position - costly->position : costly->position - position;
 
     return last && last->weight_ns < costly->spacing_ns && last->region == next->region &&
            last->in_mpi == next->in_mpi && last->by_perf == next->by_perf &&
-           distance <= (stack_top - costly->position) / 2;
+           is_about_as_deep(costly->position, position, stack_top);
+}
+
+/* The walks of a cut stack lie too far apart for one to stand for the time between them, so each
+ * sample walks the inner end. Returns whether that is enough. */
+static bool keeps_outer_end(struct thread *thread, const struct sighting *sighting)
+{
+    struct cut_walk *last = &thread->sampler.cut;
+
+    last->due_in_ns -=
+        last->due_in_ns < sighting->weight_ns ? last->due_in_ns : sighting->weight_ns;
+    if (!last->stack.outer_start || !last->due_in_ns ||
+        !is_about_as_deep(last->position, context_stack_pointer(sighting->context),
+                          thread->stack.high))
+        return false;
+    if (last->due_in_ns > EARLY_WALKS * last->spacing_ns ||
+        unwind_has_same_outer_end(sighting->context, thread->stack, &last->stack))
+        return true;
+    last->due_in_ns += last->spacing_ns;
+    return false;
 }
 
 /* Returns the depth, and the CPU time that the walk took if the last one was deep. */
 static size_t walk(struct thread *thread, const ucontext_t *context, uint64_t *cost_ns)
 {
     struct sampler *sampler = &thread->sampler;
+    struct cut_walk *cut = &sampler->cut;
     uint64_t start_ns = sampler->was_deep ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) : 0;
-    size_t depth = unwind_context(context, thread->stack, thread->sample_track.frames);
+    size_t depth =
+        unwind_both_ends(context, thread->stack, thread->sample_track.frames, &cut->stack);
 
     *cost_ns = start_ns ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - start_ns : 0;
     sampler->was_deep = depth > COSTLY_DEPTH;
+    cut->position = context_stack_pointer(context);
+    cut->spacing_ns = *cost_ns * COST_DIVISOR;
+    if (!cut->stack.outer_start || cut->due_in_ns < cut->spacing_ns)
+        cut->due_in_ns = cut->spacing_ns;
     return depth;
 }
 
@@ -75,6 +106,7 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
     uintptr_t position = sighting->context ? context_stack_pointer(sighting->context) : 0;
     uint64_t cost_ns = 0;
     size_t depth = 0;
+    bool can_stand_for_more = false;
 
     if (pause_hides_sample(thread, sighting->time_ns)) {
         track->frames[depth++] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_PAUSED);
@@ -85,7 +117,12 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
         weigh(thread, costly->record, sighting);
         return;
     } else {
-        depth = walk(thread, sighting->context, &cost_ns);
+        struct cut_stack *cut = &thread->sampler.cut.stack;
+
+        depth = keeps_outer_end(thread, sighting)
+                    ? unwind_inner_end(sighting->context, thread->stack, track->frames, cut)
+                    : walk(thread, sighting->context, &cost_ns);
+        can_stand_for_more = depth > COSTLY_DEPTH && !cut->outer_start;
         if (thread->sampler.held_back_in)
             track->frames[0] = unwind_frame_at(thread->sampler.held_back_in);
     }
@@ -98,7 +135,7 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
     if (track->lane.chunks != chunks ||
         (other->record && !other->record->by_perf && !sighting->by_perf))
         other->record = NULL;
-    *costly = (struct costly_sample){depth > COSTLY_DEPTH ? sample : NULL, position,
+    *costly = (struct costly_sample){can_stand_for_more ? sample : NULL, position,
                                      cost_ns * COST_DIVISOR};
     if (!sample) {
         thread->account->no_space_ns += sighting->weight_ns;

@@ -2,6 +2,8 @@
 #ifndef SONDE_STATE_SAMPLER_H
 #define SONDE_STATE_SAMPLER_H
 
+#include "runtime/unwind/unwind.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -38,6 +40,13 @@ struct masked_call {
     const sigset_t *mask; /* NULL if none is open */
 };
 
+/* The last whole walk, if its stack was too deep to keep. */
+struct cut_walk {
+    uintptr_t position;
+    uint64_t spacing_ns, due_in_ns;
+    struct cut_stack stack;
+};
+
 struct sampler {
     volatile bool is_on;
     volatile bool is_handling; /* the thread is in the signal handler */
@@ -56,6 +65,7 @@ struct sampler {
     uint64_t tick_cpu_ns;                  /* the thread's CPU time at the last tick */
     uint64_t perf_sampled_ns;              /* the weight of all samples by perf */
     struct costly_sample costly[2];        /* in user mode, and in the kernel */
+    struct cut_walk cut;
 };
 
 #endif

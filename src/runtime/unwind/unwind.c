@@ -98,13 +98,27 @@ rule walk_rule(struct position *at, const struct loaded *loaded, raw_frame frame
     return found;
 }
 
+/* How far a walk goes, and where it notes the outermost frames, if anywhere. */
+struct reach {
+    size_t frames;
+    struct cut_stack *cut;
+};
+
+static const struct reach to_the_root = {MAX_FRAMES_WALKED, NULL};
+
 /* Past RAW_MAX_DEPTH, the outer part of the array is a ring of the latest frames. */
-static void add_frame(raw_frame *frames, size_t *count, raw_frame frame)
+static void add_frame(const struct position *at, struct reach reach, raw_frame *frames,
+                      size_t *count, raw_frame frame)
 {
     size_t index = (*count)++;
 
-    if (__builtin_expect(index >= RAW_MAX_DEPTH, 0))
-        index = OUTER_START + (index - OUTER_START) % OUTER_FRAMES;
+    if (__builtin_expect(index >= RAW_MAX_DEPTH - CUT_WATCHED_FRAMES, 0)) {
+        if (reach.cut)
+            reach.cut->outermost[index % CUT_WATCHED_FRAMES] =
+                at->registers.value[STACK_POINTER] - WORD_BYTES;
+        if (index >= RAW_MAX_DEPTH)
+            index = OUTER_START + (index - OUTER_START) % OUTER_FRAMES;
+    }
     frames[index] = frame;
 }
 
@@ -118,6 +132,11 @@ static void reverse(raw_frame *frames, size_t count)
     }
 }
 
+static raw_frame omitted_marker(void)
+{
+    return raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_FRAMES_OMITTED);
+}
+
 static size_t finish(raw_frame *frames, size_t count)
 {
     if (count <= RAW_MAX_DEPTH)
@@ -129,14 +148,14 @@ static size_t finish(raw_frame *frames, size_t count)
     reverse(ring, oldest);
     reverse(ring + oldest, OUTER_FRAMES - oldest);
     reverse(ring, OUTER_FRAMES);
-    frames[INNER_FRAMES] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_FRAMES_OMITTED);
+    frames[INNER_FRAMES] = omitted_marker();
     return RAW_MAX_DEPTH;
 }
 
 /* The common case, in a loop of its own: callers in the same object whose rules are cached and
  * simple. Stops at the first frame that is any other. */
 static enum step walk_common_frames(struct position *at, const struct loaded *loaded,
-                                    raw_frame *restrict frames, size_t *count)
+                                    struct reach reach, raw_frame *restrict frames, size_t *count)
 {
     const uintptr_t start = loaded->start, size = loaded->size;
     const raw_frame first = frame_in(loaded, start);
@@ -144,7 +163,7 @@ static enum step walk_common_frames(struct position *at, const struct loaded *lo
     enum step step = STEP_CALLER;
     size_t added = *count;
 
-    while (step == STEP_CALLER && added < MAX_FRAMES_WALKED) {
+    while (step == STEP_CALLER && added < reach.frames) {
         uintptr_t offset = at->registers.value[PROGRAM_COUNTER] - 1 - start;
         raw_frame frame = first + offset;
         rule how;
@@ -152,7 +171,7 @@ static enum step walk_common_frames(struct position *at, const struct loaded *lo
         if (offset >= size || !pair_get(pair_set_of(cache.sets, cache.bits, frame), frame, &how) ||
             rule_kind(how) != RULE_SIMPLE)
             break;
-        add_frame(frames, &added, frame);
+        add_frame(at, reach, frames, &added, frame);
         step = step_simple(at, how);
     }
     *count = added;
@@ -160,7 +179,8 @@ static enum step walk_common_frames(struct position *at, const struct loaded *lo
 }
 
 /* The registers must be set. */
-static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip, raw_frame *frames)
+static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip,
+                         struct reach reach, raw_frame *frames)
 {
     struct position *at = &walk->at;
     const struct loaded *loaded = NULL;
@@ -170,7 +190,7 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
     memory_init(&at->memory, stack, at->registers.value[STACK_POINTER]);
     at->is_return = at->is_guess = false;
     at->jumps = walk->objects_met = 0;
-    for (; step == STEP_CALLER && count < MAX_FRAMES_WALKED; skip = false) {
+    for (; step == STEP_CALLER && count < reach.frames; skip = false) {
         uintptr_t address = at->registers.value[PROGRAM_COUNTER] - at->is_return;
 
         if (!loaded || address - loaded->start >= loaded->size)
@@ -187,22 +207,77 @@ static size_t walk_stack(struct walk *walk, struct stack_bounds stack, bool skip
         if (kind == RULE_SIGNAL_RETURN || kind == RULE_COROUTINE_ROOT)
             frame += at->is_return;
         if (!skip)
-            add_frame(frames, &count, frame);
+            add_frame(at, reach, frames, &count, frame);
         step = step_by_rule(at, how, loaded);
         if (step == STEP_CALLER && loaded && at->is_return)
-            step = walk_common_frames(at, loaded, frames, &count);
+            step = walk_common_frames(at, loaded, reach, frames, &count);
     }
     if (step != STEP_ROOT || count == 0)
-        add_frame(frames, &count, raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN));
+        add_frame(at, reach, frames, &count,
+                  raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN));
     return finish(frames, count);
 }
 
-size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames)
+static size_t walk_context(const ucontext_t *context, struct stack_bounds stack, struct reach reach,
+                           raw_frame *frames)
 {
     struct walk walk;
 
     registers_from_context(&walk.at.registers, context);
-    return walk_stack(&walk, stack, false, frames);
+    return walk_stack(&walk, stack, false, reach, frames);
+}
+
+size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames)
+{
+    return walk_context(context, stack, to_the_root, frames);
+}
+
+static uint64_t digest_outer_end(const ucontext_t *context, struct stack_bounds stack,
+                                 const struct cut_stack *cut)
+{
+    struct registers registers;
+    struct memory memory;
+    uint64_t digest = 0, word;
+
+    registers_from_context(&registers, context);
+    memory_init(&memory, stack, registers.value[STACK_POINTER]);
+    for (size_t i = 0; i < CUT_WATCHED_FRAMES; i++)
+        if (memory_read(&memory, cut->outermost[i], &word))
+            digest = hash_add(digest, word);
+    return digest;
+}
+
+size_t unwind_both_ends(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
+                        struct cut_stack *cut)
+{
+    size_t depth = walk_context(context, stack, (struct reach){MAX_FRAMES_WALKED, cut}, frames);
+
+    cut->outer_start = 0;
+    if (depth == RAW_MAX_DEPTH && frames[INNER_FRAMES] == omitted_marker()) {
+        cut->outer_start = OUTER_START;
+        cut->digest = digest_outer_end(context, stack, cut);
+    }
+    return depth;
+}
+
+size_t unwind_inner_end(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
+                        struct cut_stack *cut)
+{
+    size_t depth = walk_context(context, stack, (struct reach){CUT_INNER_FRAMES, NULL}, frames);
+
+    if (depth <= CUT_INNER_FRAMES)
+        return depth;
+    frames[depth - 1] = omitted_marker();
+    for (size_t i = 0; cut->outer_start != depth && i < OUTER_FRAMES; i++)
+        frames[depth + i] = frames[cut->outer_start + i];
+    cut->outer_start = depth;
+    return depth + OUTER_FRAMES;
+}
+
+bool unwind_has_same_outer_end(const ucontext_t *context, struct stack_bounds stack,
+                               const struct cut_stack *cut)
+{
+    return digest_outer_end(context, stack, cut) == cut->digest;
 }
 
 __attribute__((noinline)) size_t unwind_caller(struct stack_bounds stack, raw_frame *frames)
@@ -210,7 +285,7 @@ __attribute__((noinline)) size_t unwind_caller(struct stack_bounds stack, raw_fr
     struct walk walk;
 
     registers_capture(&walk.at.registers);
-    return walk_stack(&walk, stack, true, frames);
+    return walk_stack(&walk, stack, true, to_the_root, frames);
 }
 
 raw_frame unwind_frame_at(uintptr_t address)

@@ -30,6 +30,25 @@ size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_
 /* The first frame is that of the function that calls this. */
 size_t unwind_caller(struct stack_bounds stack, raw_frame *frames) EXPORTED(unwind_caller);
 
+enum { CUT_WATCHED_FRAMES = 128, CUT_INNER_FRAMES = 512 };
+
+/* What a walk leaves of a stack that it had to cut, so that later walks can be short. */
+struct cut_stack {
+    size_t outer_start;   /* where the outer end lies among the frames; 0 if the stack was whole */
+    uint64_t digest;      /* of the return addresses at `outermost` */
+    uintptr_t *outermost; /* room for CUT_WATCHED_FRAMES, which the caller gives */
+};
+
+/* As unwind_context, and fills `cut`. */
+size_t unwind_both_ends(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
+                        struct cut_stack *cut);
+/* Walks CUT_INNER_FRAMES only, and keeps the outer end that `frames` still holds. */
+size_t unwind_inner_end(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
+                        struct cut_stack *cut);
+/* Whether the outermost frames of a stack that was cut are still in the same calls. */
+bool unwind_has_same_outer_end(const ucontext_t *context, struct stack_bounds stack,
+                               const struct cut_stack *cut);
+
 /* The frame for one code address. */
 raw_frame unwind_frame_at(uintptr_t address) EXPORTED(unwind_frame_at);
 

@@ -45,6 +45,51 @@ CASE(very_deep)
     descend(100000);
 }
 
+NAMED static void first_leaf(void)
+{
+    work();
+    KEEP_FRAME();
+}
+
+NAMED static void second_leaf(void)
+{
+    work();
+    KEEP_FRAME();
+}
+
+NAMED static void third_leaf(void)
+{
+    work();
+    KEEP_FRAME();
+}
+
+static void two_leaves(void)
+{
+    first_leaf();
+    second_leaf();
+}
+
+NAMED static void descend_to(void (*leaf)(void), int depth)
+{
+    if (depth)
+        descend_to(leaf, depth - 1);
+    else
+        leaf();
+    KEEP_FRAME();
+}
+
+NAMED static void other_root(void)
+{
+    descend_to(third_leaf, 100000);
+    KEEP_FRAME();
+}
+
+CASE(very_deep_phases)
+{
+    descend_to(two_leaves, 100000);
+    other_root();
+}
+
 NAMED static void descend_to_both_modes(int depth)
 {
     if (depth)
@@ -58,7 +103,7 @@ NAMED static void descend_to_both_modes(int depth)
 
 CASE(deep_in_both_modes)
 {
-    descend_to_both_modes(20000);
+    descend_to_both_modes((int)strtol(arguments[2], NULL, 10));
 }
 
 CASE(generated)

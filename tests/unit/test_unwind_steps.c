@@ -21,6 +21,8 @@ struct tally {
 
 static struct tally *tally; /* shared with children */
 static struct stack_bounds stack;
+static uintptr_t outermost[CUT_WATCHED_FRAMES];
+static struct cut_stack cut = {.outermost = outermost};
 static raw_frame frames[RAW_MAX_DEPTH], outer[RAW_MAX_DEPTH];
 static size_t outer_count;
 static void (*judge)(const ucontext_t *context, size_t count);
@@ -84,7 +86,7 @@ static void on_trap(int number, siginfo_t *info, void *argument)
 
     (void)number, (void)info;
     if (stepping)
-        judge(context, unwind_context(context, stack, frames));
+        judge(context, unwind_context(context, stack, frames, &cut));
     else
         context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
 }

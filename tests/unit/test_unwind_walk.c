@@ -13,6 +13,8 @@
 enum { STACK_BYTES = 1 << 17, PAGE = 4096 };
 
 static struct stack_bounds stack;
+static uintptr_t outermost[CUT_WATCHED_FRAMES];
+static struct cut_stack cut = {.outermost = outermost};
 static _Thread_local raw_frame frames[RAW_MAX_DEPTH];
 static _Thread_local size_t count;
 static atomic_uint agreed, differed;
@@ -174,6 +176,51 @@ static void deep_stacks_keep_both_ends(void **state)
     }
 }
 
+NAMED static void call_at_depth(void (*function)(void), size_t levels)
+{
+    if (levels)
+        call_at_depth(function, levels - 1);
+    else
+        function();
+    KEEP(0);
+}
+
+static void walk_whole_then_inner_end(void)
+{
+    enum { OUTER = RAW_MAX_DEPTH / 2 - 1 };
+    static raw_frame whole[RAW_MAX_DEPTH];
+    ucontext_t context;
+
+    getcontext(&context);
+    assert_int_equal(unwind_context(&context, stack, frames, &cut), RAW_MAX_DEPTH);
+    memcpy(whole, frames, sizeof whole);
+    for (int round = 0; round < 2; round++) {
+        memset(frames, 0, CUT_INNER_FRAMES * sizeof *frames);
+        assert_true(unwind_has_same_outer_end(&context, stack, &cut));
+        assert_int_equal(unwind_inner_end(&context, stack, frames, &cut),
+                         CUT_INNER_FRAMES + 1 + OUTER);
+        assert_memory_equal(frames, whole, CUT_INNER_FRAMES * sizeof *frames);
+        assert_memory_equal(frames + CUT_INNER_FRAMES, whole + RAW_MAX_DEPTH / 2,
+                            (1 + OUTER) * sizeof *frames);
+    }
+}
+
+static void notice_another_outer_end(void)
+{
+    ucontext_t context;
+
+    getcontext(&context);
+    assert_false(unwind_has_same_outer_end(&context, stack, &cut));
+}
+
+static void a_cut_stack_keeps_its_outer_end_until_that_changes(void **state)
+{
+    (void)state;
+    call_at_depth(walk_whole_then_inner_end, 10000);
+    call_at_depth(notice_another_outer_end, 10000);
+    KEEP(0);
+}
+
 static char *guarded_pages(size_t size)
 {
     char *area = mmap(NULL, size + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -240,12 +287,12 @@ static void garbage_never_crashes_or_changes_errno(void **state)
         if (round % 4)
             context.uc_mcontext.gregs[REG_RSP] = (greg_t)&words[next_random(&seed) % 1030];
         errno = 77;
-        count = unwind_context(&context, stack, frames);
+        count = unwind_context(&context, stack, frames, &cut);
         assert_int_equal(errno, 77);
         assert_in_range(count, 1, RAW_MAX_DEPTH);
     }
     memset(&context, 0, sizeof context);
-    assert_int_equal(unwind_context(&context, stack, frames), 2);
+    assert_int_equal(unwind_context(&context, stack, frames, &cut), 2);
     assert_int_equal(frames[0], raw_frame_make(RAW_OBJECT_NONE, 0));
     assert_int_equal(frames[1], CALLERS_UNKNOWN);
 }
@@ -255,7 +302,7 @@ static raw_frame thread_root;
 
 static void sample(int number, siginfo_t *info, void *context)
 {
-    size_t depth = unwind_context(context, stack, frames);
+    size_t depth = unwind_context(context, stack, frames, &cut);
 
     (void)number, (void)info;
     rooted += frames[depth - 1] == thread_root;
@@ -293,6 +340,7 @@ int main(void)
         cmocka_unit_test(nested_signals_on_either_stack),
         cmocka_unit_test(threads_share_the_caches),
         cmocka_unit_test(deep_stacks_keep_both_ends),
+        cmocka_unit_test(a_cut_stack_keeps_its_outer_end_until_that_changes),
         cmocka_unit_test(a_coroutine_has_a_root),
         cmocka_unit_test(garbage_never_crashes_or_changes_errno),
         cmocka_unit_test(samples_inside_dlopen_and_dlclose),

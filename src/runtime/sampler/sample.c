@@ -74,8 +74,7 @@ static size_t walk(struct thread *thread, const ucontext_t *context, uint64_t *c
     struct sampler *sampler = &thread->sampler;
     struct cut_walk *cut = &sampler->cut;
     uint64_t start_ns = sampler->was_deep ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) : 0;
-    size_t depth =
-        unwind_both_ends(context, thread->stack, thread->sample_track.frames, &cut->stack);
+    size_t depth = unwind_context(context, thread->stack, thread->sample_track.frames, &cut->stack);
 
     *cost_ns = start_ns ? clock_read(thread_clock(0, CPU_CLOCK_EXACT)) - start_ns : 0;
     sampler->was_deep = depth > COSTLY_DEPTH;

@@ -104,8 +104,6 @@ struct reach {
     struct cut_stack *cut;
 };
 
-static const struct reach to_the_root = {MAX_FRAMES_WALKED, NULL};
-
 /* Past RAW_MAX_DEPTH, the outer part of the array is a ring of the latest frames. */
 static void add_frame(const struct position *at, struct reach reach, raw_frame *frames,
                       size_t *count, raw_frame frame)
@@ -227,11 +225,6 @@ static size_t walk_context(const ucontext_t *context, struct stack_bounds stack,
     return walk_stack(&walk, stack, false, reach, frames);
 }
 
-size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames)
-{
-    return walk_context(context, stack, to_the_root, frames);
-}
-
 static uint64_t digest_outer_end(const ucontext_t *context, struct stack_bounds stack,
                                  const struct cut_stack *cut)
 {
@@ -247,8 +240,8 @@ static uint64_t digest_outer_end(const ucontext_t *context, struct stack_bounds 
     return digest;
 }
 
-size_t unwind_both_ends(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
-                        struct cut_stack *cut)
+size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
+                      struct cut_stack *cut)
 {
     size_t depth = walk_context(context, stack, (struct reach){MAX_FRAMES_WALKED, cut}, frames);
 
@@ -285,7 +278,7 @@ __attribute__((noinline)) size_t unwind_caller(struct stack_bounds stack, raw_fr
     struct walk walk;
 
     registers_capture(&walk.at.registers);
-    return walk_stack(&walk, stack, true, to_the_root, frames);
+    return walk_stack(&walk, stack, true, (struct reach){MAX_FRAMES_WALKED, NULL}, frames);
 }
 
 raw_frame unwind_frame_at(uintptr_t address)

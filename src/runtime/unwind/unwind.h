@@ -22,14 +22,6 @@ struct stack_bounds {
  * now are taken to stay. Runs ahead of libc's constructors and the sanitizers' start-up. */
 void unwind_init(void);
 
-/* Each fills `frames`, which holds RAW_MAX_DEPTH, innermost first, and returns their count
- * (at least 1). A stack that is too deep keeps both its ends around RAW_MARKER_FRAMES_OMITTED;
- * a walk that cannot reach the root, or not in 131072 frames, ends with RAW_MARKER_CALLERS_UNKNOWN.
- */
-size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames);
-/* The first frame is that of the function that calls this. */
-size_t unwind_caller(struct stack_bounds stack, raw_frame *frames) EXPORTED(unwind_caller);
-
 enum { CUT_WATCHED_FRAMES = 128, CUT_INNER_FRAMES = 512 };
 
 /* What a walk leaves of a stack that it had to cut, so that later walks can be short. */
@@ -39,10 +31,17 @@ struct cut_stack {
     uintptr_t *outermost; /* room for CUT_WATCHED_FRAMES, which the caller gives */
 };
 
-/* As unwind_context, and fills `cut`. */
-size_t unwind_both_ends(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
-                        struct cut_stack *cut);
-/* Walks CUT_INNER_FRAMES only, and keeps the outer end that `frames` still holds. */
+/* Each fills `frames`, which holds RAW_MAX_DEPTH, innermost first, and returns their count
+ * (at least 1). A stack that is too deep keeps both its ends around RAW_MARKER_FRAMES_OMITTED;
+ * a walk that cannot reach the root, or not in 131072 frames, ends with RAW_MARKER_CALLERS_UNKNOWN.
+ */
+size_t unwind_context(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
+                      struct cut_stack *cut);
+/* The first frame is that of the function that calls this. */
+size_t unwind_caller(struct stack_bounds stack, raw_frame *frames) EXPORTED(unwind_caller);
+
+/* After unwind_context has cut a stack: walks CUT_INNER_FRAMES only, and keeps the outer end that
+ * `frames` still holds. */
 size_t unwind_inner_end(const ucontext_t *context, struct stack_bounds stack, raw_frame *frames,
                         struct cut_stack *cut);
 /* Whether the outermost frames of a stack that was cut are still in the same calls. */

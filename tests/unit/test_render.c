@@ -130,6 +130,39 @@ static void assert_lacks(const char *text, const char *part)
         fail_msg("\"%s\" in:\n%s", part, text);
 }
 
+static size_t lines_of(const char *text)
+{
+    size_t count = 0;
+
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static void slight_functions_give_way_on_a_long_screen(void **state)
+{
+    struct profile p = chain_profile(20, 20);
+    const char *two_lines = "This note is too long for a line of eighty columns, and so it is "
+                            "broken in two.";
+
+    (void)state;
+    for (uint32_t stack = 0; stack < 20; stack++)
+        add_samples(&p, stack, stack < 4 ? 100 : 4, 0);
+    assert_holds(screen_of(&p, "a"), "(10 more functions)\n");
+    for (int note = 0; note < 4; note++)
+        profile_add_note(&p, "kind", "%d %s", note, two_lines);
+    assert_int_equal(lines_of(screen_of(&p, "a")), 28);
+    assert_lacks(printed, "(10 more functions)\n");
+
+    /* However long the screen, those with 5% stay. */
+    profile_add_drop(&p, "stream_full", 1);
+    for (uint32_t stack = 4; stack < 10; stack++)
+        add_samples(&p, stack, 50, 0);
+    assert_holds(screen_of(&p, "a"), "(10 more functions)\n");
+    assert_true(lines_of(printed) > 28);
+    profile_free(&p);
+}
+
 static void strip_function(struct profile *p, uint32_t index, const char *name)
 {
     VEC_PUSH(&p->objects, (struct object){"libz.so", "/libz.so", "", OBJECT_STRIPPED});
@@ -317,6 +350,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_screen_reads_as_designed),
         cmocka_unit_test(the_first_screen_sums_what_it_leaves_out),
+        cmocka_unit_test(slight_functions_give_way_on_a_long_screen),
         cmocka_unit_test(stripped_code_shows_its_caller_and_the_remedy),
         cmocka_unit_test(the_next_step_suits_the_hottest_function),
         cmocka_unit_test(a_build_names_its_programs_and_files),

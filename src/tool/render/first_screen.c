@@ -17,6 +17,8 @@
 #include <string.h>
 
 enum {
+    MOST_LINES = 28,    /* slight functions give way to keep a screen this short */
+    SLIGHT_PERCENT = 5, /* of the run */
     MOST_FUNCTIONS = 10,
     MOST_FUNCTIONS_WITH_OTHERS = 5,
     MOST_MPI_CALLS = 3,
@@ -105,13 +107,12 @@ static void put_rest(struct table *table, const union cell *rest, size_t first, 
     }
 }
 
-/* Keeps the hottest rows, and sums the others in one. What would read 0.0% is left out. */
+/* Keeps the first, hottest rows, and sums the others in one. What would read 0.0% is left out. */
 static void keep_hottest(struct table *table, size_t most, uint64_t all_ns)
 {
     size_t self = table->sort_column, count = table->rows.count, kept = 0, others = 0;
     int64_t least_ns = (int64_t)(all_ns / 2000) + 1;
 
-    table_arrange(table, 0);
     while (kept < count && kept < most && table_cells(table, kept)[self].whole >= least_ns)
         kept++;
     while (kept + others < count && table_cells(table, kept + others)[self].whole > 0)
@@ -164,12 +165,11 @@ static bool print_roofline(const struct screen *screen)
     return has_rows;
 }
 
-/* Keeps the rows with the most instructions, and sums the others in one. */
+/* Keeps the first rows, which have the most instructions, and sums the others in one. */
 static void keep_busiest(struct table *table, size_t most, uint64_t all)
 {
     size_t order = table->sort_column, count = table->rows.count, kept = 0, others = 0;
 
-    table_arrange(table, 0);
     while (kept < count && kept < most &&
            table_cells(table, kept)[order].whole > (int64_t)all / 2000)
         kept++;
@@ -191,7 +191,29 @@ static bool only_waits(const struct screen *screen)
            summary->cpu_ns < summary->wall_ns / 20;
 }
 
-static void print_functions(const struct screen *screen)
+/* How many of `most` functions to list, if the other sections take `other_lines`. The hottest
+ * stays, and so does each that is not slight. */
+static size_t fitting_functions(const struct screen *screen, const struct table *table, size_t most,
+                                size_t other_lines)
+{
+    size_t taken = other_lines + 3; /* the titles, the row of the rest and a blank line */
+    uint64_t run_ns = screen->computing->total.ns;
+
+    /* Beside waits, what counts is the wall time; but a job's includes its launch. */
+    if (screen->waits.rows.count && !screen->selection->rank_count &&
+        screen->summary.wall_ns > run_ns)
+        run_ns = screen->summary.wall_ns;
+    int64_t slight_ns = (int64_t)(run_ns / 100 * SLIGHT_PERCENT);
+
+    if (most > table->rows.count)
+        most = table->rows.count;
+    while (most > 1 && taken + most > MOST_LINES &&
+           table_cells(table, most - 1)[table->sort_column].whole < slight_ns)
+        most--;
+    return most;
+}
+
+static void print_functions(const struct screen *screen, size_t other_lines)
 {
     struct table table = {0};
     const struct work *work = screen->summary.work;
@@ -207,10 +229,12 @@ static void print_functions(const struct screen *screen)
     view_functions(&(struct view_request){.selection = screen->computing, .is_text = true}, &table);
     if (is_job && !work)
         table.columns.items[table_find_column(&table, "name")].title = "Function (outside MPI)";
+    table_arrange(&table, 0);
     if (selection_has_work(screen->selection))
         keep_busiest(&table, most, (uint64_t)screen->selection->work.of[COUNT_INSTRUCTIONS]);
     else
-        keep_hottest(&table, most, screen->computing->total.ns);
+        keep_hottest(&table, fitting_functions(screen, &table, most, other_lines),
+                     screen->computing->total.ns);
     render_text(&screen->terminal, &table);
     fputc('\n', screen->terminal.out);
     table_free(&table);
@@ -332,12 +356,49 @@ static void print_next(const struct screen *screen)
                                                        .only_waits = only_waits(screen)});
 }
 
-/* From top to bottom. A section that has nothing to say prints nothing. */
-static void (*const sections[])(const struct screen *screen) = {
-    print_findings,  print_heading, print_job,      print_functions, print_waits,
-    print_mpi_calls, print_regions, print_counters, print_heap,      print_notes,
-    print_cautions,  print_names,   print_saved,    print_next,
+/* From top to bottom, around the functions. A section that has nothing to say prints nothing. */
+typedef void (*section)(const struct screen *screen);
+static const section upper_sections[] = {print_findings, print_heading, print_job, NULL};
+static const section lower_sections[] = {
+    print_waits,    print_mpi_calls, print_regions, print_counters, print_heap, print_notes,
+    print_cautions, print_names,     print_saved,   print_next,     NULL,
 };
+
+/* Sends what the screen prints to memory, until close_text(). The caller frees the text. */
+static void open_text(struct screen *screen, char **text, size_t *size)
+{
+    screen->terminal.out = open_memstream(text, size);
+    if (!screen->terminal.out)
+        alloc_fail();
+}
+
+static void close_text(const struct screen *screen)
+{
+    if (fclose(screen->terminal.out) != 0)
+        alloc_fail();
+}
+
+/* The caller frees it. */
+static char *text_of(struct screen *screen, const section *sections)
+{
+    char *text = NULL;
+    size_t size = 0;
+
+    open_text(screen, &text, &size);
+    while (*sections)
+        (*sections++)(screen);
+    close_text(screen);
+    return text;
+}
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
 
 static void print_screen(FILE *out, const struct selection *selection,
                          const struct selection *computing, const char *result_path)
@@ -350,22 +411,24 @@ static void print_screen(FILE *out, const struct selection *selection,
     char *text = NULL;
     size_t size = 0;
 
-    /* One write: stderr has no buffer, and the program's children may still be printing. */
-    screen.terminal.out = open_memstream(&text, &size);
-    if (!screen.terminal.out)
-        alloc_fail();
     if (!screen.terminal.width || screen.terminal.width > TERMINAL_USUAL_WIDTH)
         screen.terminal.width = TERMINAL_USUAL_WIDTH;
     view_findings(&(struct view_request){.selection = selection, .is_text = true},
                   &screen.findings);
     table_arrange(&screen.findings, MOST_FINDINGS);
     waiting_tabulate(selection, selection->rank_count ? 1 : MOST_WAITS, &screen.waits);
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        sections[i](&screen);
-    if (fclose(screen.terminal.out) != 0)
-        alloc_fail();
+    char *upper = text_of(&screen, upper_sections), *lower = text_of(&screen, lower_sections);
+
+    /* One write: stderr has no buffer, and the program's children may still be printing. */
+    open_text(&screen, &text, &size);
+    fputs(upper, screen.terminal.out);
+    print_functions(&screen, count_lines(upper) + count_lines(lower));
+    fputs(lower, screen.terminal.out);
+    close_text(&screen);
     fwrite(text, 1, size, out);
     free(text);
+    free(upper);
+    free(lower);
     table_free(&screen.findings);
     table_free(&screen.waits);
 }

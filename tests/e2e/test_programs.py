@@ -112,10 +112,20 @@ def test_dlopen_churn(record):
 @one_worker
 @pytest.mark.accuracy
 def test_eintr(record):
-    profile = record("eintr.c")
+    profile = record("eintr.c", "tell", same_stderr=False)
     assert "nanosleep 0, poll 0, epoll_wait 0, select 0" in profile.stdout
-    profile.check_interleaved(burst=0.4)
+    profile.check_interleaved(burst=float(profile.stderr))
     assert profile.hottest() == "burst"
+
+
+@pytest.mark.accuracy
+def test_wakings(sonde, compiler, needs_perf):
+    unmet_s, napping_s = map(float, sonde.record(compiler("wakings.c")).stdout.split())
+    profile = Profile(sonde)
+    waking_s = profile.own("[waking up]")
+    # Time that a hypervisor takes hides some, and the last period's worth has no sample.
+    assert unmet_s / 2 - 0.002 <= waking_s <= napping_s, profile.describe()
+    assert profile.total("nap") >= waking_s - 0.0025
 
 
 @one_worker

@@ -1,4 +1,5 @@
 /* How samples are weighted and the accounts settled, on streams with known answers. */
+#include "common/stream/wait_record.h"
 #include "raw_fixture.h"
 #include "tool/ingest/ingest.h"
 
@@ -267,6 +268,51 @@ static void time_that_sampling_missed_is_not_spread(void **state)
     assert_int_equal(micros(profile, 0, "[not sampled]"), 1096000);
 }
 
+static void add_sleeps(struct raw_fixture *raw, enum work work, uint32_t number, uint64_t sleeps)
+{
+    struct raw_wait *wait = add_event(raw, RAW_WAIT, sizeof *wait + sizeof(uint64_t), 1, work);
+
+    wait->number = number;
+    wait->kind = WAIT_SLEEP;
+    wait->calls = wait->sleeps = sleeps;
+}
+
+static void wakings_go_to_the_calls_that_slept(void **state)
+{
+    struct raw_fixture *raw = *state;
+    raw_frame marker = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_WAKING);
+    uint64_t under_a_ns = 0, under_b_ns = 0, unwrapped_ns = 0;
+
+    add_process(raw, 1, 0);
+    add_thread(raw, 1, 40 * TICK_NS)->sleeps = 1000;
+    add_sleeps(raw, WORK_A, 1, 600);
+    add_sleeps(raw, WORK_SPAWN, 2, 0);
+    add_sleeps(raw, WORK_B, 3, 300);
+    for (uint64_t i = 1; i <= 40; i++) {
+        struct raw_sample *sample = lane_append(
+            &raw->lane, &(struct lane_event){RAW_SAMPLE, sizeof *sample, 1, &marker, 1});
+        sample->in_kernel = sample->by_perf = true;
+        sample->weight_ns = TICK_NS;
+        sample->clock_ns = i * TICK_NS;
+        lane_commit(&raw->lane);
+    }
+    const struct profile *profile = ingested(raw);
+    assert_int_equal(micros(profile, 0, "[waking up]"), 160000);
+    VEC_EACH(sample, &profile->samples) {
+        uint32_t caller = profile->stacks.items[sample->stack].parent;
+        uint64_t work =
+            caller == NONE
+                ? 0
+                : profile->locations.items[profile->stacks.items[caller].location].address;
+        under_a_ns += work == WORK_A ? sample->weight_ns : 0;
+        under_b_ns += work == WORK_B ? sample->weight_ns : 0;
+        unwrapped_ns += caller == NONE ? sample->weight_ns : 0;
+    }
+    assert_int_equal((under_a_ns + 500) / 1000, 96000);
+    assert_int_equal((under_b_ns + 500) / 1000, 48000);
+    assert_int_equal((unwrapped_ns + 500) / 1000, 16000);
+}
+
 static void short_threads_borrow_only_from_their_like(void **state)
 {
     struct raw_header *header = add_process(*state, 1, 0);
@@ -408,6 +454,7 @@ int main(void)
         RAW_TEST(late_signals_leave_nothing_unplaced),
         RAW_TEST(short_threads_share_out_fairly),
         RAW_TEST(time_that_sampling_missed_is_not_spread),
+        RAW_TEST(wakings_go_to_the_calls_that_slept),
         RAW_TEST(short_threads_borrow_only_from_their_like),
         RAW_TEST(starting_short_threads_is_not_their_work),
         RAW_TEST(a_thread_that_never_ran_is_not_listed),

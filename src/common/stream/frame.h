@@ -18,6 +18,7 @@ enum raw_marker {
     RAW_MARKER_CALLERS_UNKNOWN = 1, /* outermost frame of a walk that did not reach the root */
     RAW_MARKER_FRAMES_OMITTED = 2,  /* stands for the middle of a stack past RAW_MAX_DEPTH */
     RAW_MARKER_PAUSED = 3,          /* the whole stack of a sample taken during a pause */
+    RAW_MARKER_WAKING = 4,          /* the whole stack of a sample of wakings */
 };
 
 enum { RAW_MAX_DEPTH = 8192, RAW_BUILD_ID_BYTES = 32 };

@@ -108,6 +108,7 @@ static void open_for(struct thread *thread, struct request request, bool is_alon
     thread_update_account(thread, clock_now());
     thread->account->triggers |= RAW_TRIGGER_PERF;
     perf->opened_ns = thread->account->cpu_ns;
+    perf->wakings.cpu_ns = 0;
     perf->position = 0;
     perf->ring_bytes = request.ring_bytes;
     perf->overflows_left = request.overflows;

@@ -109,6 +109,8 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
 
     if (pause_hides_sample(thread, sighting->time_ns)) {
         track->frames[depth++] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_PAUSED);
+    } else if (sighting->is_waking) {
+        track->frames[depth++] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_WAKING);
     } else if (!sighting->context) {
         track->frames[depth++] = unwind_frame_at(sighting->address);
         track->frames[depth++] = raw_frame_make(RAW_OBJECT_MARKER, RAW_MARKER_CALLERS_UNKNOWN);
@@ -129,10 +131,10 @@ void sample_take(struct thread *thread, const struct sighting *sighting)
     uint32_t chunks = track->lane.chunks;
     struct raw_sample *sample = track_append(track, RAW_SAMPLE, sizeof *sample, depth);
     struct costly_sample *other = &thread->sampler.costly[!sighting->in_kernel];
-    /* The earlier samples may be unmapped. And the ticks' clocks must stay in order, so only the
-     * latest tick can stand for more. */
+    /* The earlier samples may be unmapped. And each trigger's clocks must stay in order, so only
+     * its latest sample can stand for more. */
     if (track->lane.chunks != chunks ||
-        (other->record && !other->record->by_perf && !sighting->by_perf))
+        (other->record && other->record->by_perf == sighting->by_perf))
         other->record = NULL;
     *costly = (struct costly_sample){can_stand_for_more ? sample : NULL, position,
                                      cost_ns * COST_DIVISOR};

@@ -11,6 +11,7 @@ struct sighting {
     uint64_t time_ns, weight_ns;
     uint64_t cpu_ns; /* the thread's CPU time */
     bool in_kernel, by_perf;
+    bool is_waking; /* it stands for wakings, and has no place */
 };
 
 /* The caller has the sampling signal blocked. */

@@ -19,6 +19,7 @@
 #include "runtime/sampler/signal_stack.h"
 #include "runtime/sampler/strangers.h"
 #include "runtime/sampler/tick_trigger.h"
+#include "runtime/sampler/wakings.h"
 #include "runtime/trace/gauges.h"
 #include "runtime/waits/thread.h"
 
@@ -86,12 +87,15 @@ static void take_overflows(struct thread *thread, const ucontext_t *context)
         is_late = !context || (context_address(context) != overflow.address &&
                                clock_now() - overflow.time_ns > LATE_NS);
         advance_account(account, &overflow);
+        if (!is_late)
+            wakings_measure(thread, &overflow);
         sample_take(thread, &(struct sighting){.context = is_late ? NULL : context,
                                                .address = overflow.address,
                                                .time_ns = overflow.time_ns,
                                                .weight_ns = overflow.weight_ns,
                                                .cpu_ns = overflow.cpu_ns,
                                                .by_perf = true});
+        wakings_sample(thread, &overflow);
     }
     if (is_late && !thread->sampler.perf.overflows_left) {
         thread_update_account(thread, clock_now());

@@ -16,6 +16,14 @@ struct costly_sample {
     uint64_t spacing_ns;       /* the weight at which the next walk is due */
 };
 
+/* See runtime/sampler/wakings.h. */
+struct wakings {
+    uint64_t cpu_ns;  /* by the event's clock, at the last reading; 0 if this event has had none */
+    uint64_t sleeps;  /* up to then */
+    int64_t drift_ns; /* of the thread's clock, ahead of the event's */
+    uint64_t owed_ns; /* what no sample stands for yet */
+};
+
 struct perf_trigger {
     struct perf_event_mmap_page *_Atomic ring; /* NULL while there is no event */
     size_t ring_bytes;                         /* of its records */
@@ -24,6 +32,7 @@ struct perf_trigger {
     uint64_t opened_ns;                        /* the thread's CPU time at the event's start */
     uint64_t next_weight_ns;
     uint64_t overflows, signals; /* of all its events */
+    struct wakings wakings;
     bool is_refused;
     bool is_too_costly; /* the thread is switched so often */
 };

@@ -153,7 +153,7 @@ void ingest_image(struct ingest *ingest, struct stream_index *index, uint32_t nu
     if (state != STREAM_UNUSABLE) {
         drop_unborn_threads(ingest, first_sample);
         finish_process(ingest);
-        waits_finish_image(ingest, end_of_image(ingest));
+        waits_finish_image(ingest, first_sample, end_of_image(ingest));
         trace_finish_image(ingest, end_of_image(ingest));
         regions_finish_image(&ingest->regions, first_sample, end_of_image(ingest));
         mpi_finish_image(ingest, end_of_image(ingest));

@@ -99,6 +99,8 @@ static uint32_t label_for(struct stacks *stacks, raw_frame frame)
         return stacks_label(stacks, "[unknown object]", FUNCTION_UNNAMED);
     if (raw_frame_address(frame) == RAW_MARKER_PAUSED)
         return stacks_label(stacks, FUNCTION_PAUSED, FUNCTION_REMAINDER);
+    if (raw_frame_address(frame) == RAW_MARKER_WAKING)
+        return stacks_label(stacks, "[waking up]", FUNCTION_MARKER);
     return stacks_label(stacks,
                         raw_frame_address(frame) == RAW_MARKER_FRAMES_OMITTED ? "[frames omitted]"
                                                                               : "[callers unknown]",

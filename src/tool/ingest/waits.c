@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "tool/ingest/state.h"
 #include "tool/ingest/stdio_calls.h"
+#include "tool/ingest/wakings.h"
 #include "tool/result/program_frames.h"
 
 #include <inttypes.h>
@@ -292,7 +293,7 @@ static int moments_by_thread(const void *left, const void *right)
                                   : COMPARE(a->start_ns, b->start_ns);
 }
 
-void waits_finish_image(struct ingest *ingest, uint64_t end_ns)
+void waits_finish_image(struct ingest *ingest, size_t first_sample, uint64_t end_ns)
 {
     struct wait_records *waits = &ingest->waits;
     const struct image_facts *image = VEC_LAST(&ingest->images);
@@ -305,6 +306,7 @@ void waits_finish_image(struct ingest *ingest, uint64_t end_ns)
         extend_killed_threads(ingest, end_ns);
     VEC_SORT(&waits->rows, rows_by_thread);
     VEC_SORT(&waits->moments, moments_by_thread);
+    wakings_place(ingest, first_sample);
     for (uint32_t i = image->first_thread; i < ingest->profile->threads.count; i++) {
         struct thread_rows own = {.thread = i};
         for (; row < waits->rows.count && waits->rows.items[row].total.thread == i; row++)

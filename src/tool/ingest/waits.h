@@ -53,7 +53,7 @@ struct wait_places {
 
 void waits_read(struct ingest *ingest, const struct raw_wait *raw, struct wait_places places);
 /* `end_ns` is the image's end, on CLOCK_MONOTONIC. Threads that were killed are taken up to it. */
-void waits_finish_image(struct ingest *ingest, uint64_t end_ns);
+void waits_finish_image(struct ingest *ingest, size_t first_sample, uint64_t end_ns);
 /* Call while each thread's samples add up to the CPU time between its start and its end. */
 void waits_split_cpu_time(struct ingest *ingest);
 /* Call once the variables have their names. */

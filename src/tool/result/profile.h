@@ -306,7 +306,7 @@ static inline const char *roof_kind_name(enum roof_kind kind)
 
 enum sample_flag {
     SAMPLE_KERNEL = 1,   /* time in the kernel, else in user mode */
-    SAMPLE_ESTIMATE = 2, /* its weight stands also for like threads too short to be sampled */
+    SAMPLE_ESTIMATE = 2, /* its weight or its callers are inferred, as from like short threads */
     SAMPLE_DERIVED =
         4,          /* from the CPU clocks, not from an interrupt: it is not counted as a sample */
     SAMPLE_MPI = 8, /* its thread was inside an MPI call */
